@@ -14,12 +14,12 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from conjcheck.audit.claims import read_file
-from conjcheck.audit.language.reading import read
+from conjcheck.audit.evaluation.reading import read
+from conjcheck.audit.repair.edits import edits
+from conjcheck.audit.search.decide import decide, judging
+from conjcheck.audit.search.points import others
+from conjcheck.audit.search.problem import Problem
 from conjcheck.audit.syntax import Malformed, Node
-from conjcheck.audit.trials.decide import decide, judging
-from conjcheck.audit.trials.edits import edits
-from conjcheck.audit.trials.points import others
-from conjcheck.audit.trials.problem import Problem
 from conjref.tasks import run_tasks
 
 CLAIMS = Path(__file__).parent.parent / "reports" / "audits" / "pairs.toml"

@@ -11,15 +11,15 @@ from typing import Any, TypeAlias, get_args
 
 from conjcheck import __version__
 from conjcheck.audit.claims import Claim, Entry, entries, read_file
-from conjcheck.audit.language.reading import read
-from conjcheck.audit.language.typeset import formula
+from conjcheck.audit.evaluation.reading import read
 from conjcheck.audit.limits import MAX_DIGITS
+from conjcheck.audit.repair import diagnosis
 from conjcheck.audit.results import AuditResults, ClaimResult, Mistake, Settings, Verdict
+from conjcheck.audit.search.decide import decide, judging
+from conjcheck.audit.search.points import others
+from conjcheck.audit.search.problem import Problem
 from conjcheck.audit.syntax import Malformed
-from conjcheck.audit.trials import diagnosis
-from conjcheck.audit.trials.decide import decide, judging
-from conjcheck.audit.trials.points import others
-from conjcheck.audit.trials.problem import Problem
+from conjcheck.audit.syntax.typeset import formula
 from conjref.errors import InputError
 from conjref.tasks import Progress, run_tasks
 

@@ -13,8 +13,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import arb, fmpq
 
+from conjcheck.audit.context import NoValue, Outside, exp, spend
 from conjcheck.audit.syntax import Malformed
-from conjcheck.audit.trace import NoValue, Outside, exp, spend
 from conjref.arithmetic import INF, Array, Extended, Number, fn, to_text
 from conjref.errors import Imprecise
 

@@ -8,10 +8,10 @@ from collections import Counter
 from unittest.mock import patch
 
 from conjcheck.audit.claims import Claim
-from conjcheck.audit.language.forms import forms
-from conjcheck.audit.language.functions import FUNCTIONS
+from conjcheck.audit.evaluation.forms import forms
+from conjcheck.audit.evaluation.functions import FUNCTIONS
 from conjcheck.audit.run import check_claim
-from conjcheck.audit.trials import decide
+from conjcheck.audit.search import decide
 
 SYMBOLS = {
     "a": "positive",

@@ -5,11 +5,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from conjcheck.audit.language.forms import forms
-from conjcheck.audit.language.functions import FUNCTIONS
-from conjcheck.audit.language.parsing import parse
-from conjcheck.audit.language.typeset import formula, text
+from conjcheck.audit.evaluation.forms import forms
+from conjcheck.audit.evaluation.functions import FUNCTIONS
 from conjcheck.audit.syntax import Malformed
+from conjcheck.audit.syntax.parsing import parse
+from conjcheck.audit.syntax.typeset import formula, text
 from tests.conjcheck.audit.fuzzing import SYMBOLS, expression
 from tests.conjcheck.audit.helpers import POISSON, judged
 

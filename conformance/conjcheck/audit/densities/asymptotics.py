@@ -7,8 +7,8 @@ from typing import Any
 
 from flint import fmpq
 
+from conjcheck.audit.context import NoValue, Outside, trace, tracing
 from conjcheck.audit.densities.distributions import Distribution, hull
-from conjcheck.audit.trace import NoValue, Outside, trace, tracing
 from conjcheck.audit.values import entries, finite, radius, refilled
 from conjref.arithmetic import INF, NEG_INF, Extended, Number, bits_for, fn, working
 from conjref.errors import NotConverged

@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpq
 
-from conjcheck.audit.trace import side, trace, tracing
+from conjcheck.audit.context import side, trace, tracing
 from conjref.arithmetic import Number, fn
 from conjref.errors import NotConverged
 from conjref.model import Domain, Integers, Interval

@@ -11,8 +11,8 @@ from typing import Any
 
 from flint import fmpq
 
+from conjcheck.audit.context import tracing
 from conjcheck.audit.densities.breaks import between
-from conjcheck.audit.trace import tracing
 from conjref.arithmetic import NEG_INF, Number, fn
 from conjref.errors import NotCertified
 from conjref.integrate.charts import chart_of

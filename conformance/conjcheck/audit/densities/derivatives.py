@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from conjcheck.audit.context import Invalid, NoValue, Outside, trace, tracing
 from conjcheck.audit.syntax import Malformed
-from conjcheck.audit.trace import Invalid, NoValue, Outside, trace, tracing
 from conjcheck.audit.values import axes, describe, entries, refilled
 from conjref.arithmetic import Extended, Number, bits_for, fn, working
 from conjref.errors import NotConverged

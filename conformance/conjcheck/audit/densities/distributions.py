@@ -6,9 +6,9 @@ from typing import Any
 
 from flint import fmpq
 
+from conjcheck.audit.context import Invalid, NoValue, Outside, side, spend, trace
 from conjcheck.audit.densities import measure
 from conjcheck.audit.syntax import Malformed
-from conjcheck.audit.trace import Invalid, NoValue, Outside, side, spend, trace
 from conjcheck.audit.values import ZERO, as_whole, describe, entries, refilled, scalar, shown
 from conjref.arithmetic import NEG_INF, Extended, Number, bits_for, fn, working
 from conjref.errors import InputError

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb, arb_mat, fmpq
 
-from conjcheck.audit.trace import spend, trace
+from conjcheck.audit.context import spend, trace
 from conjcheck.audit.values import radius
 from conjref.arithmetic import Array, Extended, Number, fn, working
 from conjref.catalogue import subject

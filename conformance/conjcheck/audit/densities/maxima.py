@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb, fmpq
 
+from conjcheck.audit.context import NoValue, spend, trace
 from conjcheck.audit.densities.breaks import find_breaks
-from conjcheck.audit.trace import NoValue, spend, trace
 from conjcheck.audit.values import identity
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Array, Extended, Number, fn
 from conjref.errors import Imprecise, NotConverged

@@ -7,12 +7,12 @@ from typing import Any
 
 from flint import arb, fmpq
 
+from conjcheck.audit.context import NoValue, spend, trace, tracing
 from conjcheck.audit.densities.breaks import between, branches, find_breaks
 from conjcheck.audit.densities.bumps import find_bumps
 from conjcheck.audit.densities.kernels import Fit, fit
 from conjcheck.audit.densities.moments import LogDensity, fitted_means, hidden_divergences
 from conjcheck.audit.syntax import Malformed
-from conjcheck.audit.trace import NoValue, spend, trace, tracing
 from conjcheck.audit.values import as_whole
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, fn
 from conjref.errors import Divergent, NotConverged

@@ -8,11 +8,11 @@ from typing import Any
 
 from flint import fmpq
 
+from conjcheck.audit.context import NoValue, trace, tracing
 from conjcheck.audit.densities import measure
 from conjcheck.audit.densities.distributions import Distribution, hull, within
 from conjcheck.audit.densities.kernels import fit, fit_student
 from conjcheck.audit.syntax import Malformed, Node
-from conjcheck.audit.trace import NoValue, trace, tracing
 from conjcheck.audit.values import ZERO, Code, Env, describe
 from conjref.arithmetic import INF, NEG_INF, Number, fn
 from conjref.errors import Divergent, NotConverged

@@ -8,11 +8,11 @@ import numpy as np
 from flint import fmpq
 
 from conjcheck.audit import values
+from conjcheck.audit.context import NoValue, Outside, exp, side, trace, tracing
 from conjcheck.audit.densities import measure
 from conjcheck.audit.densities.distributions import Distribution
 from conjcheck.audit.densities.maxima import highest
 from conjcheck.audit.syntax import Malformed
-from conjcheck.audit.trace import NoValue, Outside, exp, side, trace, tracing
 from conjcheck.audit.values import ONE, ZERO, Rows, axes, describe, entries, entrywise, refilled
 from conjref.arithmetic import NEG_INF, UNDEFINED, Extended, Number, fn, map_numbers
 from conjref.errors import NotConverged

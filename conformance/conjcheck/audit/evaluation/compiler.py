@@ -9,12 +9,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb
 
+from conjcheck.audit.context import NoValue, spend, trace
 from conjcheck.audit.densities.models import Model
-from conjcheck.audit.language import operators
-from conjcheck.audit.language.functions import CONSTANTS, FUNCTIONS
+from conjcheck.audit.evaluation import operators
+from conjcheck.audit.evaluation.functions import CONSTANTS, FUNCTIONS
 from conjcheck.audit.limits import MAX_BINDERS, MAX_DEPTH, MAX_OPERATIONS
 from conjcheck.audit.syntax import COMPARISONS, Malformed, Node, nearest
-from conjcheck.audit.trace import NoValue, spend, trace
 from conjcheck.audit.values import Code, Env
 from conjref.arithmetic import Number, exact, fn
 from conjref.errors import InputError

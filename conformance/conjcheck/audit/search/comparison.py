@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from flint import arb, fmpq
 
+from conjcheck.audit.context import NoValue
 from conjcheck.audit.densities.breaks import between, find_breaks
 from conjcheck.audit.densities.distributions import Distribution, conformed
-from conjcheck.audit.trace import NoValue
-from conjcheck.audit.trials.regimes import GENERIC, MIXED, Picker
+from conjcheck.audit.search.regimes import GENERIC, MIXED, Picker
 from conjcheck.audit.values import ONE, ZERO, finite, radius, shown
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, exact, fn, to_float, to_text
 from conjref.errors import Divergent, Imprecise, NotCertified

@@ -10,7 +10,7 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from conjcheck.audit.limits import MAX_CHARACTERS, MAX_DEPTH
-from conjcheck.audit.syntax import Malformed, Node, Span
+from conjcheck.audit.syntax.tree import Malformed, Node, Span
 
 _SPELLINGS = {
     **{"∨": "or", "∧": "and", "¬": "not", "∈": "in", "≠": "!=", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">="},

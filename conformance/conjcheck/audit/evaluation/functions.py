@@ -9,9 +9,9 @@ import numpy as np
 from flint import acb, arb, fmpq
 
 from conjcheck.audit import values
+from conjcheck.audit.context import NoValue, Outside, PastLimit, exp, side, spend, trace
 from conjcheck.audit.limits import MAX_LENGTH
 from conjcheck.audit.syntax import Malformed
-from conjcheck.audit.trace import NoValue, Outside, PastLimit, exp, side, spend, trace
 from conjcheck.audit.values import ONE, ZERO, Rows, Transposed, as_whole, axes, describe, entrywise, log, whole
 from conjref.arithmetic import INF, NEG_INF, Array, Extended, Number, fn
 from conjref.errors import NotConverged

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from conjcheck.audit.language.compiler import Term
-from conjcheck.audit.trace import NoValue, trace, tracing
-from conjcheck.audit.trials.points import Sampler
+from conjcheck.audit.context import NoValue, trace, tracing
+from conjcheck.audit.evaluation.compiler import Term
+from conjcheck.audit.search.points import Sampler
 from conjcheck.audit.values import Env, axes, radius
 from conjref.arithmetic import Extended, Number, exact, to_text
 from conjref.errors import InputError, NotCertified

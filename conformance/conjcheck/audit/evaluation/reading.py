@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from conjcheck.audit.claims import Claim
-from conjcheck.audit.language.compiler import Definition
-from conjcheck.audit.language.forms import forms
-from conjcheck.audit.language.functions import FUNCTIONS
-from conjcheck.audit.language.kinds import normal_form, sizes_in
-from conjcheck.audit.language.parsing import parse
-from conjcheck.audit.language.typeset import formula
+from conjcheck.audit.evaluation.compiler import Definition
+from conjcheck.audit.evaluation.forms import forms
+from conjcheck.audit.evaluation.functions import FUNCTIONS
+from conjcheck.audit.evaluation.sets import normal_form, sizes_in
 from conjcheck.audit.limits import MAX_SYMBOLS
 from conjcheck.audit.results import Formula
 from conjcheck.audit.syntax import Malformed, Node, Span, call, name
+from conjcheck.audit.syntax.parsing import parse
+from conjcheck.audit.syntax.typeset import formula
 
 
 @dataclass(frozen=True)

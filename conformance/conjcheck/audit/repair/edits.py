@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from conjcheck.audit.language.compiler import Definition
-from conjcheck.audit.language.forms import CONDITIONALS, families
-from conjcheck.audit.language.reading import Reading
-from conjcheck.audit.language.typeset import text
+from conjcheck.audit.evaluation.compiler import Definition
+from conjcheck.audit.evaluation.forms import CONDITIONALS, families
+from conjcheck.audit.evaluation.reading import Reading
 from conjcheck.audit.syntax import COMPARISONS, Node, call, name, number
+from conjcheck.audit.syntax.typeset import text
 
 _ONE, _TWO = number(1), number(2)
 _FLIPS = {"+": "-", "-": "+", "*": "/", "/": "*"}

@@ -8,16 +8,16 @@ from typing import Any
 from flint import fmpq
 
 from conjcheck.audit import values
+from conjcheck.audit.context import side, spend
 from conjcheck.audit.densities import measure
 from conjcheck.audit.densities.asymptotics import limit
 from conjcheck.audit.densities.derivatives import derivative
 from conjcheck.audit.densities.distributions import Distribution, Stated
 from conjcheck.audit.densities.maxima import highest
-from conjcheck.audit.language import functions, operators
-from conjcheck.audit.language.compiler import Compiler, Form, Scope, require_arguments
-from conjcheck.audit.language.kinds import SignedIntegers, compile_kind, normal_form
+from conjcheck.audit.evaluation import functions, operators
+from conjcheck.audit.evaluation.compiler import Compiler, Form, Scope, require_arguments
+from conjcheck.audit.evaluation.sets import SignedIntegers, compile_kind, normal_form
 from conjcheck.audit.syntax import Malformed, Node, call, number
-from conjcheck.audit.trace import side, spend
 from conjcheck.audit.values import ONE, ZERO, Code, Env, as_whole, describe, scalar, whole
 from conjref.arithmetic import INF, NEG_INF, Extended, Number, fn
 from conjref.model import Domain, Integers, Interval, Product

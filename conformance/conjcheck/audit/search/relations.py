@@ -7,15 +7,15 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
+from conjcheck.audit.context import Invalid, NoValue, Outside, trace
 from conjcheck.audit.densities.distributions import Distribution, Stated
-from conjcheck.audit.language.binders import bound
-from conjcheck.audit.language.compiler import Compiler
-from conjcheck.audit.language.forms import CONDITIONALS, families
-from conjcheck.audit.language.operators import SIGNS, truth
-from conjcheck.audit.language.typeset import text
+from conjcheck.audit.evaluation.binders import bound
+from conjcheck.audit.evaluation.compiler import Compiler
+from conjcheck.audit.evaluation.forms import CONDITIONALS, families
+from conjcheck.audit.evaluation.operators import SIGNS, truth
+from conjcheck.audit.search.comparison import Gap, OneSided, Precision, Tie, between_distributions
 from conjcheck.audit.syntax import COMPARISONS, Malformed, Node
-from conjcheck.audit.trace import Invalid, NoValue, Outside, trace
-from conjcheck.audit.trials.gaps import Gap, OneSided, Precision, Tie, between_distributions
+from conjcheck.audit.syntax.typeset import text
 from conjcheck.audit.values import Code, Env, axes, describe, divide, entries, scalar, shown
 from conjref.arithmetic import UNDEFINED, Extended, Number
 from conjref.errors import Divergent, Imprecise

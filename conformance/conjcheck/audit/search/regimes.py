@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from flint import fmpq
 
-from conjcheck.audit.language.kinds import Symmetric
+from conjcheck.audit.evaluation.sets import Symmetric
 from conjcheck.audit.values import ONE, ZERO, identity
 from conjref.arithmetic import Number, fn
 from conjref.model import (

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from conjcheck.audit.context import Invalid, NoValue, PastLimit, spend
 from conjcheck.audit.densities.breaks import root, whole_root
-from conjcheck.audit.language.compiler import Term
-from conjcheck.audit.language.operators import truth
+from conjcheck.audit.evaluation.compiler import Term
+from conjcheck.audit.evaluation.operators import truth
 from conjcheck.audit.limits import MAX_DIMENSION, MAX_LENGTH
-from conjcheck.audit.trace import Invalid, NoValue, PastLimit, spend
-from conjcheck.audit.trials.problem import Assumption, Problem, Symbol
-from conjcheck.audit.trials.regimes import EXTREME, GENERIC, MIXED, SPECIAL, WIDE, Picker, Regime
+from conjcheck.audit.search.problem import Assumption, Problem, Symbol
+from conjcheck.audit.search.regimes import EXTREME, GENERIC, MIXED, SPECIAL, WIDE, Picker, Regime
 from conjcheck.audit.values import ONE, ZERO, Env, axes, shown
 from conjref.arithmetic import Extended, Number, exact
 from conjref.errors import Imprecise

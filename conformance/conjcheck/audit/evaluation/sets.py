@@ -6,10 +6,10 @@ from typing import Any
 
 from flint import fmpq
 
-from conjcheck.audit.language.compiler import Compiler, Scope, located, require_arguments
+from conjcheck.audit.context import Invalid
+from conjcheck.audit.evaluation.compiler import Compiler, Scope, located, require_arguments
 from conjcheck.audit.limits import MAX_DIMENSION, MAX_LENGTH
 from conjcheck.audit.syntax import Malformed, Node, call, name, nearest
-from conjcheck.audit.trace import Invalid
 from conjcheck.audit.values import ONE, ZERO, Code, Env, scalar, whole
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Array, Number, fn
 from conjref.model import REAL, Circle, Domain, Integers, Interval, Matrix, PositiveDefinite, Simplex, Vector

@@ -8,16 +8,16 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from conjcheck.audit.language.operators import truth
-from conjcheck.audit.language.typeset import formula, text
+from conjcheck.audit.context import NoValue, trace, tracing
+from conjcheck.audit.evaluation.operators import truth
+from conjcheck.audit.repair.edits import edits
 from conjcheck.audit.results import Counterexample, Repair
+from conjcheck.audit.search.decide import Outcome, decide, inputs_of, outcome_at
+from conjcheck.audit.search.points import Recipe, Sampler, others
+from conjcheck.audit.search.problem import Problem
+from conjcheck.audit.search.regimes import GENERIC, MIXED, ROUND, SMALL_ROUND, WIDE
 from conjcheck.audit.syntax import Malformed, Node, name, number
-from conjcheck.audit.trace import NoValue, trace, tracing
-from conjcheck.audit.trials.decide import Outcome, decide, inputs_of, outcome_at
-from conjcheck.audit.trials.edits import edits
-from conjcheck.audit.trials.points import Recipe, Sampler, others
-from conjcheck.audit.trials.problem import Problem
-from conjcheck.audit.trials.regimes import GENERIC, MIXED, ROUND, SMALL_ROUND, WIDE
+from conjcheck.audit.syntax.typeset import formula, text
 from conjcheck.audit.values import Env, axes, entries, shown
 from conjref.arithmetic import Extended, exact, to_text
 from conjref.errors import NotCertified

@@ -7,9 +7,9 @@ from typing import Any
 from conjcheck.audit.densities.distributions import Distribution, Named
 from conjcheck.audit.densities.models import Conditional, Line, Model
 from conjcheck.audit.densities.quantities import QUANTITIES
-from conjcheck.audit.language import functions, operators
-from conjcheck.audit.language.binders import BINDERS, distribution, expectation
-from conjcheck.audit.language.compiler import Compiler, Form, Scope, require_arguments
+from conjcheck.audit.evaluation import functions, operators
+from conjcheck.audit.evaluation.binders import BINDERS, distribution, expectation
+from conjcheck.audit.evaluation.compiler import Compiler, Form, Scope, require_arguments
 from conjcheck.audit.syntax import Malformed, Node, call, nearest, number
 from conjcheck.audit.values import Code, Env, axes, describe, entrywise
 from conjref import catalogue

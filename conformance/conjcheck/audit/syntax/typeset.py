@@ -5,7 +5,7 @@ import unicodedata
 from html import escape
 
 from conjcheck.audit.results import Formula
-from conjcheck.audit.syntax import RELATIONS, Node
+from conjcheck.audit.syntax.tree import RELATIONS, Node
 
 _LEVELS = {
     **{"for": 0, "|": 0, "or": 1, "and": 2, "not": 3, **dict.fromkeys((*RELATIONS, "~", "in", "->"), 4), "..": 5},

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Literal
 
+from conjcheck.audit.context import NoValue, TooMuchWork, Trace, trace, tracing
 from conjcheck.audit.limits import MAX_WORK, MAX_WORK_AT_POINT
+from conjcheck.audit.search.comparison import Gap, OneSided, Precision, Tie
+from conjcheck.audit.search.descent import tightest
+from conjcheck.audit.search.points import Recipe, Sampler, recipes
+from conjcheck.audit.search.problem import Problem
+from conjcheck.audit.search.regimes import WIDE, Regime
 from conjcheck.audit.syntax import Malformed
-from conjcheck.audit.trace import NoValue, TooMuchWork, Trace, trace, tracing
-from conjcheck.audit.trials.descent import tightest
-from conjcheck.audit.trials.gaps import Gap, OneSided, Precision, Tie
-from conjcheck.audit.trials.points import Recipe, Sampler, recipes
-from conjcheck.audit.trials.problem import Problem
-from conjcheck.audit.trials.regimes import WIDE, Regime
 from conjcheck.audit.values import Env, shown
 from conjref.arithmetic import RationalBalls, bits_for, fn, working
 from conjref.errors import Imprecise, InputError, NotCertified

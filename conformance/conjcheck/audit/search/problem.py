@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from conjcheck.audit.context import Invalid
 from conjcheck.audit.densities.distributions import conformed, within
 from conjcheck.audit.densities.models import Line, Model
-from conjcheck.audit.language.compiler import Compiler, Term
-from conjcheck.audit.language.forms import forms
-from conjcheck.audit.language.kinds import compile_kind, is_shaped, sizes_in
-from conjcheck.audit.language.reading import Reading
+from conjcheck.audit.evaluation.compiler import Compiler, Term
+from conjcheck.audit.evaluation.forms import forms
+from conjcheck.audit.evaluation.reading import Reading
+from conjcheck.audit.evaluation.sets import compile_kind, is_shaped, sizes_in
+from conjcheck.audit.search.regimes import Picker
+from conjcheck.audit.search.relations import Test, compile_test
 from conjcheck.audit.syntax import COMPARISONS, ORDERINGS, Malformed, Node, name
-from conjcheck.audit.trace import Invalid
-from conjcheck.audit.trials.regimes import Picker
-from conjcheck.audit.trials.relations import Test, compile_test
 from conjcheck.audit.values import Code, Env, Rows, describe, stacked, whole
 from conjref.model import Domain, Interval, Product
 

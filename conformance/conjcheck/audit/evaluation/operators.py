@@ -8,9 +8,9 @@ import numpy as np
 from flint import fmpq
 
 from conjcheck.audit import values
-from conjcheck.audit.language.functions import FUNCTIONS
+from conjcheck.audit.context import side, spend, trace
+from conjcheck.audit.evaluation.functions import FUNCTIONS
 from conjcheck.audit.syntax import Malformed
-from conjcheck.audit.trace import side, spend, trace
 from conjcheck.audit.values import ONE, ZERO, Code, Env, Rows, Transposed, axes, describe, entries, entrywise, whole
 from conjref.arithmetic import Extended, Number, fn
 

@@ -1,0 +1,1 @@
+"""Searching for a point at which a claim fails."""

@@ -1,1 +1,0 @@
-"""Trying a claim at many points, and explaining a failure."""
