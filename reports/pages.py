@@ -10,10 +10,10 @@ from pathlib import Path
 import jinja2
 
 from conjcheck.harness.results import VERDICTS, RunResults, Verdict, at_least, read_results, worst
-from conjcheck.report import markdown
-from conjcheck.report.comparison import Comparison
-from conjcheck.report.pages import scoreboard_picture
-from conjcheck.report.runs import digest_run
+from conjcheck.report.data.comparison import Comparison
+from conjcheck.report.formats import markdown
+from conjcheck.report.formats.pages import scoreboard_picture
+from conjcheck.report.wording.runs import digest_run
 from reports.catalogue import FOLDER, REPORTS, Evidence, Finding, Library, libraries, read_evidence
 
 

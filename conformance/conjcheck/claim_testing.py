@@ -20,7 +20,7 @@ def claims_test(claims: Claims, *, digits: int = 30, seed: int = 0) -> Callable[
         # Nobody reads the repair of a claim that is meant to be refuted.
         result = judge(claim, seed, Settings(digits, repair=claim.table.get("expect") != "refuted"))
         if not result.as_expected:
-            from conjcheck.report.audits import digest_audit
+            from conjcheck.report.wording.audits import digest_audit
 
             pytest.fail(str(digest_audit(results_of(title, {claim.id: result}, seed, settings)).entries[0]), False)
 

@@ -8,9 +8,9 @@ from hypothesis import reject
 from hypothesis import strategies as st
 
 from conjcheck.cases.case import Axis, Case, DType
-from conjcheck.cases.inputs import draw_inputs
+from conjcheck.cases.generation.inputs import draw_inputs
+from conjcheck.cases.generation.regimes import BENIGN, between
 from conjcheck.cases.live import live_case
-from conjcheck.cases.regimes import BENIGN, between
 from conjcheck.cases.views import all_names
 from conjref import catalogue
 from conjref.errors import InputError, NotCertified, unknown

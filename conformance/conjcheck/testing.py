@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from conjcheck.harness.adapter import Adapter
+from conjcheck.harness.adapter.declaration import Adapter
 from conjcheck.harness.session import Session
 from conjcheck.harness.settings import read_options, with_project
 from conjref.errors import InputError
@@ -81,7 +81,7 @@ class _Suite(Collection[Any]):
             pytest.fail(self._problem or f"lost coverage: {name} is in the baseline, but not in the adapter", False)
         result = self._session.check(name, self._session.examples_each(self._names))
         if result.gate == "fails" or (result.gate == "fixed" and self._strict):
-            from conjcheck.report.runs import digest_run
+            from conjcheck.report.wording.runs import digest_run
 
             pytest.fail(str(digest_run(self._session.results({name: result})).entries[0]), pytrace=False)
         if result.gate == "known":

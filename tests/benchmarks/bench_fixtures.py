@@ -5,9 +5,9 @@ import random
 import tempfile
 from pathlib import Path
 
-from conjcheck.cases.generate import generate_fixtures
 from conjcheck.cases.judge import judge
-from conjcheck.cases.store import FixtureSet, shipped_directory
+from conjcheck.fixtures.generate import generate_fixtures
+from conjcheck.fixtures.store import FixtureSet, shipped_directory
 from tests.benchmarks.rows import Row, timed
 
 

@@ -11,22 +11,22 @@ from xml.etree import ElementTree
 
 import conjcheck
 from conjcheck.adapters.example import adapter
-from conjcheck.harness.arguments import CONVERTED
-from conjcheck.harness.examiner import Examiner
+from conjcheck.harness.adapter.arguments import CONVERTED
+from conjcheck.harness.adapter.starters import write_starter
+from conjcheck.harness.checks.examiner import Examiner
 from conjcheck.harness.session import Session
 from conjcheck.harness.settings import Options
-from conjcheck.harness.starters import write_starter
 from tests.benchmarks.rows import Row, timed
 
 # The same cases and adapter, with each expected value worked out on mpmath at 50 digits as its test runs.
 LIVE_ORACLE = """
 import mpmath, pytest
 from conjcheck.adapters.example import adapter
-from conjcheck.cases.store import FixtureSet
-from conjcheck.harness.arguments import request_for
-from conjcheck.harness.offers import offers_of
-from conjcheck.harness.serving import Server
-from conjcheck.cases.results import lined_up
+from conjcheck.fixtures.store import FixtureSet
+from conjcheck.harness.adapter.arguments import request_for
+from conjcheck.harness.adapter.capabilities import offers_of
+from conjcheck.harness.transport.serving import Server
+from conjcheck.cases.alignment import lined_up
 from conjref.arithmetic import Floats, lift, map_numbers, plain, working
 from conjcheck.cases.case import flat
 from conjref.evaluation import compute

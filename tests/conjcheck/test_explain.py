@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from conjcheck.cli import main
-from conjcheck.report.explain_plot import figure_of
-from conjcheck.report.explain_text import explanation_text
+from conjcheck.report.explain.plot import figure_of
+from conjcheck.report.explain.text import explanation_text
 from conjref import catalogue, evaluate
 from conjref.examples import draw_model
 from conjref.model.draw import Regime, Source
 from conjref.theory import explain
-from conjref.theory.curves import panels
+from conjref.theory.updates.curves import panels
 
 COIN = ["explain", "bernoulli-beta", "prior.alpha=2", "prior.beta=2", "data=[1,0,1]"]
 CLOSED = [name for name, pair in catalogue.pairs().items() if pair.predicts and pair.__module__.startswith("conjref.")]

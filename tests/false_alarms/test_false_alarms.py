@@ -1,4 +1,4 @@
-from conjcheck.cases.store import FixtureSet
+from conjcheck.fixtures.store import FixtureSet
 from tests.false_alarms.trial import covered, outcomes_of, summarise
 
 

@@ -10,11 +10,11 @@ from types import SimpleNamespace
 import numpy as np
 
 from conjcheck.adapters.example import adapter as example
-from conjcheck.cases.build import build
-from conjcheck.cases.format import case_of
+from conjcheck.cases.generation.regimes import RECIPES
 from conjcheck.cases.judge import judge, judge_refusal
-from conjcheck.cases.regimes import RECIPES
 from conjcheck.cases.views import all_names, eta_of, expanded
+from conjcheck.fixtures.build import build
+from conjcheck.fixtures.format import case_of
 from conjref.operations import operation, operations
 from tests.false_alarms.arrangements import ARRANGEMENTS
 from tests.false_alarms.families import FAMILIES, method_of

@@ -14,11 +14,11 @@ from pathlib import Path
 
 import conjcheck
 from conjcheck.adapters import example
-from conjcheck.cases.store import FixtureSet
-from conjcheck.harness.connection import InProcess
-from conjcheck.harness.display import jsonable
-from conjcheck.harness.examiner import Examiner
-from conjcheck.harness.offers import offers_of
+from conjcheck.fixtures.store import FixtureSet
+from conjcheck.harness.adapter.capabilities import offers_of
+from conjcheck.harness.checks.examiner import Examiner
+from conjcheck.harness.diagnosis.display import jsonable
+from conjcheck.harness.transport.connection import InProcess
 from conjref.tasks import run_tasks
 
 TREE = ast.parse(Path(example.__file__).read_text(encoding="utf-8"))

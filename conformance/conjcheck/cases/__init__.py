@@ -1,1 +1,1 @@
-"""The questions that implementations are asked: their inputs, answers, error budgets and files."""
+"""The questions that implementations are asked: their inputs, answers and error budgets."""

@@ -6,8 +6,8 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from conjcheck.cases.alignment import Malformed, label, lined_up
 from conjcheck.cases.case import MARGIN, PRECISIONS, Case, DType, Precision, Tree, flat
-from conjcheck.cases.results import Malformed, label, lined_up
 from conjref.model import PositiveDefinite
 from conjref.operations import Operation, operation
 

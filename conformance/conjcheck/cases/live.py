@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from conjcheck.cases.budgets import Analysis, digits_for
+from conjcheck.cases.budgets.analysis import Analysis, digits_for
+from conjcheck.cases.budgets.conditioning import Stage
 from conjcheck.cases.case import Budget, Case, DType, Kind, Leeway, Tree, count_of, flat
-from conjcheck.cases.conditioning import Stage
+from conjcheck.cases.generation.points import is_edge
 from conjcheck.cases.plain import domain_of, fits_single, plain_inputs, read
-from conjcheck.cases.points import is_edge
 from conjref.arithmetic import Extended, RationalBalls, Value, lift, numbers_in, to_float, working
 from conjref.errors import Imprecise, InputError
 from conjref.evaluation import answer, distribution

@@ -25,10 +25,10 @@ def command(
     """Show one update: the posterior, the prior's pseudo-counts, the weights and the predictive."""
     from conjcheck.inputs import parse_inputs
     from conjcheck.plugins import load_plugins
-    from conjcheck.report.explain_text import explanation_text
+    from conjcheck.report.explain.text import explanation_text
     from conjref.sequences import Sheet
-    from conjref.theory.explanation import explanation_of
     from conjref.theory.subjects import Model
+    from conjref.theory.updates.explanation import explanation_of
 
     load_plugins(plugin or ())
     given = parse_inputs(
@@ -43,7 +43,7 @@ def command(
     )
     explanation = explanation_of(Model(pair, given), digits)
     if plot:
-        from conjcheck.report.explain_plot import plot_explanation
+        from conjcheck.report.explain.plot import plot_explanation
 
         plot_explanation(explanation, plot)
     print(

@@ -35,8 +35,8 @@ def generate(
     jobs: Jobs = 1,
 ) -> None:
     """Make a fixture set, for `conjcheck run --fixtures DIR`."""
-    from conjcheck.cases import custom
-    from conjcheck.cases.generate import generate_fixtures
+    from conjcheck.fixtures import custom
+    from conjcheck.fixtures.generate import generate_fixtures
 
     with progress_bar("generating") as progress:
         made = generate_fixtures(
@@ -70,7 +70,7 @@ def check(
     jobs: Jobs = 1,
 ) -> None:
     """Validate a set's files and checksums, and recompute its values."""
-    from conjcheck.cases.check import check_fixtures
+    from conjcheck.fixtures.check import check_fixtures
 
     with progress_bar("checking") as progress:
         found = check_fixtures(
@@ -98,7 +98,7 @@ def export(
     plugin: Plugin = None,
 ) -> None:
     """Write test vectors that need no conjcheck, each with an absolute tolerance."""
-    from conjcheck.cases.export import export_fixtures
+    from conjcheck.fixtures.export import export_fixtures
 
     options: dict[str, Any] = {"format": format, "dtype": dtype, "directory": fixtures, "plugins": plugin or ()}
     preferred = [name.strip() for group in names or () for name in group.split(",")]

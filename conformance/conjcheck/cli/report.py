@@ -20,8 +20,8 @@ def command(
 ) -> None:
     """Report on one run or audit, or on many runs side by side. Shards are joined."""
     from conjcheck.report import print_summary, write_reports
-    from conjcheck.report.digest import DETAILED
-    from conjcheck.report.loading import gather
+    from conjcheck.report.data.loading import gather
+    from conjcheck.report.wording.digest import DETAILED
 
     found = gather(results)
     written = write_reports(found, out)

@@ -1,0 +1,1 @@
+"""Scoring a library: asking it questions, checking the answers, and explaining the failures."""

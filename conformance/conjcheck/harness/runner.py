@@ -5,11 +5,11 @@ from concurrent.futures import Executor
 from functools import partial
 from typing import Any
 
-from conjcheck.harness.adapter import Adapter
+from conjcheck.harness.adapter.declaration import Adapter
 from conjcheck.harness.results import OperationResult, RunResults
 from conjcheck.harness.session import Session
 from conjcheck.harness.settings import Options, read_options
-from conjcheck.harness.sources import Source
+from conjcheck.harness.transport.sources import Source
 from conjref.tasks import Progress, run_tasks
 
 _EXECUTOR_TASKS = 8  # when `jobs` does not say how wide an executor is

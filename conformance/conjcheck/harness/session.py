@@ -8,19 +8,19 @@ from typing import Self
 from msgspec.structs import replace
 
 from conjcheck import __version__
-from conjcheck.cases.build import build, cases_of
 from conjcheck.cases.case import Case
-from conjcheck.cases.store import FixtureSet
-from conjcheck.harness.adapter import Adapter
-from conjcheck.harness.arguments import request_for
+from conjcheck.fixtures.build import build, cases_of
+from conjcheck.fixtures.store import FixtureSet
+from conjcheck.harness.adapter.arguments import request_for
+from conjcheck.harness.adapter.capabilities import offers_of
+from conjcheck.harness.adapter.declaration import Adapter
 from conjcheck.harness.baseline import gated, read_baseline
-from conjcheck.harness.checking import Checker
-from conjcheck.harness.examiner import Examiner, name_of
-from conjcheck.harness.findings import command_line
-from conjcheck.harness.offers import offers_of
+from conjcheck.harness.checks.examiner import Examiner, name_of
+from conjcheck.harness.checks.findings import command_line
+from conjcheck.harness.checks.operation import Checker
 from conjcheck.harness.results import Library, OperationResult, RunResults, Settings
 from conjcheck.harness.settings import Options
-from conjcheck.harness.sources import Source, load_here, source_of
+from conjcheck.harness.transport.sources import Source, load_here, source_of
 from conjcheck.plugins import load_plugins
 from conjref.errors import InputError
 from conjref.model.registry import is_shipped

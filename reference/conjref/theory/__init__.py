@@ -3,16 +3,16 @@
 A family or pair is given by its id or its class, and inputs are named as for `conjref.evaluate`.
 """
 
-from conjref.theory.canonical import CanonicalPrior, canonical_prior, to_canonical
-from conjref.theory.closed_forms import Agreement, check_closed_forms
-from conjref.theory.coordinates import convert, cumulant
-from conjref.theory.derived import derive
-from conjref.theory.explanation import Explanation, explain
-from conjref.theory.limits import predictive_gap
-from conjref.theory.noninformative import NamedPrior, named_priors
-from conjref.theory.projection import Minimality, divergence, minimality, project
-from conjref.theory.pseudo import Convention, blend, conflict, prior_share, pseudo_counts
-from conjref.theory.targets import Target, density, mixture, tilted
+from conjref.theory.approximation.projection import Minimality, divergence, minimality, project
+from conjref.theory.approximation.targets import Target, density, mixture, tilted
+from conjref.theory.families.closed_forms import Agreement, check_closed_forms
+from conjref.theory.families.coordinates import convert, cumulant
+from conjref.theory.families.derived import derive
+from conjref.theory.priors.canonical import CanonicalPrior, canonical_prior, to_canonical
+from conjref.theory.priors.limits import predictive_gap
+from conjref.theory.priors.noninformative import NamedPrior, named_priors
+from conjref.theory.priors.pseudo import Convention, blend, conflict, prior_share, pseudo_counts
+from conjref.theory.updates.explanation import Explanation, explain
 
 __all__ = [
     "Agreement",

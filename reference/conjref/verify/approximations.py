@@ -9,10 +9,10 @@ from conjref.examples import draw_member, draw_observations
 from conjref.model import ExponentialFamily
 from conjref.model.draw import Regime, draw
 from conjref.observations import read_data
-from conjref.theory.limits import gap, has_limit
-from conjref.theory.marginals import is_line
-from conjref.theory.projection import evidence, nearest
-from conjref.theory.targets import density, mixture
+from conjref.theory.approximation.projection import evidence, nearest
+from conjref.theory.approximation.targets import density, mixture
+from conjref.theory.priors.limits import gap, has_limit
+from conjref.theory.updates.marginals import is_line
 from conjref.verify.beliefs import update_of
 from conjref.verify.comparison import Comparison
 from conjref.verify.points import Point

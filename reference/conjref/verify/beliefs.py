@@ -6,8 +6,8 @@ from typing import Any
 from conjref.arithmetic import Number, RationalBalls, fn, lift, working
 from conjref.model.draw import Regime, draw
 from conjref.reading import Inputs
-from conjref.theory.marginals import is_line
 from conjref.theory.subjects import Update
+from conjref.theory.updates.marginals import is_line
 from conjref.verify.points import Point
 
 

@@ -8,7 +8,7 @@ from conjref.arithmetic import Array, Number, fn, lift
 from conjref.errors import Divergent
 from conjref.integrate import free_coordinates, integrate
 from conjref.model.canonical import CanonicalPair
-from conjref.theory.moments import minimal_coordinates
+from conjref.theory.families.moments import minimal_coordinates
 from conjref.theory.subjects import is_proper
 from conjref.verify.beliefs import changes, thetas
 from conjref.verify.calculus import directions, finer, jacobian

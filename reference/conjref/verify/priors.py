@@ -10,8 +10,8 @@ import numpy as np
 from conjref.arithmetic import Array, Number, RationalBalls, fn, lift, numbers_in, working
 from conjref.integrate import integrate
 from conjref.model import Domain, Interval, Simplex, vector
-from conjref.theory.marginals import is_line
 from conjref.theory.subjects import Update, is_proper
+from conjref.theory.updates.marginals import is_line
 from conjref.verify.beliefs import changes, thetas, update_of
 from conjref.verify.calculus import directions, finer, jacobian, moved
 from conjref.verify.comparison import Comparison

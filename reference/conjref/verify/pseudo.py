@@ -11,9 +11,9 @@ from conjref.arithmetic.matrices import trace_of_product
 from conjref.errors import InputError
 from conjref.families._compound import square
 from conjref.model import Product
-from conjref.theory.marginals import is_line
-from conjref.theory.pseudo import CONVENTIONS, Convention, blended, conflict_of, has_conflict, shares, worth
+from conjref.theory.priors.pseudo import CONVENTIONS, Convention, blended, conflict_of, has_conflict, shares, worth
 from conjref.theory.subjects import Update
+from conjref.theory.updates.marginals import is_line
 from conjref.verify.beliefs import thetas, update_of
 from conjref.verify.calculus import directions, finer, moved, peak_near
 from conjref.verify.comparison import Comparison

@@ -12,7 +12,7 @@ from importlib.resources import files
 import pytest
 
 import conjcheck
-from conjcheck.harness.targets import load_adapter
+from conjcheck.harness.adapter.targets import load_adapter
 from conjref.errors import InputError
 
 

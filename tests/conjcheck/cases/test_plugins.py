@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from conjcheck.cases.store import FixtureSet
+from conjcheck.fixtures.store import FixtureSet
 from conjcheck.plugins import load_plugins
 from conjref import InputError
 

@@ -3,13 +3,13 @@ from functools import cache
 import numpy as np
 import pytest
 
-from conjcheck.cases.build import cases_of
 from conjcheck.cases.case import flat
-from conjcheck.cases.inputs import draw_inputs
+from conjcheck.cases.generation.inputs import draw_inputs
+from conjcheck.cases.generation.regimes import RECIPES
 from conjcheck.cases.judge import judge
-from conjcheck.cases.regimes import RECIPES
-from conjcheck.cases.store import FixtureSet
 from conjcheck.cases.views import all_names, eta_of, expanded, stats_of
+from conjcheck.fixtures.build import cases_of
+from conjcheck.fixtures.store import FixtureSet
 from conjref.model.draw import Source
 from conjref.operations import operation
 

@@ -7,7 +7,7 @@ import pytest
 from scipy import special
 
 from conjcheck import Adapter
-from conjcheck.cases.store import FixtureSet
+from conjcheck.fixtures.store import FixtureSet
 from tests.conjcheck.harness.support import POSTERIOR, adapter_of, posterior, result_of, run
 
 

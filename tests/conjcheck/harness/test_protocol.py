@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 
 import conjcheck
 from conjcheck import InputError
-from conjcheck.cases.store import FixtureSet
+from conjcheck.fixtures.store import FixtureSet
+from conjcheck.harness.adapter.capabilities import offers_of
 from conjcheck.harness.baseline import read_baseline
-from conjcheck.harness.connection import Connection
-from conjcheck.harness.examiner import Examiner
-from conjcheck.harness.findings import failure_of
-from conjcheck.harness.offers import offers_of
-from conjcheck.harness.protocol import read_greeting, read_reply
-from conjcheck.harness.samplers import examine_sampler
+from conjcheck.harness.checks.examiner import Examiner
+from conjcheck.harness.checks.findings import failure_of
+from conjcheck.harness.checks.samplers import examine_sampler
+from conjcheck.harness.transport.connection import Connection
+from conjcheck.harness.transport.protocol import read_greeting, read_reply
 from tests.conjcheck.harness.support import POSTERIOR, adapter_of, run
 
 FIXTURES = FixtureSet()

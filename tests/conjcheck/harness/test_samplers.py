@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 from scipy.signal import lfilter
 
-from conjcheck.harness.samplers import DRAWS, FALSE_ALARM, SUSPICIOUS
-from conjcheck.harness.two_sample import correlation_time, largest_difference
+from conjcheck.harness.checks.samplers import DRAWS, FALSE_ALARM, SUSPICIOUS
+from conjcheck.harness.checks.two_sample import correlation_time, largest_difference
 from tests.conjcheck.harness.support import result_of
 
 

@@ -4,7 +4,7 @@ from importlib import import_module
 
 import pytest
 
-from conjcheck.harness import search
+from conjcheck.harness.checks import search
 from tests.conjcheck.harness.support import POSTERIOR, posterior, result_of
 
 

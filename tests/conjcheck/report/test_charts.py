@@ -4,7 +4,7 @@ import pytest
 
 from conjcheck.harness.results import Curve
 from conjcheck.report import by_case
-from conjcheck.report.charts import BOTTOM, TOP, curve_chart, digit_charts
+from conjcheck.report.formats.charts import BOTTOM, TOP, curve_chart, digit_charts
 from tests.conjcheck.report.samples import typical
 
 

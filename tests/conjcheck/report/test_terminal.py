@@ -3,7 +3,7 @@ import io
 from msgspec.structs import replace
 
 from conjcheck.report import print_summary
-from conjcheck.report.values import aligned, furthest, shown
+from conjcheck.report.wording.values import aligned, furthest, shown
 from tests.conjcheck.report.samples import operation, run, swapped, typical, typical_audit
 
 

@@ -1,0 +1,107 @@
+"""The condition number of an operation at given inputs: |f| + the sum over inputs of |x df/dx|, entry by entry."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from conjcheck.cases.budgets.slopes import Floats, Nudge, nudges_of, slopes
+from conjcheck.cases.case import flat
+from conjcheck.cases.plain import domain_of, is_discrete
+from conjref.arithmetic import Extended, RationalBalls, fn, lift, numbers_in, to_float, working
+from conjref.evaluation import compute, distribution
+from conjref.model import Family
+from conjref.operations import Operation, operations_of
+from conjref.reading import READING_BITS, Inputs
+
+
+def given_nudges(inputs: Inputs, plain: dict[str, Any], names: tuple[str, ...]) -> list[Nudge]:
+    """Whatever a case holds as an int is exact in any arithmetic."""
+    found = []
+    for name in names:
+        sources = [value for key, value in plain.items() if key == name or (name == "data" and key not in inputs)]
+        found += nudges_of(
+            name, inputs[name], {x for x in flat(sources) if type(x) is int}, separately=name == "mean_stats"
+        )
+    return found
+
+
+class Stage:
+    """The distribution that operations ask about, and how its parameters follow from the inputs.
+
+    The operations of one stage share it, so that the data is nudged once for all of them.
+    """
+
+    def __init__(self, op: Operation, inputs: Inputs, plain: dict[str, Any]) -> None:
+        self._op, self._plain = op, plain
+        self._inputs = {name: value for name, value in inputs.items() if name not in op.own_inputs}
+        self._members: dict[tuple[type, int], Family] = {}
+        self.received: dict[float, Family | None] = {}  # as floating point holds it, by the unit of rounding
+
+    def member(self) -> Family:
+        """In the running arithmetic."""
+        key = (type(fn), fn.bits)
+        if key not in self._members:
+            self._members[key] = distribution(self._op, lift(self._inputs))
+        return self._members[key]
+
+    def operation(self, quantity: str) -> Operation:
+        """The family's own operation for a quantity."""
+        family: Any = self._op.family
+        return operations_of(family)[f"{family.id}.{quantity}"]
+
+    @cached_property
+    def nudges(self) -> list[Nudge]:
+        with working(READING_BITS, RationalBalls):
+            member = self.member()
+            whole = [value for name, value in member.given.items() if is_discrete(domain_of(member, name))]
+            return nudges_of("params", member, set(map(to_float, numbers_in(whole))), separately=True)
+
+    @cached_property
+    def _sizes(self) -> Floats:
+        with working(READING_BITS, RationalBalls):
+            numbers = numbers_in(self.member())
+        return np.array([to_float(numbers[min(nudge.signs)]) for nudge in self.nudges])
+
+    def relative(self, changes: Floats) -> Floats:
+        """Changes in the parameters, in the last axis, as shares of those that are nudged."""
+        return changes[..., [min(nudge.signs) for nudge in self.nudges]] / self._sizes
+
+    @cached_property
+    def routes(self) -> list[Floats]:
+        """For each way that the parameters reach an implementation, their relative slopes in its inputs."""
+        if not self._op.of_pair:
+            return [np.eye(len(self.nudges))]
+        nudges = given_nudges(self._inputs, self._plain, ("prior", "known", "data"))
+        update = self.relative(slopes(lambda given: distribution(self._op, given), lambda: lift(self._inputs), nudges))
+        # A posterior is held as floats, so no quantity of it can be more accurate than those allow.
+        return [update, np.eye(len(self.nudges))] if self._op.stage == "posterior" else [update]
+
+    @cached_property
+    def eta_route(self) -> Floats:
+        member: Any = self._inputs["params"]
+
+        def recovered(given: Inputs) -> list[Any]:
+            other = type(member).from_eta(given["eta"], **member.fixed())
+            return [getattr(other, name) for name in member.given]
+
+        with working(READING_BITS, RationalBalls):
+            eta = member.eta()
+            if any(isinstance(x, Extended) for x in eta):
+                return np.zeros((0, len(self.nudges)))
+            nudges = nudges_of("eta", eta, separately=True)
+        return self.relative(slopes(recovered, lambda: {"eta": member.eta()}, nudges))
+
+    def slopes(self, op: Operation, own: Inputs, own_nudges: list[Nudge]) -> tuple[Floats, Floats]:
+        """Those of a family's operation: in the parameters, and in its own inputs."""
+        found = slopes(
+            lambda given: compute(op, given, all_names=True),
+            lambda: {"params": self.member(), **lift(own)},
+            [*self.nudges, *own_nudges],
+        )
+        return found[: len(self.nudges)], found[len(self.nudges) :]
+
+
+def total(rows: Floats) -> Floats:
+    return np.array([math.fsum(column) for column in np.abs(rows).T])

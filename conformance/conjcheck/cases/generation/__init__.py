@@ -1,0 +1,1 @@
+"""Drawing the inputs of cases."""

@@ -1,0 +1,1 @@
+"""How a library is hooked up, and what it can be asked."""

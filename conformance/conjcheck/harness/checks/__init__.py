@@ -1,0 +1,1 @@
+"""The checks that a run makes on one operation."""

@@ -1,0 +1,77 @@
+"""The shape and the support of a sampler's draws."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from conjcheck.harness.adapter.return_values import Malformed
+from conjref.arithmetic import to_float
+from conjref.model import Counts, Domain, Integers, Interval, Matrix, PositiveDefinite, Product, Simplex, Vector
+
+
+def parts_of(support: Domain) -> tuple[Domain, ...]:
+    return support.parts if isinstance(support, Product) else (support,)
+
+
+def as_draws(value: Any, support: Domain, size: int) -> list[Any]:
+    """One array for each part of a point. A compound family's draws may be a tuple of arrays or a list of tuples."""
+    parts = parts_of(support)
+    pieces = [value]
+    if len(parts) > 1:
+        if not isinstance(value, list | np.ndarray) or len(value) not in (len(parts), size):
+            raise Malformed(f"the draws must be a tuple of {len(parts)} arrays")
+        try:
+            pieces = list(value if len(value) == len(parts) else zip(*value, strict=True))
+        except (TypeError, ValueError):
+            pieces = []
+        if len(pieces) != len(parts):
+            raise Malformed(f"each draw must be a tuple of {len(parts)}")
+    return [_shaped(piece, (size, *part.sized({}))) for piece, part in zip(pieces, parts, strict=True)]
+
+
+def _shaped(value: Any, shape: tuple[int, ...]) -> Any:
+    try:
+        array = np.array(value, dtype=float)
+    except (TypeError, ValueError):
+        raise Malformed(f"the draws must be an array of shape {shape}") from None
+    if array.squeeze().shape != tuple(length for length in shape if length != 1):
+        raise Malformed(f"the draws must be an array of shape {shape}, got shape {array.shape}")
+    return array.reshape(shape)
+
+
+def inside(domain: Domain, draws: Any, eps: float) -> Any:
+    """Which draws are in the domain, or were before rounding. NaN never is."""
+    axes = tuple(range(1, draws.ndim))
+    slack = math.sqrt(eps)
+    match domain:
+        case Interval(low=low, high=high) | Integers(low=low, high=high):
+            first, last = (sign * math.inf if end is None else to_float(end) for sign, end in ((-1, low), (1, high)))
+            within = (draws >= first - 4 * eps * abs(first)) & (draws <= last + 4 * eps * abs(last))
+            return (within & (draws == np.floor(draws)) if domain.discrete else within).all(axis=axes)
+        case Vector(entry=entry):
+            return inside(entry, draws, eps)
+        case Matrix(row=row):
+            return inside(row, draws.reshape(-1, draws.shape[-1]), eps).reshape(len(draws), -1).all(axis=1)
+        case Simplex():
+            return (draws >= -4 * eps).all(axis=1) & (abs(draws.sum(axis=1) - 1) <= slack)
+        case Counts(total=total):
+            whole = inside(Integers(), draws, eps)
+            return whole if total is None else whole & np.isclose(draws.sum(axis=1), to_float(total), 4 * eps, 0)
+        case PositiveDefinite():
+            finite = np.where(np.isfinite(draws).all(axis=axes, keepdims=True), draws, 0.0)
+            unit = finite / np.maximum(abs(finite).max(axis=axes, keepdims=True), 1e-300)
+            symmetric = (abs(unit - unit.swapaxes(1, 2)) <= slack).all(axis=axes)
+            return symmetric & (np.linalg.eigvalsh(unit)[:, 0] >= -slack) & ~np.isnan(draws).any(axis=axes)
+    return ~np.isnan(draws).any(axis=axes)
+
+
+def coordinates(parts: list[Any], support: Domain) -> tuple[Any, list[str]]:
+    """The draws as a table, and a name for each column. A symmetric matrix gives its lower triangle."""
+    table, names = [], []
+    for k, (draws, domain) in enumerate(zip(parts, parts_of(support), strict=True)):
+        for index in np.ndindex(draws.shape[1:]):
+            if not (isinstance(domain, PositiveDefinite) and index[0] < index[1]):
+                table.append(draws[(slice(None), *index)])
+                names.append("x" + "".join(f"[{i}]" for i in ((k,) if len(parts) > 1 else ()) + index))
+    return np.column_stack(table), names

@@ -1,0 +1,149 @@
+"""Laws that any right implementation obeys.
+
+Each compares the library with itself or with a case that it has passed. An alarm also needs the reference to find one
+side wrong, so a law that does not apply to some model cannot accuse anyone.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from conjcheck.cases.case import PRECISIONS, each
+from conjcheck.harness.adapter.arguments import Plain
+from conjcheck.harness.checks.examiner import Examiner, Outcome
+from conjcheck.harness.checks.variants import is_valid, with_rows
+from conjcheck.harness.diagnosis.display import jsonable
+from conjref.arithmetic import RationalBalls, map_numbers, plain, to_float, working
+from conjref.errors import InputError
+from conjref.reading import READING_BITS, read_inputs
+
+# A check gets the benign cases that the library passed. It gives one item for each comparison that it makes: None or a
+# passing outcome if that held.
+Check: TypeAlias = Callable[[Examiner, list[Outcome]], Iterator[Outcome | None]]
+
+_CASES = 2  # that each law is tried on
+
+
+def order(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
+    for base in _with_data(passed) if examiner.op.of_pair and not examiner.op.subject.sequential else ():
+        rows = range(base.case.n)
+        for new in (reversed(rows), [*rows[1:], 0]):
+            yield _same(examiner, base, with_rows(examiner.op, base.case.inputs, new), "the order of the data matters")
+
+
+def no_data(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
+    why = "an update with no data changes the answer"
+    for base in _with_data(passed) if examiner.offer.update else ():
+        steps = [base.case.inputs, with_rows(examiner.op, base.case.inputs, [])]
+        outcome = examiner.ask(base.case, steps=steps)
+        if outcome.reply.kind != "raised":
+            yield _empty(outcome).explained(why)
+    for base in _with_data(passed)[:1] if examiner.op.quantity is None else ():
+        if case := examiner.live(with_rows(examiner.op, base.case.inputs, [])):
+            yield examiner.ask(case).explained(why)
+
+
+def weights(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
+    op = examiner.op
+    for base in _with_data(passed)[:1] if "weights" in examiner.offer.optional_inputs else ():
+        inputs, n = {"weights": [1.0] * base.case.n, **base.case.inputs}, base.case.n
+        repeated = examiner.live(with_rows(op, inputs, [*range(n), n - 1]))
+        if repeated and (other := examiner.ask(repeated)).agreed:
+            doubled = inputs | {"weights": [*inputs["weights"][:-1], 2 * inputs["weights"][-1]]}
+            yield _same(examiner, other, doubled, "a weight of 2 differs from a repeat")
+        extra = with_rows(op, inputs, [*range(n), 0]) | {"weights": [*inputs["weights"], 0.0]}
+        outcome = _same(examiner, base, extra, "an observation of weight 0 changes the answer")
+        if outcome is None or outcome.reply.kind != "raised":
+            yield outcome and _empty(outcome)
+
+
+def sequential(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
+    op, why = examiner.op, "updating in steps differs from updating at once"
+    for base in _with_data(passed):
+        inputs, n = base.case.inputs, base.case.n
+        if examiner.offer.update:
+            for cuts in ([[i] for i in range(n)], [range(n // 2), range(n // 2, n)]):
+                outcome = examiner.ask(base.case, steps=[with_rows(op, inputs, rows) for rows in cuts])
+                yield outcome.explained(f"{why}, or a cached value goes stale ({len(cuts)} updates of one object)")
+        elif op.stage == "posterior" and op.quantity is None and (halves := _halves(examiner, inputs)):
+            yield _same(examiner, base, halves[1], why)
+
+
+def chain_rule(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
+    for base in _with_data(passed) if examiner.op.id.endswith(".log_evidence") else ():
+        if halves := _halves(examiner, base.case.inputs):
+            parts = [examiner.value(half) for half in halves]
+            total = sum(parts) if all(isinstance(part, float) for part in parts) else math.nan
+            holds = examiner.outcome(base.case, base.request, base.reply._replace(value=total)).agreed
+            yield None if holds else _blame(examiner, halves, "the evidence breaks the chain rule")
+
+
+def inverse(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
+    """The quantile has passed at these points, so it is the cdf that can be at fault."""
+    stem, _, quantity = examiner.op.id.rpartition(".")
+    if quantity != "cdf" or not (quantile := examiner.sibling(f"{stem}.quantile")):
+        return
+    slack = math.sqrt(PRECISIONS[examiner.offer.dtype].eps)
+    for base, q in zip(passed, (0.3125, 0.9375), strict=False):
+        model = {name: value for name, value in base.case.inputs.items() if name != "x"}
+        x = quantile.value(model | {"q": q})
+        if isinstance(x, float) and math.isfinite(x):
+            inputs = model | {"x": int(x) if type(base.case.inputs["x"]) is int else x}
+            back = examiner.value(inputs)
+            holds = isinstance(back, float) and abs(back - q) <= slack
+            yield None if holds else _blame(examiner, [inputs], "the cdf does not invert the quantile")
+
+
+def _with_data(passed: list[Outcome]) -> list[Outcome]:
+    """Those with the most inputs come first, since weights and covariates must follow their rows."""
+    usable = [o for o in passed if isinstance(o.case.inputs.get("data"), list) and o.case.n >= 2]
+    usable.sort(key=lambda o: -len(o.case.inputs))
+    return usable[: _CASES - 1] + usable[_CASES - 1 :][-1:]
+
+
+def _same(examiner: Examiner, base: Outcome, inputs: Plain, why: str) -> Outcome | None:
+    if not examiner.offer.takes(inputs) or not is_valid(examiner.op, inputs):
+        return None
+    outcome = examiner.ask(replace(base.case, inputs=dict(inputs)))
+    if not outcome.failed:
+        return None
+    case = examiner.live(inputs)
+    return examiner.outcome(case, outcome.request, outcome.reply).explained(why) if case else None
+
+
+def _blame(examiner: Examiner, sides: Any, why: str) -> Outcome | None:
+    outcomes = (examiner.ask(case) for case in map(examiner.live, sides) if case)
+    return next((outcome.explained(why) for outcome in outcomes if outcome.failed), None)
+
+
+def _empty(outcome: Outcome) -> Outcome:
+    """As with empty data, NaN from nothing is a missed special case and no sign of a wrong formula."""
+    if outcome.judgement and outcome.verdict == "wrong" and math.isnan(outcome.judgement.got or 0.0):
+        return replace(outcome, judgement=replace(outcome.judgement, verdict="inaccurate"))
+    return outcome
+
+
+def _halves(examiner: Examiner, inputs: Plain) -> tuple[Plain, Plain] | None:
+    """The first half of the data, and the second half under the library's own posterior from the first."""
+    op, n = examiner.op, len(inputs["data"])
+    first, second = with_rows(op, inputs, range(n // 2)), with_rows(op, inputs, range(n // 2, n))
+    updater = examiner.sibling(f"{op.subject.id}.posterior")
+    if not isinstance(posterior := updater and updater.value(first), dict):
+        return None
+    named = (next((name for name in p.names if name in posterior), "") for p in op.subject.prior.parameters.values())
+    try:
+        read = read_inputs(op, first)
+        with working(READING_BITS, RationalBalls):
+            prior = op.subject.prior.read({name: jsonable(posterior[name]) for name in named if name}).values()
+            known = read["known"].after(read["data"]).values()
+            second |= {"prior": _like(inputs["prior"], prior), "known": _like(inputs["known"], known)}
+    except InputError:
+        return None
+    return (first, second) if is_valid(op, second) else None
+
+
+def _like(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    """Exact values as a case holds them: ints where the old ones are."""
+    floats = plain(map_numbers(to_float, new))
+    return {name: each(int if type(value) is int else float, floats[name]) for name, value in old.items()}

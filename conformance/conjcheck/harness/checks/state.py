@@ -1,0 +1,44 @@
+"""Answers that depend on what was asked before."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from conjcheck.cases.case import Case, each
+from conjcheck.harness.checks.examiner import Examiner, Outcome
+from conjcheck.harness.checks.variants import changed, places, value_at
+
+
+def second_call(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
+    for base in passed[:2]:
+        yield examiner.ask(base.case).explained("the same question got another answer when it was asked again")
+        yield examiner.ask(base.case, twice=True).explained("a second call with the same objects differs")
+
+
+def stale(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
+    """Cases differ in every input, so only this finds a cache that one input fails to refresh."""
+    for base in sorted(passed, key=lambda o: (not o.case.n, -len(o.case.inputs)))[:1]:
+        inputs = base.case.inputs
+        for place in places(inputs):
+            others = (changed(inputs, place, value) for value in _neighbours(value_at(inputs, place)))
+            cases = (examiner.live(other) for other in others if other != inputs)
+            if case := next((case for case in cases if case and case.kind == "benign"), None):
+                examiner.value(inputs)
+                steps = [inputs, case.inputs] if not examiner.op.of_pair else []
+                outcome = examiner.ask(case, steps=steps)
+                why = f"stale after a call that differed only in {'.'.join(place)}"
+                if outcome.failed and _fails_anyway(examiner, case, passed):
+                    why = f"wrong for a benign case with another {'.'.join(place)}, whichever call comes just before"
+                yield outcome.explained(why)
+
+
+def _fails_anyway(examiner: Examiner, case: Case, passed: list[Outcome]) -> bool:
+    examiner.ask_all([other.case for other in passed[-2:]])
+    return examiner.ask(case).failed
+
+
+def _neighbours(value: Any) -> Iterator[Any]:
+    yield each(lambda x: x * 1.125 if isinstance(x, float) else x + 1, value)
+    yield each(lambda x: x * 0.875 if isinstance(x, float) else x - 1, value)
+    if isinstance(value, list) and value:
+        yield [*value[:-1], value[0]]
+        yield value[::-1]

@@ -1,0 +1,1 @@
+"""Explaining a failure: its likely cause, and its smallest example."""

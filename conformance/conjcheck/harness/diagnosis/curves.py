@@ -1,0 +1,64 @@
+"""The right function beside a library's wrong one, for a report to draw."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from conjcheck.harness.adapter.arguments import request_for
+from conjcheck.harness.checks.examiner import Examiner, Outcome
+from conjcheck.harness.results import Curve
+from conjref.arithmetic import RationalBalls, exact, to_float, working
+from conjref.errors import InputError, NotCertified
+from conjref.evaluation import distribution
+from conjref.model import Product
+from conjref.reading import READING_BITS, read_inputs
+
+_POINTS = 48
+_DRAWN = ("pdf", "logpdf", "cdf", "sf")
+
+
+def curve_of(examiner: Examiner, failure: Outcome) -> Curve | None:
+    """For a density or cdf of one variable, and for the density that a wrong posterior or predictive stands for."""
+    op, got = examiner.op, failure.reply.value
+    quantity = op.quantity.name if op.quantity else "pdf"
+    if quantity not in _DRAWN or not failure.judgement or failure.judgement.got is None:
+        return None
+    try:
+        read = read_inputs(op, failure.case.inputs)
+        with working(READING_BITS, RationalBalls):
+            right: Any = distribution(op, read)
+            support = right.support()
+            if support.shape or isinstance(support, Product) or not hasattr(right, "sample"):
+                return None
+            members = [right] if op.quantity else [right, _member(type(right), got)]
+            x = _grid(members, support.discrete)
+            values = [[to_float(getattr(member, quantity)(exact(point))) for point in x] for member in members]
+    except (InputError, NotCertified):
+        return None
+    if op.quantity:
+        requests = [request_for(examiner.offer, failure.case.inputs | {"x": point}) for point in x]
+        values.append([reply.value for reply in examiner.connection.ask(requests)])
+    label = quantity if op.quantity else f"{op.stage} {'mass' if support.discrete else 'density'}"
+    return Curve(label, support.discrete, tuple(x), *(tuple(map(_brief, row)) for row in values))
+
+
+def _member(family: Any, result: dict[str, Any]) -> Any:
+    names = (next((name for name in p.names if name in result), None) for p in family.parameters.values())
+    return family.read({name: result[name] for name in names if name})
+
+
+def _grid(members: list[Any], discrete: bool) -> list[Any]:
+    """Over the middle of the right distribution, and toward the wrong one by up to three times that width."""
+    try:
+        ends = [np.quantile(m.sample(np.random.default_rng(0), 1_000).astype(float), (0.01, 0.98)) for m in members]
+    except (ValueError, OverflowError):
+        raise InputError("the parameters are too extreme to draw") from None
+    reach = 3 * np.ptp(ends[0])
+    low, high = max(np.nanmin(ends), ends[0][0] - reach), min(np.nanmax(ends), ends[0][1] + reach)
+    points = np.linspace(low, high, _POINTS)
+    return sorted({round(point) if discrete else float(f"{point:.5g}") for point in points})
+
+
+def _brief(value: Any) -> float | None:
+    return float(f"{value:.4g}") if isinstance(value, float) and math.isfinite(value) else None

@@ -1,0 +1,1 @@
+"""Carrying requests to a library in another process, and its replies back."""

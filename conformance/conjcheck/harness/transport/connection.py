@@ -1,0 +1,190 @@
+"""Asking a library questions, and outliving its hangs and crashes."""
+
+import io
+import pickle
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from conjcheck.harness.adapter.declaration import Adapter
+from conjcheck.harness.transport.messages import Greeting, Reply, Request
+from conjcheck.harness.transport.process import Child, Ended
+from conjcheck.harness.transport.serving import BadAdapter, Server
+from conjcheck.harness.transport.shared_state import restoring_globals
+from conjref.errors import InputError
+
+_STARTUP = 3  # timeouts, in which a library must load
+_LEAST_STARTUP = 30.0
+_PATIENT_HANGS = 2  # after so many, only an operation's first call gets the whole timeout
+_SLACK = 20  # times the slowest answer so far
+_LEAST_SECONDS = 2.0
+# Hangs and crashes in a row, after which:
+_LEAVE_OPERATION = 4  # the rest of the operation is not asked
+_HOPELESS = 12  # each operation gets one short call
+_LEAVE_RUN = 100  # nothing more is asked
+
+
+class Connection:
+    """A library, wherever it runs."""
+
+    def greet(self) -> Greeting:
+        raise NotImplementedError
+
+    def ask(self, requests: Sequence[Request]) -> list[Reply]:
+        """One reply for each request, whatever the library does."""
+        raise NotImplementedError
+
+    def forgive(self) -> None:
+        """Forget the hangs and crashes so far, because no verdict has recorded them."""
+
+    def close(self, *, gently: bool = True) -> None:
+        pass
+
+
+class InProcess(Connection):
+    """For a debugger, and for adapters that cannot be sent to another process. A hang or a crash is the caller's."""
+
+    def __init__(self, adapter: Adapter) -> None:
+        self._server = Server(adapter)
+
+    def greet(self) -> Greeting:
+        try:
+            return self._server.greeting()
+        except BadAdapter as error:
+            raise InputError(str(error)) from None
+
+    def ask(self, requests: Sequence[Request]) -> list[Reply]:
+        with restoring_globals(), warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            if sys.gettrace():
+                return self._answers(requests)
+            with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+                return self._answers(requests)
+
+    def _answers(self, requests: Sequence[Request]) -> list[Reply]:
+        return [self._server.answer(pickle.loads(pickle.dumps(request))) for request in requests]
+
+
+class Remote(Connection):
+    """A library in a process of its own, which is started again when it is lost.
+
+    A library that keeps hanging or crashing is asked less and less, so that the run still ends soon.
+    """
+
+    def __init__(self, timeout: float) -> None:
+        self._timeout, self._folder = timeout, Path.cwd()
+        self._child: Child | None = None
+        self._greeting: Greeting | None = None
+        self._slowest = 0.0
+        self._hangs = self._losses_in_a_row = 0
+        self._losses: dict[str, int] = {}
+
+    def spawn(self) -> Child:
+        """Start the process, and send it what it needs first."""
+        raise NotImplementedError
+
+    def read_greeting(self, child: Child, seconds: float) -> Greeting:
+        raise NotImplementedError
+
+    def exchange(self, child: Child, requests: Sequence[Request]) -> Callable[[float], Reply]:
+        """A function that waits so many seconds for the next of the replies."""
+        raise NotImplementedError
+
+    def launch(self) -> Child:
+        """Start without waiting, so that the library loads while we do."""
+        self._child = self._child or self.spawn()
+        return self._child
+
+    def greet(self) -> Greeting:
+        if self._greeting is None:
+            try:
+                self._greeting = self.read_greeting(self.launch(), max(_STARTUP * self._timeout, _LEAST_STARTUP))
+            except TimeoutError:
+                raise InputError(
+                    "the adapter did not say what it implements in the time allowed (see --timeout)"
+                ) from None
+            except Ended as end:
+                raise InputError(f"the adapter did not start: {end}") from None
+        return self._greeting
+
+    def ask(self, requests: Sequence[Request]) -> list[Reply]:
+        replies: list[Reply] = []
+        while len(replies) < len(requests):
+            waiting = requests[len(replies) :]
+            allowed = 1 if self._losses_in_a_row >= _HOPELESS else _LEAVE_OPERATION
+            if self._losses_in_a_row >= _LEAVE_RUN or self._losses.get(waiting[0].operation, 0) >= allowed:
+                replies.append(Reply("declined", message="not asked, after too many hangs or crashes in a row"))
+            else:
+                self._collect(waiting, replies)
+        return replies
+
+    def _collect(self, requests: Sequence[Request], replies: list[Reply]) -> None:
+        """Up to the first loss."""
+        request = requests[0]
+        try:
+            self.greet()
+            receive = self.exchange(self.launch(), requests)
+            for request in requests:
+                asked = time.monotonic()
+                replies.append(receive(self._patience(request.operation)))
+                self._slowest = max(self._slowest, time.monotonic() - asked)
+                self._losses_in_a_row = self._losses[request.operation] = 0
+            return
+        except TimeoutError:
+            self._hangs += 1
+            message = "no answer in the time allowed"
+        except (Ended, InputError) as end:
+            message = str(end)
+        self._losses[request.operation] = self._losses.get(request.operation, 0) + 1
+        self._losses_in_a_row += 1
+        replies.append(Reply("lost", message=message))
+        self.close(gently=False)
+
+    def forgive(self) -> None:
+        self._losses_in_a_row, self._losses = 0, {}
+
+    def _patience(self, operation: str) -> float:
+        """A first call may have to import or compile something."""
+        first = operation not in self._losses and self._losses_in_a_row < _HOPELESS
+        if first or self._hangs < _PATIENT_HANGS:
+            return self._timeout
+        return min(self._timeout, max(_LEAST_SECONDS, _SLACK * self._slowest))
+
+    def close(self, *, gently: bool = True) -> None:
+        child, self._child, self._greeting = self._child, None, None
+        if child:
+            child.stop(gently=gently)
+
+
+class Worker(Remote):
+    """A Python adapter, given as a target or pickled."""
+
+    def __init__(self, source: str | bytes, timeout: float) -> None:
+        super().__init__(timeout)
+        self._source = source
+
+    def spawn(self) -> Child:
+        child = Child([sys.executable, "-P", "-m", "conjcheck.harness.transport.worker"], self._folder, _unpickled)
+        child.send(pickle.dumps((sys.path, self._source)))
+        return child
+
+    def read_greeting(self, child: Child, seconds: float) -> Greeting:
+        greeting = child.receive(seconds)
+        if isinstance(greeting, str):
+            raise InputError(greeting)
+        return greeting
+
+    def exchange(self, child: Child, requests: Sequence[Request]) -> Callable[[float], Reply]:
+        # One by one, so that no two requests share an array.
+        child.send(pickle.dumps([pickle.dumps(request) for request in requests]))
+        return lambda seconds: Reply(*child.receive(seconds))
+
+
+def _unpickled(stream: IO[bytes]) -> Iterator[Any]:
+    while True:
+        yield pickle.load(stream)

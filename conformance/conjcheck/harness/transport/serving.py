@@ -1,0 +1,169 @@
+"""Putting requests to an Adapter, in the library's own process."""
+
+import copy
+import sys
+from collections.abc import Iterable
+from functools import cache
+from inspect import Parameter
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from conjcheck.harness.adapter.declaration import Adapter, Hook, Unsupported
+from conjcheck.harness.adapter.distribution_objects import Absent, quantity_of
+from conjcheck.harness.adapter.return_values import Malformed, reduced
+from conjcheck.harness.transport.messages import Greeting, Parameters, Reply, Request, Signature
+
+_MAX_MESSAGE = 300
+
+
+class BadAdapter(Exception):
+    """An adapter that cannot be loaded or understood. The harness passes the message on as an InputError."""
+
+
+def describe(error: BaseException) -> str:
+    try:
+        text = " ".join(str(error).split())
+    except Exception:
+        text = ""
+    return f"{type(error).__name__}: {printable(text)}".removesuffix(": ")
+
+
+def printable(text: str) -> str:
+    return text[:_MAX_MESSAGE].encode(errors="replace").decode()
+
+
+class Server:
+    def __init__(self, adapter: Adapter) -> None:
+        self._adapter = adapter
+        self._built = False
+        self._parameters = cache(lambda role, name: adapter.hooks[role, name].parameters())
+
+    def greeting(self) -> Greeting:
+        adapter = self._adapter
+        hooks: Any = {key: _signature(*key, hook) for key, hook in adapter.hooks.items()}
+        dtype = getattr(adapter.dtype, "__name__", str(adapter.dtype)).rpartition(".")[2]
+        return Greeting(
+            name=str(adapter.name),
+            version=adapter.version,
+            dtype="float64" if dtype == "float" else dtype,
+            language="python",
+            hooks=hooks,
+            defines=_defines_subjects(),
+        )
+
+    def answer(self, request: Request) -> Reply:
+        """Whatever the library does short of ending the process is a reply."""
+        self._built = False
+        reply = self._reply(request)
+        return reply._replace(unbuilt=True) if request.frozen and not self._built else reply
+
+    def _reply(self, request: Request) -> Reply:
+        given = [request.inputs, request.start or {}, *request.updates]
+        before = copy.deepcopy(given) if request.watch else given
+        try:
+            value = reduced(self._result(request))
+        except (Unsupported, NotImplementedError) as refusal:
+            if isinstance(refusal, NotImplementedError) and not request.frozen:
+                return Reply("raised", message=describe(refusal))
+            return Reply("declined", message=printable(str(refusal)) or "no reason given")
+        except Absent:
+            return Reply("absent")
+        except Malformed as error:
+            return Reply("malformed", message=str(error))
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            return Reply("raised", message=describe(error))
+        changes = (name for old, new in zip(before, given, strict=True) for name in _changed(old, new))
+        return Reply("value", value, modified=next(changes, "") if request.watch else "")
+
+    def _result(self, request: Request) -> Any:
+        inputs = dict(request.inputs)
+        if request.start is not None:
+            subject = request.operation.partition(".")[0]
+            inputs["model"] = model = self._call("start", subject, request.start)
+            for update in request.updates:
+                if len(request.updates) > 1:
+                    self._warm(request, inputs)
+                returned = self._call("update", subject, update, model)
+                inputs["model"] = model = returned if isinstance(returned, type(model)) else model
+        return self._ask(request, inputs)
+
+    def _warm(self, request: Request, inputs: dict[str, Any]) -> None:
+        """Fill whatever the object caches. It may have no answer yet, which is no fault."""
+        try:
+            self._ask(request, inputs)
+        except Exception:
+            return
+
+    def _ask(self, request: Request, inputs: dict[str, Any]) -> Any:
+        if not request.frozen:
+            if request.twice:
+                self._call("implements", request.operation, inputs)
+            return self._call("implements", request.operation, inputs)
+        name, _, quantity = request.operation.rpartition(".")
+        distribution = self._call("distribution", name, inputs)
+        self._built = True
+        if quantity == "kl" and hasattr(distribution, "kl"):
+            if "params" not in inputs:
+                raise Absent
+            inputs = {"other": self._call("distribution", name, {"params": inputs["other"]})}
+        if request.twice:
+            quantity_of(distribution, quantity, inputs)
+        return quantity_of(distribution, quantity, inputs)
+
+    def _call(self, role: str, name: str, inputs: dict[str, Any], *model: Any) -> Any:
+        positional = list(model)
+        named: dict[str, Any] = {}
+        for p in self._parameters(role, name)[len(model) :]:
+            if p.kind is Parameter.VAR_KEYWORD:
+                taken = {other.name for other in self._parameters(role, name)}
+                named |= {key: value for key, value in inputs.items() if key not in taken}
+            elif p.name in inputs and p.kind is Parameter.POSITIONAL_ONLY:
+                positional.append(inputs[p.name])
+            elif p.name in inputs:
+                named[p.name] = inputs[p.name]
+        return self._adapter.hooks[role, name].function(*positional, **named)
+
+
+def _signature(role: str, name: str, hook: Hook) -> Signature:
+    try:
+        parameters = hook.parameters()[role == "update" :]
+        named = [p for p in parameters if p.kind not in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)]
+        takes_any = any(p.kind is Parameter.VAR_KEYWORD for p in parameters)
+        fields = {
+            "inputs": [p.name for p in named] + ["*"] * takes_any,
+            "optional": [p.name for p in named if p.default is not Parameter.empty],
+            "skip": hook.skip,
+        }
+        options = {key: value.item() if isinstance(value, np.generic) else value for key, value in hook.options.items()}
+        if isinstance(batched := options.get("broadcasts"), Iterable):
+            options["broadcasts"] = [batched] if isinstance(batched, str) else list(batched)
+        return msgspec.convert(options | fields, Signature)
+    except (TypeError, ValueError, msgspec.ValidationError) as error:
+        raise BadAdapter(f"{name}: {error}") from None
+
+
+def _defines_subjects() -> bool:
+    if (registry := sys.modules.get("conjref.model.registry")) is None:
+        return False
+    return not all(map(registry.is_shipped, [*registry.FAMILIES.values(), *registry.PAIRS.values()]))
+
+
+def _changed(before: dict[str, Any], after: dict[str, Any]) -> Iterable[str]:
+    for name, value in before.items():
+        if isinstance(value, Parameters):
+            yield from (f"{name}.{entry}" for entry in _changed(vars(value), vars(after[name])))
+        elif name not in after or not _same(value, after[name]):
+            yield name
+
+
+def _same(a: Any, b: Any) -> bool:
+    if isinstance(a, tuple):
+        return all(map(_same, a, b))
+    try:
+        return np.array_equal(a, b)
+    except Exception:
+        return False

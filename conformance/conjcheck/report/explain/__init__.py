@@ -1,0 +1,1 @@
+"""The text and the picture of `conjcheck explain`."""

@@ -1,0 +1,1 @@
+"""What reports say, worded once for every format."""

@@ -1,0 +1,141 @@
+"""What every form of report says about one run or audit, worded once."""
+
+import textwrap
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+import pandas as pd
+
+from conjcheck.report.formats.escaping import one_line, shortened, visible
+from conjcheck.status import Status
+
+# What an entry does to the exit status: it fails, it leaves the answer open, it is excused, or it passes.
+Outcome: TypeAlias = Literal["failure", "error", "skipped", "ok"]
+
+DETAILED = 10  # failures that a summary shows in full
+BRIEF = 25  # further lines that name the others
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    text: str
+    prose: bool = False  # sentences, which may be wrapped; otherwise values or code
+    mathml: str = ""
+
+    @property
+    def shown(self) -> str:
+        """A command is of no use unless it is whole."""
+        return visible(self.text if self.label == "reproduce" else shortened(self.text, 2000))
+
+    def __str__(self) -> str:
+        if self.label == "inputs":
+            start = ""
+        else:
+            start = f"{self.label:9}" if self.label in ("expected", "got") else f"{self.label + ':':11} "
+        text = self.shown
+        rows = (
+            textwrap.wrap(text, 100, break_long_words=False, break_on_hyphens=False) if self.prose else text.split("\n")
+        )
+        return f"  {start}" + f"\n  {' ' * len(start)}".join(rows if len(rows) <= 25 else [*rows[:24], "..."])
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One operation or claim."""
+
+    name: str
+    group: str  # an operation's pair or family
+    verdict: str
+    summary: str
+    outcome: Outcome
+    notable: bool  # a reader should be told of it, whether or not it fails
+    lines: list[Line] = field(default_factory=list)
+
+    @property
+    def fails(self) -> bool:
+        return self.outcome in ("failure", "error")
+
+    @property
+    def gist(self) -> str:
+        """The diagnosis or the breaking point, for where there is room for one line only."""
+        return next((one_line(line.text, 120) for line in self.lines if line.label in ("looks like", "limit")), "")
+
+    def __str__(self) -> str:
+        heading = f"{self.verdict.upper()}  {one_line(self.name)}   {self.summary}"
+        return "\n".join([heading.rstrip(), *map(str, self.lines)])
+
+
+@dataclass(frozen=True)
+class Note:
+    """A caveat on the whole, in our words, and the names that it concerns."""
+
+    text: str
+    names: list[str] = field(default_factory=list)
+
+    @property
+    def listed(self) -> str:
+        more = f" and {len(self.names) - 5:,} more" if len(self.names) > 5 else ""
+        return ", ".join(one_line(name, 120) for name in self.names[:5]) + more
+
+    def __str__(self) -> str:
+        return f"{self.text}: {self.listed}" if self.names else self.text
+
+
+@dataclass(frozen=True, eq=False)
+class Digest:
+    """`headline`, `coverage`, `badge` and each entry's `summary` hold no text of the user's."""
+
+    kind: Literal["run", "audit"]
+    title: str
+    status: Status
+    outcome: str  # the status in a word or two
+    headline: str
+    coverage: str
+    badge: str
+    counts: dict[str, int]
+    notes: list[Note]
+    provenance: dict[str, str]  # versions, seed and settings
+    entries: list[Entry]  # those that matter most come first
+    frame: pd.DataFrame
+
+    @property
+    def tally(self) -> str:
+        return ", ".join(f"{n:,} {verdict}" for verdict, n in self.counts.items())
+
+
+def stated(provenance: dict[str, str]) -> str:
+    return "; ".join(f"{name} {one_line(value, 500)}" for name, value in provenance.items())
+
+
+@dataclass(frozen=True)
+class Selection:
+    """As much of a digest as a person will read in a terminal or a pull request."""
+
+    detailed: list[Entry]
+    brief: list[tuple[Entry, int]]  # each with the number of others, of its group and verdict, that it stands for
+    omitted: int
+
+
+def select(digest: Digest, limit: int | None) -> Selection:
+    """One slip often fails every operation of a pair, so each pair or family gets a turn before any gets a second."""
+    notable = [entry for entry in digest.entries if entry.notable]
+    if limit is None or digest.kind == "audit" or len(notable) <= min(limit, 3):
+        return Selection(notable, [], 0)
+    failing = [entry for entry in notable if entry.fails]
+    seen: Counter[str] = Counter()
+    turn = {}
+    for entry in failing:
+        turn[entry.name] = seen[entry.group]
+        seen[entry.group] += 1
+    chosen = set(sorted(turn, key=turn.__getitem__)[:limit])
+    rest = [entry for entry in notable if entry.name not in chosen]
+    groups: dict[object, list[Entry]] = {}
+    for entry in rest:
+        groups.setdefault((entry.group, entry.verdict, entry.outcome) if len(rest) > BRIEF else entry.name, []).append(
+            entry
+        )
+    brief = [(group[0], len(group) - 1) for group in groups.values()][:BRIEF]
+    detailed = [entry for entry in failing if entry.name in chosen]
+    return Selection(detailed, brief, len(rest) - sum(1 + others for _, others in brief))

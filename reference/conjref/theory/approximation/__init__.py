@@ -1,0 +1,1 @@
+"""Approximating a density by a member of an exponential family."""

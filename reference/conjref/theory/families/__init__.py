@@ -1,0 +1,1 @@
+"""Exponential families: their coordinates, and those known only by h and T."""

@@ -1,0 +1,1 @@
+"""Conjugate priors: canonical, non-informative, and read as data."""

@@ -1,0 +1,1 @@
+"""One update, told in full."""

@@ -1,0 +1,182 @@
+"""Prior, likelihood and posterior as curves to draw. Nothing here is certified: it is right to the eye."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from conjref.arithmetic import UNDEFINED, Balls, Number, fn, map_numbers, numbers_in, to_float, working
+from conjref.errors import InputError, NotCertified
+from conjref.integrate import integrate
+from conjref.model import Circle, Domain, Interval, Product
+from conjref.model.draw import interior_point
+from conjref.theory.priors.pseudo import blended
+from conjref.theory.subjects import Model, Update, is_proper
+from conjref.theory.updates.marginals import Marginal, is_line, marginals
+
+MAX_PANELS = 12
+_BITS = 160
+_DROP = 5.5  # a curve's window ends where its log has fallen this far
+
+Window = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Curve:
+    log: Callable[[Number], Number]
+    support: Domain
+    window: Window | None  # where its mass is; None if that is infinite, so that its height means nothing
+    mean: float = math.nan  # of an angle, its mean direction
+
+    def log_heights(self, points: Any) -> Any:
+        with working(_BITS, Balls):
+            return np.array([_height(self.log, self.support, float(x)) for x in points])
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One unknown. The likelihood is normalised, which makes it the posterior under a flat prior."""
+
+    name: str
+    curves: dict[str, Curve] = field(default_factory=dict)  # of "prior", "likelihood" and "posterior"
+    mle: float = math.nan
+
+
+def panels(model: Model) -> tuple[list[Panel], list[str]]:
+    """A panel for each unknown, up to `MAX_PANELS`, and notes on what is left out."""
+    with working(_BITS, Balls):
+        update = model.update()
+        one = is_line(update.prior.support())
+        flat = _under_flat_prior(update) if update.data.n != 0 else None
+        beliefs = {"prior": update.prior, "likelihood": flat, "posterior": update.posterior}
+        proper = {name: belief is not None and is_proper(lambda b=belief: b) for name, belief in beliefs.items()}  # type: ignore[misc]
+        notes, drawn = [], {}
+        for name, belief in beliefs.items():
+            if belief is not None and (one or proper[name]):
+                drawn[name] = marginals(belief)
+            elif name == "prior" or update.data.n != 0:
+                notes.append(f"The {name} has no marginals, since its mass is not finite.")
+        if one and flat is None and update.data.n != 0:
+            notes, drawn["likelihood"] = [], [_kernel_ratio(update)]
+            proper["likelihood"] = True  # until quadrature finds otherwise
+        count = len(drawn["posterior"])
+        if count > MAX_PANELS:
+            notes.append(f"The first {MAX_PANELS} of {count} unknowns are drawn.")
+        best = _maximum_likelihood(update, flat if proper["likelihood"] else None)
+        # A posterior over what remains of a population is drawn on the prior's scale, as the whole.
+        shift = -update.known.remaining(fn.number(0), update.data) if one else 0
+        found = []
+        for i, marginal in enumerate(drawn["posterior"][:MAX_PANELS]):
+            curves = {name: _curve(of[i], proper[name], 0 if name == "prior" else shift) for name, of in drawn.items()}
+            mle = math.nan if best is None else to_float(marginal.pick(best) + shift)
+            if one and math.isnan(mle) and "likelihood" in curves:
+                mle = _highest(curves["likelihood"])
+            found.append(Panel(marginal.name, curves, mle))
+    return found, notes
+
+
+def _under_flat_prior(update: Update) -> Any:
+    flat = update.known.named_priors(update.prior.dims() | update.known.dims()).get("flat")
+    try:
+        return flat and update.known.posterior(flat, update.data)
+    except (InputError, NotCertified, ZeroDivisionError):
+        return None
+
+
+def _kernel_ratio(update: Update) -> Marginal:
+    """For a pair that names no flat prior."""
+    whole = marginals(update.posterior)[0]
+    return whole._replace(log_kernel=lambda x: update.posterior.log_kernel(x) - update.prior.log_kernel(x))
+
+
+def _maximum_likelihood(update: Update, flat: Any) -> Any:
+    """A point of the prior's support, with undefined entries where no one value is best; or None."""
+    support = update.prior.support()
+    with suppress(InputError, NotCertified):
+        if update.known.estimate and not (flat and isinstance(support, Product)):
+            mle = blended(update, "mode")["mle"]
+            if not isinstance(support, Product):
+                return mle
+            return mle, map_numbers(lambda _: UNDEFINED, interior_point(support.parts[1]))
+        if flat and getattr(flat, "mode", None):
+            return flat.mode()
+        if flat and isinstance(support, Product):
+            return _climb(flat)
+    return None
+
+
+def _highest(curve: Curve) -> float:
+    from scipy.optimize import minimize_scalar
+
+    if not curve.window or not isinstance(curve.support, Interval):
+        return math.nan
+    low, high = curve.window
+    depth = minimize_scalar(
+        lambda share: -_height(curve.log, curve.support, float(low + (high - low) * share)),
+        bounds=(0, 1),
+        options={"xatol": 1e-9},
+    )
+    return low + (high - low) * float(depth.x)
+
+
+def _climb(belief: Any) -> Any:
+    from scipy.optimize import minimize
+
+    start = integrate(belief.log_kernel, belief.support(), digits=4).peak
+    level = belief.log_kernel(start)
+
+    def point(logs: Any) -> Any:
+        factors = iter(np.exp(logs).tolist())
+        return map_numbers(lambda x: fn.middle(x * next(factors)), start)
+
+    def depth(logs: Any) -> float:
+        return to_float(level - belief.log_kernel(point(logs)))
+
+    return point(minimize(depth, np.zeros(len(numbers_in(start))), method="Nelder-Mead", tol=1e-9).x)
+
+
+def _curve(marginal: Marginal, proper: bool, shift: Number) -> Curve:
+    log, support = marginal.log_kernel, marginal.support
+    if shift != 0:
+        support = type(support)(support.low + shift, support.high + shift)  # type: ignore[attr-defined,call-arg]
+        log = lambda x: marginal.log_kernel(x - shift)  # noqa: E731
+    if not proper:
+        return Curve(log, support, None)
+    circular = isinstance(support, Circle)
+    try:
+        found = integrate(log, support, lambda x: [fn.sin(x), fn.cos(x)] if circular else [x], digits=7)
+    except NotCertified:
+        return Curve(log, support, None)
+    peak, level = to_float(found.peak), fn.middle(found.log_mass)
+    window = (_edge(log, support, peak, -1), _edge(log, support, peak, 1))
+    mean = to_float(found.means[0])
+    if circular:
+        cosine = to_float(found.means[1])
+        mean = math.atan2(mean, cosine) if math.hypot(mean, cosine) > 1e-6 else math.nan
+    return Curve(lambda x: log(x) - level, support, window, mean)
+
+
+def _edge(log: Callable[[Number], Number], support: Any, peak: float, side: int) -> float:
+    """Step out from the peak until the curve has fallen away, or the support ends."""
+    end = peak + side * math.pi if isinstance(support, Circle) else support.high if side > 0 else support.low
+    end = side * math.inf if end is None else to_float(fn.real(end))
+    top, step = log(fn.real(peak)), 1 if support.discrete else max(abs(peak), 1e-12) * 1e-15
+    while math.isfinite(x := peak + side * step) and side * (end - x) > 0:
+        drop = -_height(lambda x: log(x) - top, support, x)
+        if not drop < _DROP:
+            return x
+        step = math.ceil(step * 1.2) if support.discrete else step * (4 if abs(drop) < 0.01 else 1.2)
+    if not math.isfinite(end):
+        raise InputError("a curve is beyond the range of float64, so it cannot be drawn")
+    return end
+
+
+def _height(log: Callable[[Number], Number], support: Domain, x: float) -> float:
+    try:
+        point = fn.real(x)
+        return to_float(log(point)) if support.contains(point) else -math.inf
+    except NotCertified:
+        return math.nan
