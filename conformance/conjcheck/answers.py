@@ -10,10 +10,10 @@ import numpy as np
 from conjref import InputError, NotCertified, Value, sample
 from conjref.arithmetic import RationalBalls, working
 from conjref.evaluation import answer
+from conjref.inputs.reading import READING_BITS, Inputs, read_inputs
+from conjref.inputs.sequences import Sheet
 from conjref.limits import DEFAULT_DIGITS, MAX_CONFIRMED_POINT, MAX_CONFIRMED_ROWS
 from conjref.operations import Operation, operation
-from conjref.reading import READING_BITS, Inputs, read_inputs
-from conjref.sequences import Sheet
 
 __all__ = ["InputError", "NotCertified", "Reply", "ask", "evaluate", "sample"]
 

@@ -14,7 +14,7 @@ from conjcheck.cases.live import live_case
 from conjcheck.cases.views import all_names
 from conjref import catalogue
 from conjref.errors import InputError, NotCertified, unknown
-from conjref.model.draw import Regime, Source
+from conjref.numerics.drawing import Regime, Source
 from conjref.operations import Operation, operation
 
 Kind = Literal["benign", "stress"]

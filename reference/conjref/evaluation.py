@@ -7,10 +7,10 @@ import numpy as np
 
 from conjref.arithmetic import RationalBalls, Value, certify, fn, lift, numbers_in, working
 from conjref.errors import InputError, NotCertified
+from conjref.inputs.reading import READING_BITS, Inputs, read_inputs
 from conjref.limits import DEFAULT_DIGITS, MAX_DRAWN_NUMBERS
 from conjref.model import Family
 from conjref.operations import Operation, operation
-from conjref.reading import READING_BITS, Inputs, read_inputs
 
 
 def evaluate(name: str, /, *, digits: int = DEFAULT_DIGITS, **inputs: Any) -> Value:

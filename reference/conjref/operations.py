@@ -41,6 +41,11 @@ class Operation:
         return {"posterior": self.subject.prior, "predictive": self.subject.predicts}.get(self.stage or "")
 
     @cached_property
+    def quadrature_axes(self) -> int:
+        """Of the integral behind each value, where a normaliser that it needs has no closed form."""
+        return (self.subject.prior if self.of_pair else self.subject).quadrature_axes if self.quantity else 0
+
+    @cached_property
     def returns(self) -> type[Family] | None:
         """The family whose parameters are the result, if the result is a mapping."""
         return self.family if self.quantity is None or self.quantity.constructs else self.quantity.returns

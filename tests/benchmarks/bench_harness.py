@@ -30,7 +30,7 @@ from conjcheck.cases.alignment import lined_up
 from conjref.arithmetic import Floats, lift, map_numbers, plain, working
 from conjcheck.cases.case import flat
 from conjref.evaluation import compute
-from conjref.reading import read_inputs
+from conjref.inputs.reading import read_inputs
 
 server, fixtures = Server(adapter), FixtureSet()
 offers = offers_of(server.greeting())

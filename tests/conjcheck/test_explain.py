@@ -5,8 +5,8 @@ from conjcheck.cli import main
 from conjcheck.report.explain.plot import figure_of
 from conjcheck.report.explain.text import explanation_text
 from conjref import catalogue, evaluate
-from conjref.examples import draw_model
-from conjref.model.draw import Regime, Source
+from conjref.inputs.examples import draw_model
+from conjref.numerics.drawing import Regime, Source
 from conjref.theory import explain
 from conjref.theory.updates.curves import panels
 

@@ -3,7 +3,7 @@ from flint import arb
 
 from conjref import NotConverged, working
 from conjref.arithmetic import Balls, Floats, fn, to_ball
-from conjref.solve import positive_root
+from conjref.numerics.roots import positive_root
 
 
 @pytest.mark.parametrize("arithmetic", [Balls, Floats])

@@ -16,10 +16,10 @@ from conjcheck.cases.plain import domain_of, fits_single, plain_inputs, read
 from conjref.arithmetic import Extended, RationalBalls, Value, lift, numbers_in, to_float, working
 from conjref.errors import Imprecise, InputError
 from conjref.evaluation import answer, distribution
+from conjref.inputs.reading import READING_BITS, Inputs
 from conjref.model import Circle, Integers, PositiveDefinite
 from conjref.model.parameters import Record
 from conjref.operations import Operation
-from conjref.reading import READING_BITS, Inputs
 
 AT_A_POINT = ("logpdf", "pdf", "cdf", "sf")
 _ROOMY = {"float64": 1e150, "float32": 1e19}  # the type still holds the square

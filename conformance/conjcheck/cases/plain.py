@@ -7,10 +7,10 @@ from typing import Any
 
 from conjcheck.cases.case import Tree, flat
 from conjref.arithmetic import Number, map_numbers, plain, to_float
+from conjref.inputs.reading import Inputs, read_inputs
 from conjref.model import Data, Domain, Family, Matrix, Product, Vector
 from conjref.model.parameters import Record
 from conjref.operations import Operation
-from conjref.reading import Inputs, read_inputs
 
 # Within this range the fifth power of an input is still a float32, so no arrangement of a formula need overflow.
 _SINGLE_RANGE = (2.0**-25, 2.0**25)

@@ -5,8 +5,8 @@ from typing import Any
 from conjcheck.cases.case import Tree
 from conjcheck.cases.plain import plain_record
 from conjref.arithmetic import RationalBalls, exact, exact_array, map_numbers, plain, to_float, working
+from conjref.inputs.reading import READING_BITS, read_inputs
 from conjref.operations import Operation, operations_of
-from conjref.reading import READING_BITS, read_inputs
 
 
 def expanded(values: Any) -> list[Any]:

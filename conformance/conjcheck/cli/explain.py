@@ -26,7 +26,7 @@ def command(
     from conjcheck.inputs import parse_inputs
     from conjcheck.plugins import load_plugins
     from conjcheck.report.explain.text import explanation_text
-    from conjref.sequences import Sheet
+    from conjref.inputs.sequences import Sheet
     from conjref.theory.subjects import Model
     from conjref.theory.updates.explanation import explanation_of
 

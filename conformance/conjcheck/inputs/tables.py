@@ -16,9 +16,9 @@ from conjcheck.inputs.layout import Layout, Row, filled, find_delimiter, find_la
 from conjcheck.inputs.numerals import BadCell, is_numeral, read_numerals
 from conjref.arithmetic.columns import LIMB_DIGITS, Decimals
 from conjref.errors import InputError
+from conjref.inputs.sequences import Sheet
 from conjref.limits import MAX_EXPONENT, MAX_OBSERVATIONS, MAX_VECTOR
 from conjref.model.parameters import naming
-from conjref.sequences import Sheet
 
 MAX_FILE_BYTES = 4_000_000_000
 MAX_LINE = 1_000_000  # characters

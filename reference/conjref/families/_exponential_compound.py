@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 
 from conjref.arithmetic import Array, Number, fn
-from conjref.arithmetic.derivatives import log_derivative
 from conjref.arithmetic.matrices import block_diagonal, dimension_of, outer_covariance, symmetric
 from conjref.errors import InputError
 from conjref.families._compound import NormalCompound
@@ -14,6 +13,7 @@ from conjref.families.student_t import StudentT
 from conjref.model import CumulantFamily, ExponentialFamily, PositiveDefinite, quantity, vector
 from conjref.model.formulary import entries
 from conjref.model.parameters import naming
+from conjref.numerics.derivatives import log_derivative
 
 
 class ExponentialCompound(NormalCompound, ExponentialFamily, abstract=True):

@@ -9,7 +9,7 @@ from conjref.model import POSITIVE, Family, parameter
 class Pooled(Family, abstract=True):
     """Averages are held in place of the usual products, which overflow after a few hundred observations."""
 
-    by_quadrature = True
+    quadrature_axes = 1
     summed: ClassVar[tuple[str, ...]]  # the names of the entries of tau
 
     count = parameter(POSITIVE)

@@ -4,9 +4,9 @@ from flint import fmpq
 from numpy.random import Generator
 
 from conjref.arithmetic import UNDEFINED, Array, Number, fn, to_float
+from conjref.families._matching import concentrations
 from conjref.model import POSITIVE, PROBABILITY, CumulantFamily, Domain, Interval, parameter, quantity, vector
 from conjref.model.formulary import entries, positive
-from conjref.solve import concentrations
 from conjref.tails import Tails, Univariate, beta_quantile_odds, incomplete_beta
 
 

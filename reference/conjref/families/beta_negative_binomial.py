@@ -84,7 +84,7 @@ class BetaNegativeBinomial(BetaFailures):
 
     formulas = {"density": "choose(x + successes - 1, x) B(alpha + successes, beta + x) / B(alpha, beta)"}
 
-    successes = parameter(POSITIVE)
+    successes = parameter(POSITIVE, usually_whole=True)
     alpha = parameter(POSITIVE)
     beta = parameter(POSITIVE)
 

@@ -7,8 +7,8 @@ from numpy.random import Generator
 from conjref.arithmetic import UNDEFINED, Array, Number, fn
 from conjref.arithmetic.matrices import check_covariance_size, filled, floats
 from conjref.errors import InputError
+from conjref.families._matching import concentrations
 from conjref.model import POSITIVE, CumulantFamily, Domain, Family, Simplex, Vector, parameter, vector
-from conjref.solve import concentrations
 
 
 class Dirichlet(CumulantFamily):

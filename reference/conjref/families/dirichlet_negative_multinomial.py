@@ -19,7 +19,7 @@ class DirichletNegativeMultinomial(Family):
         "density": "Gamma(successes + sum x) / (Gamma(successes) prod x[k]!) B(alpha + (successes, x)) / B(alpha)"
     }
 
-    successes = parameter(POSITIVE, fixed=True)
+    successes = parameter(POSITIVE, fixed=True, usually_whole=True)
     alpha = parameter(Vector("k", POSITIVE))
 
     def check(self) -> None:

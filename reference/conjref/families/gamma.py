@@ -3,9 +3,9 @@ from typing import Any, Self
 from numpy.random import Generator
 
 from conjref.arithmetic import INF, Array, Number, fn, to_float
+from conjref.families._matching import gamma_shape
 from conjref.model import NON_NEGATIVE, POSITIVE, RECIPROCAL, CumulantFamily, Domain, alias, parameter, quantity, vector
 from conjref.model.formulary import entries, exceeds, exponential_cumulant, matrix, positive
-from conjref.solve import gamma_shape
 from conjref.tails import Tails, Univariate, gamma_quantile, incomplete_gamma
 
 

@@ -14,7 +14,7 @@ class Hypergeometric(Univariate):
     formulas = {"density": "choose(successes, x) choose(population - successes, draws - x) / choose(population, draws)"}
 
     population = parameter(Integers(1))
-    successes = parameter(lambda s: Integers(0, s.population))
+    successes = parameter(lambda s: Integers(0, s.population), usually_whole=True)
     draws = parameter(lambda s: Integers(0, s.population))
 
     @cached_property

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.random import Generator
 
 from conjref.arithmetic import Array, Number, fn
+from conjref.families._matching import gamma_shape
 from conjref.families.gamma import Gamma
 from conjref.model import POSITIVE, CumulantFamily, Domain, parameter, quantity, vector
 from conjref.model.formulary import entries, exceeds, heavy_variance, positive
-from conjref.solve import gamma_shape
 from conjref.tails import Tails, Univariate, gamma_quantile, incomplete_gamma
 
 

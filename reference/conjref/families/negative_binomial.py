@@ -110,5 +110,5 @@ class NegativeBinomial(Failures):
         "eta": "log(1-p)",
     }
 
-    successes = parameter(POSITIVE, fixed=True)
+    successes = parameter(POSITIVE, fixed=True, usually_whole=True)
     p = parameter(SUCCESS_PROBABILITY)

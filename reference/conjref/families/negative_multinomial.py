@@ -3,7 +3,6 @@ from typing import Any, Self
 from numpy.random import Generator
 
 from conjref.arithmetic import INF, Array, Number, fn, to_float
-from conjref.arithmetic.derivatives import log_derivative
 from conjref.arithmetic.matrices import floats
 from conjref.errors import InputError
 from conjref.families._apportionment import most_likely_failures
@@ -12,6 +11,7 @@ from conjref.families.dirichlet import with_diagonal
 from conjref.families.negative_binomial import NegativeBinomial
 from conjref.model import POSITIVE, Counts, CumulantFamily, Domain, Simplex, parameter, vector
 from conjref.model.formulary import positive
+from conjref.numerics.derivatives import log_derivative
 
 
 class NegativeMultinomial(CumulantFamily):
@@ -24,7 +24,7 @@ class NegativeMultinomial(CumulantFamily):
         "eta": "log p, without p[0]",
     }
 
-    successes = parameter(POSITIVE, fixed=True)
+    successes = parameter(POSITIVE, fixed=True, usually_whole=True)
     p = parameter(Simplex("k"))
 
     def check(self) -> None:

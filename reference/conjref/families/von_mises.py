@@ -7,7 +7,7 @@ from numpy.random import Generator
 from conjref.arithmetic import UNDEFINED, Array, Number, fn, to_float
 from conjref.model import NON_NEGATIVE, Circle, CumulantFamily, Domain, parameter, quantity, vector
 from conjref.model.formulary import entries, positive
-from conjref.solve import positive_root
+from conjref.numerics.roots import positive_root
 
 
 class VonMises(CumulantFamily):

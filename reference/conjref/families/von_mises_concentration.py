@@ -9,7 +9,7 @@ class VonMisesConcentration(Family):
     The resultant is less than the count, or the mass is infinite.
     """
 
-    by_quadrature = True
+    quadrature_axes = 1
     formulas = {"density": "proportional to exp(resultant x) / I0(x)^count"}
 
     count = parameter(POSITIVE)

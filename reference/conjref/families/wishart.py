@@ -17,7 +17,7 @@ from conjref.arithmetic.matrices import (
 from conjref.errors import InputError
 from conjref.model import INVERSE, Domain, ExponentialFamily, Interval, PositiveDefinite, alias, parameter, vector
 from conjref.model.formulary import positive
-from conjref.solve import positive_root
+from conjref.numerics.roots import positive_root
 
 
 def degrees_of_freedom(scope: Any) -> Domain:

@@ -7,10 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from conjref.arithmetic import Array, Number, fn
-from conjref.integrate.line import over_circle, over_interval
-from conjref.integrate.sums import over_integers
-from conjref.integrate.tally import Integrand, Sample, Tally
-from conjref.model import (
+from conjref.domains import (
     COUNT,
     POSITIVE,
     PROBABILITY,
@@ -25,6 +22,9 @@ from conjref.model import (
     Simplex,
     Vector,
 )
+from conjref.integrate.line import over_circle, over_interval
+from conjref.integrate.sums import over_integers
+from conjref.integrate.tally import Integrand, Sample, Tally
 
 
 class Axes(NamedTuple):

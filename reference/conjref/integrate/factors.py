@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from conjref.arithmetic import Array, Number, fn
-from conjref.integrate.axes import axes_of
-from conjref.model import (
+from conjref.domains import (
     POSITIVE,
     PROBABILITY,
     REAL,
@@ -24,6 +23,7 @@ from conjref.model import (
     Simplex,
     Vector,
 )
+from conjref.integrate.axes import axes_of
 
 Log = Callable[[Any], Number]
 

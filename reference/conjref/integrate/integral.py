@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from conjref.arithmetic import NEG_INF, Extended, Number, bits_for, fn, working
+from conjref.domains import Circle, Domain, Integers, Interval
 from conjref.errors import Imprecise, NotConverged
 from conjref.integrate.axes import axes_of, iterated, over_axis
 from conjref.integrate.many import over_many
 from conjref.integrate.tally import Integrand, Tally, pointwise
-from conjref.model import Circle, Domain, Integers, Interval
 
 _GUARD_BITS = 40
 

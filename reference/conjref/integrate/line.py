@@ -6,10 +6,11 @@ from itertools import pairwise
 
 from conjref.arithmetic import NEG_INF, Extended, Number, fn, working
 from conjref.errors import Imprecise, NotConverged
-from conjref.integrate.charts import Chart, chart_of, heavy_chart
-from conjref.integrate.peak import FLAT, Curve, Peak, find_peak, height_at, peaks_and_valleys, sharpest_bend
+from conjref.integrate.peak import FLAT, Peak, find_peak, peaks_and_valleys, sharpest_bend
 from conjref.integrate.tally import EMPTY, Integrand, Sample, Tally, combine, log_terms
 from conjref.integrate.trapezoid import Trapezoid
+from conjref.numerics.charts import Chart, chart_of, heavy_chart
+from conjref.numerics.maxima import Curve, height_at
 
 
 def over_interval(

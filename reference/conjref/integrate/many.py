@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from conjref.arithmetic import INF, Extended, Number, fn, working
+from conjref.domains import REAL, Domain, Interval, Vector
 from conjref.errors import NotConverged
 from conjref.integrate.elliptical import over_ellipsoids
 from conjref.integrate.factors import Factors, factors_of, identity, slanted
 from conjref.integrate.line import over_interval
 from conjref.integrate.tally import Integrand, Tally, agree, pointwise, weighted_sums
-from conjref.model import REAL, Domain, Interval, Vector
 
 _MAX_NODES = 9_000
 

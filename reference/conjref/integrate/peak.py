@@ -1,13 +1,13 @@
 """Finding where a log integrand on the line has its mass, with no derivative and at any scale."""
 
 import math
-from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
-from conjref.arithmetic import INF, NEG_INF, Number, fn
-from conjref.errors import Divergent, Imprecise, NotConverged
-
-Curve: TypeAlias = Callable[[Number], Number]
+from conjref.arithmetic import NEG_INF, Number, fn
+from conjref.errors import Imprecise, NotConverged
+from conjref.numerics.maxima import Bracket, Curve, Height, bracket_peak, golden_section, height_at
 
 FLAT = 60.0  # the log width of a peak that was not seen to fall, in a logarithmic coordinate
 _MAX_PEAKS = 24
@@ -32,20 +32,9 @@ def find_peak(g: Curve, start: Number, logarithmic: bool, log_step: float = 0.0)
             raise Imprecise("the integrand could not be evaluated")
         return None
     step = fn.middle(fn.exp(fn.real(log_step)) + abs(start) * fn.real(2) ** (-fn.bits // 2))
-    at, height, gap = _narrow(g, *_bracket(g, start, height, step, logarithmic))
+    at, height, gap = _narrow(g, bracket_peak(g, Height(start, height), step, logarithmic))
     left = _log_width(g, at, height, -1, float(fn.log(gap)), logarithmic)
     return Peak(at, height, (left, _log_width(g, at, height, 1, left, logarithmic)))
-
-
-def height_at(g: Curve, u: Number) -> Number:
-    """Far from the mass an integrand may be beyond the arithmetic, which says only that the peak is elsewhere."""
-    try:
-        value = g(u)
-    except Imprecise:
-        return NEG_INF
-    if value is INF:
-        raise Imprecise("the integrand is infinite at a point")
-    return NEG_INF if value is NEG_INF or math.isnan(float(value)) else fn.middle(value)
 
 
 def sharpest_bend(g: Curve, peak: Peak) -> Number:
@@ -75,35 +64,12 @@ def peaks_and_valleys(heights: list[Number]) -> tuple[list[int], list[int]]:
     return tops, valleys
 
 
-_Point: TypeAlias = tuple[Number, Number]
-
-
-def _bracket(g: Curve, u: Number, height: Number, step: Number, logarithmic: bool) -> tuple[_Point, _Point, _Point]:
-    def at(v: Number) -> _Point:
-        v = fn.middle(v)
-        return v, height_at(g, v)
-
-    behind, best, ahead = at(u - step), (u, height), at(u + step)
-    if behind[1] > ahead[1]:
-        behind, ahead, step = ahead, behind, -step
-    for stride in range(64 + int(float(fn.log(abs(u) + 1)) * 1.5) if logarithmic else 400):
-        if not ahead[1] > best[1]:
-            return behind, best, ahead
-        step *= 2 if logarithmic or stride < 8 else 2 ** (stride // 4)
-        behind, best, ahead = best, ahead, at(ahead[0] + step)
-    raise Divergent("the integrand grows without bound")
-
-
-def _narrow(g: Curve, a: _Point, b: _Point, c: _Point) -> tuple[Number, Number, Number]:
-    """Golden section, until both ends are nearly as high as the middle or the bracket has closed on a jump."""
-    for _ in range(fn.bits):
-        if abs(a[0] - b[0]) > abs(c[0] - b[0]):
-            a, c = c, a
-        if all(end[1] is NEG_INF or float(b[1] - end[1]) < 0.5 for end in (a, c)) and c[1] is not NEG_INF:
-            return b[0], b[1], abs(c[0] - b[0])
-        u = fn.middle(b[0] + (c[0] - b[0]) * 0.381966)
-        probe = (u, height_at(g, u))
-        a, b, c = (b, probe, c) if probe[1] > b[1] else (a, b, probe)
+def _narrow(g: Curve, start: Bracket) -> tuple[Number, Number, Number]:
+    """The top, its height and the bracket's size, once both ends are nearly as high as the middle."""
+    for near, top, far in islice(golden_section(partial(height_at, g), start), fn.bits):
+        level = all(end.height is NEG_INF or float(top.height - end.height) < 0.5 for end in (near, far))
+        if level and far.height is not NEG_INF:
+            return top.at, top.height, abs(far.at - top.at)
     raise Imprecise("the peak is narrower than the working precision, or the integrand jumps there")
 
 

@@ -11,7 +11,7 @@ from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Number, fn, working
 from conjref.errors import Divergent, Imprecise, NotConverged
 from conjref.integrate.continued import Continued
 from conjref.integrate.line import over_interval
-from conjref.integrate.peak import height_at, peaks_and_valleys
+from conjref.integrate.peak import peaks_and_valleys
 from conjref.integrate.tally import (
     EMPTY,
     Integrand,
@@ -24,6 +24,7 @@ from conjref.integrate.tally import (
     log_terms,
     weight,
 )
+from conjref.numerics.maxima import height_at
 
 _SHORT = 48  # so few terms are just added
 _SCANNED = 1_000  # as many as a search would look at

@@ -6,8 +6,8 @@ from typing import Any
 
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, fn, working
 from conjref.errors import Divergent, Imprecise, NotConverged
-from conjref.integrate.charts import Chart
 from conjref.integrate.tally import Integrand, Sample, Tally, add_sizes, add_up, agree, log_terms, weight
+from conjref.numerics.charts import Chart
 
 _COARSE_LEVELS = 3  # halvings from the first step to the one that is expected to be enough
 _MAX_LEVELS = 11

@@ -1,7 +1,6 @@
 """The vocabulary in which a family or a pair is declared."""
 
-from conjref.model.data import Data
-from conjref.model.domains import (
+from conjref.domains import (
     COUNT,
     NON_NEGATIVE,
     POSITIVE,
@@ -18,6 +17,7 @@ from conjref.model.domains import (
     Simplex,
     Vector,
 )
+from conjref.model.data import Data
 from conjref.model.exponential import CumulantFamily, ExponentialFamily, vector
 from conjref.model.family import Family
 from conjref.model.pair import Pair

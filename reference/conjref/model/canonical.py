@@ -4,8 +4,8 @@ from typing import Any
 
 from conjref.arithmetic import Array, Number, lift
 from conjref.model.data import Data
-from conjref.model.draw import interior_point
 from conjref.model.pair import Pair
+from conjref.numerics.drawing import interior_point
 
 
 class CanonicalPair(Pair, abstract=True):

@@ -1,5 +1,6 @@
 """Families of the form h(x) exp(eta . T(x) - A(eta))."""
 
+from collections.abc import Callable
 from itertools import product
 from typing import Any, Self
 
@@ -12,11 +13,15 @@ from conjref.model.family import Family
 
 
 class ExponentialFamily(Family, abstract=True):
-    """`eta` and T are flat vectors in the same order, with matrices in full and row by row.
+    """`eta` and T are flat vectors in the same order, with matrices in full and row by row."""
 
-    Besides the methods here, a subclass has `mean_stats()`, `cov_stats()`, and the class method
-    `from_mean_stats(mean_stats, **fixed)`, which raises InputError for moments that no member has.
-    """
+    # Optional closed forms: the mean, the covariance and the next two cumulants of T.
+    mean_stats: Callable[[], Array] | None = None
+    cov_stats: Callable[[], Array] | None = None
+    third_cumulant: Callable[[], Array] | None = None
+    fourth_cumulant: Callable[[], Array] | None = None
+    # A class method of (mean_stats, **fixed). It raises InputError for moments that no member has.
+    from_mean_stats: Callable[..., Any] | None = None
 
     def log_base(self, x: Any) -> Number:
         """log h(x)."""
@@ -37,10 +42,6 @@ class ExponentialFamily(Family, abstract=True):
     def log_partition(self) -> Number:
         """A(eta)."""
         raise NotImplementedError
-
-    def fixed(self) -> dict[str, Any]:
-        """The parameters that belong to h and T."""
-        return {name: getattr(self, name) for name, p in self.parameters.items() if p.fixed}
 
     def log_base_at(self, x: Any) -> Number:
         return self.log_base(self._in_support(x))

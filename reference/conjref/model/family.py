@@ -1,11 +1,14 @@
 """What every distribution declares, and what follows from it."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, ClassVar
 
-from conjref.arithmetic import NEG_INF, Number, fn
-from conjref.model.domains import Domain
+from numpy.random import Generator
+
+from conjref.arithmetic import NEG_INF, Array, Number, fn
+from conjref.domains import Domain
 from conjref.model.parameters import Record
 from conjref.model.registry import FAMILIES, register
 
@@ -13,10 +16,9 @@ from conjref.model.registry import FAMILIES, register
 class Family(Record):
     """A distribution. Its density is its definition: `verify` confirms every other formula from that alone.
 
-    A subclass declares its parameters, `support`, `log_kernel` and `log_normaliser`. It offers a quantity by having
-    the method that `quantities.STANDARD` names: `expectation()`, `var()`, `cov()`, `mode()`, `entropy()`,
-    `kl(other)`, and `sample(rng, size)`, which returns NumPy draws along axis 0 (a tuple of arrays for a compound
-    family). A quantity that does not exist is `INF` or `UNDEFINED`, and so is a mode that is not unique.
+    A subclass declares its parameters, `support`, `log_kernel` and `log_normaliser`. It offers a quantity by giving
+    one of the hooks below a method, or with `@quantity`. A quantity that does not exist is `INF` or `UNDEFINED`, and
+    so is a mode that is not unique.
 
     Its id is its class name in snake case. `class Base(Family, abstract=True)` stays out of the catalogue.
     """
@@ -24,6 +26,21 @@ class Family(Record):
     formulas: ClassVar[dict[str, str]] = {}  # plain text for the catalogue page: "density", and "h", "T", "eta"
     # `verify` draws parameters from 2^first to 2^second. Narrow it only where no quadrature can follow the density.
     verified_octaves: ClassVar[tuple[int, int]] = (-20, 49)
+    quadrature_axes: ClassVar[int] = 0  # of the integral that gives the normaliser, where that has no closed form
+
+    # Optional closed forms. Setting an inherited one back to None withdraws its quantity. `mean`, `variance` and
+    # `covariance` also name parameters, so their methods are called something else.
+    expectation: Callable[[], Any] | None = None
+    var: Callable[[], Any] | None = None
+    cov: Callable[[], Array] | None = None
+    mode: Callable[[], Any] | None = None
+    entropy: Callable[[], Number] | None = None
+    kl: Callable[[Any], Number] | None = None  # from this member to another
+    cdf: Callable[[Number], Number] | None = None
+    sf: Callable[[Number], Number] | None = None
+    quantile: Callable[[Number], Number] | None = None
+    # Given a generator and a size: NumPy draws along axis 0, or a tuple of such arrays for a compound family.
+    sample: Callable[[Generator, int], Any] | None = None
 
     def __init_subclass__(cls, abstract: bool = False) -> None:
         super().__init_subclass__()
@@ -47,6 +64,14 @@ class Family(Record):
     def log_normaliser(self) -> Number:
         """The log of the kernel's total mass."""
         raise NotImplementedError
+
+    def breaks(self) -> list[Number]:
+        """The points of a one-dimensional support where the density jumps or has a kink."""
+        return []
+
+    def fixed(self) -> dict[str, Any]:
+        """The parameters that were declared `fixed`: in an exponential family, those that belong to h and T."""
+        return {name: getattr(self, name) for name, p in self.parameters.items() if p.fixed}
 
     @cached_property
     def _log_normaliser(self) -> Number:

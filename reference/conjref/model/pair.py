@@ -1,28 +1,22 @@
 """What every conjugate pair declares, and what follows from it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, Self
 
 from conjref.arithmetic import NEG_INF, Number, fn, lift
+from conjref.domains import Domain
 from conjref.model.data import Data
-from conjref.model.domains import Domain
-from conjref.model.draw import interior_point
 from conjref.model.family import Family
 from conjref.model.parameters import Record
 from conjref.model.registry import PAIRS, register
+from conjref.numerics.drawing import interior_point
 
 
 class Pair(Record):
     """A likelihood with its conjugate prior. An instance holds what is known, declared with `parameter`.
 
     The prior's density and `observation` are the definition: `verify` confirms the rest from them alone. A subclass
-    also writes `posterior`, and `log_base` or `log_evidence`. It may have `predictive(belief)`, whose result is a
-    `predicts`, and `expected_log_likelihood(belief, x)`, the mean of log p(x | theta) over theta ~ belief.
-
-    It may also have `pseudo_data(belief, convention)`: the statistics, by name, of the data that a belief is worth,
-    with sample sizes ending in "observations".
-    Under the convention "mean" their `estimate` is the belief's mean, and under "mode" its
-    mode. Under "haldane" they are counted from the prior whose parameters are all zero.
+    also writes `posterior`, and `log_base` or `log_evidence`, and may give the hooks below a method.
 
     Its id is `likelihood-prior` unless it sets one. `class Base(Pair, abstract=True)` stays out of the catalogue.
     """
@@ -35,6 +29,15 @@ class Pair(Record):
     formulas: ClassVar[dict[str, str]] = {}  # plain text for the catalogue page: "model", "update", "predictive"
     source: ClassVar[str] = ""  # where the update is printed
     estimate: ClassVar[tuple[str, str] | None] = None  # the two entries of `pseudo_data` whose ratio estimates theta
+    uncounted: ClassVar[int] = 0  # classes of the prior that have no column in the data
+
+    # Optional closed forms, each of a belief: a member of the prior's family.
+    predictive: Callable[[Any], Any] | None = None  # the next observation's distribution, which is a `predicts`
+    expected_log_likelihood: Callable[[Any, Any], Number] | None = None  # of x: the mean of log p(x | theta)
+    # Of a convention: the statistics, by name, of the data that the belief is worth, with sample sizes ending in
+    # "observations". Under "mean" their `estimate` is the belief's mean, and under "mode" its mode. Under "haldane"
+    # they are counted from the prior whose parameters are all zero.
+    pseudo_data: Callable[[Any, str], dict[str, Any]] | None = None
 
     def __init_subclass__(cls, abstract: bool = False) -> None:
         super().__init_subclass__()

@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import Any, ClassVar, Self
 
+from flint import fmpq
+
 from conjref.arithmetic import Number, fn, map_numbers, show
+from conjref.domains import Domain
 from conjref.errors import InputError, unknown
-from conjref.model.domains import Domain
+from conjref.numerics.drawing import Source, draw
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Parameter:
     default: int | None = None
     varies: str | None = None
     predictive_only: bool = False
+    usually_whole: bool = False
     name: str = ""
     aliases: dict[str, Conversion] = field(default_factory=dict)
     names: tuple[str, ...] = ()  # the first, then the alternatives
@@ -79,6 +83,7 @@ def parameter(
     default: int | None = None,
     varies: str | None = None,
     predictive_only: bool = False,
+    usually_whole: bool = False,
 ) -> Any:
     """Declare a parameter of a family, or a known quantity of a pair.
 
@@ -87,8 +92,9 @@ def parameter(
     fixed: in an exponential family, it belongs to h or T and not to eta.
     varies: on a pair, the name of the input that gives it observation by observation.
     predictive_only: on a pair, it describes the predicted observation, and other operations do without it.
+    usually_whole: most libraries take only whole numbers for it, so two drawn values in three are whole.
     """
-    return Parameter(domain, fixed, default, varies, predictive_only)
+    return Parameter(domain, fixed, default, varies, predictive_only, usually_whole)
 
 
 def alias(of: Any, conversion: Conversion) -> Any:
@@ -210,3 +216,18 @@ class Record:
 
 
 _SCALAR = Domain()
+
+
+def draw_parameters(
+    parameters: Mapping[str, Parameter], source: Source, dims: dict[str, int], **scope: Any
+) -> dict[str, Any]:
+    """Values for declared parameters, under their first names. Those with a default are left out."""
+    wanted = {name: p for name, p in parameters.items() if p.default is None}
+    values = {name: draw(p.domain, source, dims) for name, p in wanted.items() if isinstance(p.domain, Domain)}
+    for name, p in wanted.items():
+        if name not in values:
+            values[name] = draw(p.domain_in(SimpleNamespace(**dims | scope | values)), source, dims)
+    for name, p in wanted.items():
+        if p.usually_whole and source.integer(0, 2):
+            values[name] = fmpq(values[name].ceil())
+    return {name: values[name] for name in wanted}

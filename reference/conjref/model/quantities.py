@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from conjref.domains import PROBABILITY, Domain, Integers
 from conjref.limits import MAX_DRAWS
-from conjref.model.domains import PROBABILITY, Domain, Integers
 
 F = TypeVar("F", bound=Callable[..., Any])
 

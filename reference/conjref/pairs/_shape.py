@@ -13,7 +13,6 @@ class ShapePair(CanonicalPair, abstract=True):
     """eta is theta up to signs and shifts."""
 
     prior: ClassVar[type[Pooled]]
-    by_quadrature = True
 
     def posterior(self, prior: Pooled, data: Data) -> Pooled:
         if data.n == 0:

@@ -17,7 +17,7 @@ class NegativeBinomialBeta(FixedSuccesses):
     }
     source = "conjugate-models 0.14.0, negative_binomial_beta"
 
-    successes = parameter(POSITIVE)
+    successes = parameter(POSITIVE, usually_whole=True)
 
     def observation(self, theta: Number) -> NegativeBinomial:
         return NegativeBinomial(successes=self.successes, p=theta)

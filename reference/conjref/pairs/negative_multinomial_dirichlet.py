@@ -18,7 +18,7 @@ class NegativeMultinomialDirichlet(ClassesPair):
     }
     uncounted = 1
 
-    successes = parameter(POSITIVE)
+    successes = parameter(POSITIVE, usually_whole=True)
 
     def observation(self, theta: Array) -> NegativeMultinomial:
         return NegativeMultinomial(successes=self.successes, p=theta)

@@ -11,7 +11,6 @@ class VonMisesKnownDirection(CanonicalPair):
     """Angles with a known direction and an unknown concentration."""
 
     likelihood, prior = VonMises, VonMisesConcentration
-    by_quadrature = True
     formulas = {
         "model": "x ~ VonMises(loc, concentration = theta)",
         "update": "count + n; resultant + sum cos(x - loc)",

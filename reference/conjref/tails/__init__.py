@@ -1,8 +1,8 @@
 """cdf, sf and quantile: right far into either tail, at any size of parameter, on both arithmetics."""
 
 from conjref.tails.inverses import beta_quantile_odds, gamma_quantile, normal_quantile, student_quantile
+from conjref.tails.line import Tails
 from conjref.tails.special import (
-    Tails,
     first_passage_tails,
     from_log_sf,
     incomplete_beta,

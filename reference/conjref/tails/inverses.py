@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from conjref.arithmetic import NEG_INF, Balls, Number, fn, to_ball, to_mpf, working
-from conjref.solve import positive_root
+from conjref.numerics.roots import positive_root
+from conjref.tails.line import Tails
 from conjref.tails.primitive import monotone, size_bits
-from conjref.tails.special import Tails, beta_at, gamma_at, normal_tails
+from conjref.tails.special import beta_at, gamma_at, normal_tails
 
 
 def excess(tails: Tails, q: Number) -> Number:

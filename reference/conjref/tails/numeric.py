@@ -1,11 +1,8 @@
 """Tails and expectations from the density alone, by sums and quadrature."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 from operator import mul
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
@@ -13,11 +10,8 @@ from conjref.arithmetic import Extended, Number, fn, numbers_in, working
 from conjref.errors import NotCertified, NotConverged
 from conjref.integrate import Integral, integrate
 from conjref.model import Integers, Interval
+from conjref.tails.line import OnLine, Tails
 from conjref.tails.primitive import size_bits
-from conjref.tails.special import Tails
-
-if TYPE_CHECKING:
-    from conjref.tails.univariate import Univariate
 
 _GUARD_BITS = 40
 _SPARE_BITS = 10  # that an upper tail may lose as a difference, before it is integrated itself
@@ -26,7 +20,7 @@ _SHORT = 400  # terms that are simply added
 _LONGEST_BITS = 1_100  # of the end of a sum
 
 
-def tails(family: Univariate, x: Number) -> Tails:
+def numeric_tails(family: OnLine, x: Number) -> Tails:
     low, high = family.extent()
     digits = (fn.bits + _SPARE_BITS) * 302 // 1000 + 1
     with working(fn.bits + _extra_bits(family)):
@@ -43,7 +37,7 @@ def tails(family: Univariate, x: Number) -> Tails:
     return (rounded, 1 - rounded) if smaller is lower else (1 - rounded, rounded)
 
 
-def mean(family: Univariate, f: Callable[..., Number], *others: Univariate) -> Number:
+def numeric_mean(family: OnLine, f: Callable[..., Number], *others: OnLine) -> Number:
     """The expectation of `f(x, ...)`, which is also given the log density of each of the `others` at x."""
     low, high = family.extent()
     digits = fn.bits * 302 // 1000 + 1
@@ -65,7 +59,7 @@ def mean(family: Univariate, f: Callable[..., Number], *others: Univariate) -> N
                 found = _integral(family, low, high, digits, moment, kinks)
             except NotConverged:
                 # Another density's peak, out in this one's tail, is a feature too fine for the nodes there.
-                peaks = [other.mode() for other in others if hasattr(other, "mode")]
+                peaks = [other.mode() for other in others if other.mode]
                 found = _integral(family, low, high, digits, moment, kinks + peaks)
             value, peak = found.means[0], found.peak
     if isinstance(value, fmpq | Extended):
@@ -73,15 +67,15 @@ def mean(family: Univariate, f: Callable[..., Number], *others: Univariate) -> N
     return fn.widen(value, abs(value) * _rounding(family, peak) + sum(_rounding(other, peak) for other in others))
 
 
-def _extra_bits(*families: Univariate) -> int:
+def _extra_bits(*families: OnLine) -> int:
     return _GUARD_BITS + size_bits(*numbers_in([family.given for family in families]))
 
 
-def _is_short(family: Univariate, low: Number, high: Number) -> bool:
+def _is_short(family: OnLine, low: Number, high: Number) -> bool:
     return family.support().discrete and high - low <= _SHORT
 
 
-def _rounding(family: Univariate, x: Number) -> Number:
+def _rounding(family: OnLine, x: Number) -> Number:
     """The radius of the log density at the working precision, which no sum of it can escape."""
     height = family.log_density(x)
     if isinstance(height, Extended):
@@ -90,7 +84,7 @@ def _rounding(family: Univariate, x: Number) -> Number:
     return (high - low) / 2
 
 
-def _sharp_density(family: Univariate) -> Callable[[Number], Number]:
+def _sharp_density(family: OnLine) -> Callable[[Number], Number]:
     """The log density at the midpoints of the parameters, since radii would look to quadrature like roughness."""
     sharp = family.map_numbers(_sharp)
     normaliser = _sharp(sharp.log_normaliser())
@@ -101,14 +95,14 @@ def _sharp(x: Number) -> Number:
     return x if type(x) is fmpq else fn.middle(x)
 
 
-def _mass(family: Univariate, low: Number, high: Number, digits: int) -> Number:
+def _mass(family: OnLine, low: Number, high: Number, digits: int) -> Number:
     if _is_short(family, low, high):
         fresh = family.replace()
         return sum(_masses(fresh, low, high, fn.exp(fresh.log_density(low))))
     return fn.exp(_integral(family, low, high, digits).log_mass)
 
 
-def _all_masses(family: Univariate) -> list[Number]:
+def _all_masses(family: OnLine) -> list[Number]:
     """Where their ratios are rational, a few masses are exact."""
     low, high = family.extent()
     masses = _masses(family, low, high, fn.number(1) if high - low <= _EXACT_TERMS else fn.real(1))
@@ -116,7 +110,7 @@ def _all_masses(family: Univariate) -> list[Number]:
     return [mass / total for mass in masses]
 
 
-def _masses(family: Univariate, low: Number, high: Number, first: Number) -> list[Number]:
+def _masses(family: OnLine, low: Number, high: Number, first: Number) -> list[Number]:
     points = [fn.number(k) for k in range(fn.floor(low), fn.floor(high) + 1)]
     if family.mass_ratio is None:
         return [fn.exp(family.log_density(x)) for x in points]
@@ -124,7 +118,7 @@ def _masses(family: Univariate, low: Number, high: Number, first: Number) -> lis
 
 
 def _integral(
-    family: Univariate,
+    family: OnLine,
     low: Number,
     high: Number,
     digits: int,

@@ -1,19 +1,13 @@
 """The quantile of any one-dimensional family, from its tails."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from flint import fmpq
 
 from conjref.arithmetic import INF, NEG_INF, Extended, Number, fn, numbers_in, working
 from conjref.errors import Imprecise, NotCertified
-from conjref.solve import positive_root
+from conjref.numerics.roots import positive_root
 from conjref.tails.inverses import excess, normal_quantile
+from conjref.tails.line import OnLine
 from conjref.tails.primitive import size_bits
-
-if TYPE_CHECKING:
-    from conjref.tails.univariate import Univariate
 
 _GUARD_BITS = 24
 _NEWTON_STEPS = 16  # after which every other step bisects
@@ -22,7 +16,7 @@ _REACH_BITS = 3_322
 _OUT_OF_REACH = "the quantile is out of reach: it is beyond 1e1000, or within 1e-1000 of an end of the support"
 
 
-def continuous_quantile(family: Univariate, q: Number) -> Number:
+def continuous_quantile(family: OnLine, q: Number) -> Number:
     """The unknown is the distance from an end of the support, or the odds between its ends."""
     low, high = family.extent()
     guess, sd = _guess(family, q)
@@ -52,7 +46,7 @@ def continuous_quantile(family: Univariate, q: Number) -> Number:
     return point(positive_root(miss, start, spread=spread, extra_bits=sharp))
 
 
-def discrete_quantile(family: Univariate, q: Number, guess: Number = None) -> Number:
+def discrete_quantile(family: OnLine, q: Number, guess: Number = None) -> Number:
     """The least x with cdf(x) >= q, by Newton's method on whole numbers inside a bracket."""
     low, high = family.extent()
     first = fn.floor(low)
@@ -74,7 +68,7 @@ def discrete_quantile(family: Univariate, q: Number, guess: Number = None) -> Nu
     return fn.number(enough)
 
 
-def _look(family: Univariate, k: int, q: Number, first: int) -> tuple[bool, int]:
+def _look(family: OnLine, k: int, q: Number, first: int) -> tuple[bool, int]:
     """Whether cdf(k) >= q, and the count to try next. A few digits mostly decide it."""
     for bits in (_GUARD_BITS, fn.bits):
         with working(bits + _GUARD_BITS + k.bit_length() + size_bits(*numbers_in(family.given), k)):
@@ -93,7 +87,7 @@ def _look(family: Univariate, k: int, q: Number, first: int) -> tuple[bool, int]
     return True, following
 
 
-def _newton(family: Univariate, x: Number, tails: tuple[Number, ...], q: Number, first: int) -> int:
+def _newton(family: OnLine, x: Number, tails: tuple[Number, ...], q: Number, first: int) -> int:
     """A step on the log of the small tail against the log of the count, in which a power law is straight."""
     count, mass, miss = x - first + 1, family.pdf(x), excess(tails, q)
     if not mass > 0 or isinstance(miss, Extended):
@@ -104,9 +98,9 @@ def _newton(family: Univariate, x: Number, tails: tuple[Number, ...], q: Number,
     return first + fn.floor(fn.middle(count * fn.exp(step)))
 
 
-def _guess(family: Univariate, q: Number) -> tuple[Number, Number]:
+def _guess(family: OnLine, q: Number) -> tuple[Number, Number]:
     """The quantile of the normal with the same mean and variance, and its standard deviation; None without them."""
-    moments = [getattr(family, name, None) for name in ("expectation", "var")]
+    moments = (family.expectation, family.var)
     with working(fn.bits + size_bits(*numbers_in(family.given), 1)):
         mean, variance = (moment() if moment else INF for moment in moments)
         if isinstance(variance, Extended) or isinstance(mean, Extended) or not variance > 0:

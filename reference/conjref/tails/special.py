@@ -1,16 +1,14 @@
 """The special functions behind the families' tails. Each gives both tails, so a small one keeps its digits."""
 
 from math import comb
-from typing import TypeAlias
 
 from flint import fmpq
 
 from conjref.arithmetic import Number, fn, working
 from conjref.errors import Imprecise
 from conjref.tails.expansions import expanded_tails
+from conjref.tails.line import Tails
 from conjref.tails.primitive import monotone
-
-Tails: TypeAlias = tuple[Number, ...]  # (cdf, sf)
 
 _EXACT_BITS = 1_200  # of the largest rational tail that is worked out exactly
 

@@ -7,10 +7,10 @@ from conjref import catalogue
 from conjref.arithmetic import RationalBalls, Value, certify, lift, working
 from conjref.errors import InputError
 from conjref.evaluation import distribution
+from conjref.inputs.reading import READING_BITS, Inputs, read_inputs
 from conjref.model import Data, ExponentialFamily, Family, Pair
 from conjref.model.parameters import naming
 from conjref.operations import Operation
-from conjref.reading import READING_BITS, Inputs, read_inputs
 
 FamilyName: TypeAlias = str | type[Family]
 PairName: TypeAlias = str | type[Pair]

@@ -5,10 +5,10 @@ from typing import Any
 
 from conjref import catalogue
 from conjref.arithmetic import Number, RationalBalls, bits_for, exact, fn, lift, working
-from conjref.examples import draw_member, draw_observations
+from conjref.inputs.examples import draw_member, draw_observations
+from conjref.inputs.observations import read_data
 from conjref.model import ExponentialFamily
-from conjref.model.draw import Regime, draw
-from conjref.observations import read_data
+from conjref.numerics.drawing import Regime, draw
 from conjref.theory.approximation.projection import evidence, nearest
 from conjref.theory.approximation.targets import density, mixture
 from conjref.theory.priors.limits import gap, has_limit

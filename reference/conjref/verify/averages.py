@@ -5,8 +5,8 @@ from itertools import combinations_with_replacement, product
 from typing import Any, NamedTuple
 
 from conjref.arithmetic import INF, UNDEFINED, Extended, Number, fn, numbers_in, working
-from conjref.arithmetic.derivatives import log_derivative
 from conjref.model import Family
+from conjref.numerics.derivatives import log_derivative
 from conjref.verify.measure import Measure
 
 Found = tuple[list[Number], list[Number]]  # the values, flat, and what their errors are relative to

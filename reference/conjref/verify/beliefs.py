@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from conjref.arithmetic import Number, RationalBalls, fn, lift, working
-from conjref.model.draw import Regime, draw
-from conjref.reading import Inputs
+from conjref.inputs.reading import Inputs
+from conjref.numerics.drawing import Regime, draw
 from conjref.theory.subjects import Update
 from conjref.theory.updates.marginals import is_line
 from conjref.verify.points import Point

@@ -8,10 +8,11 @@ from conjref.arithmetic import Array, Number, fn, lift
 from conjref.errors import Divergent
 from conjref.integrate import free_coordinates, integrate
 from conjref.model.canonical import CanonicalPair
+from conjref.numerics.derivatives import finer
+from conjref.numerics.directions import directions, jacobian
 from conjref.theory.families.moments import minimal_coordinates
 from conjref.theory.subjects import is_proper
 from conjref.verify.beliefs import changes, thetas
-from conjref.verify.calculus import directions, finer, jacobian
 from conjref.verify.comparison import Comparison
 from conjref.verify.measure import Measure
 from conjref.verify.points import Point, required_digits
@@ -67,7 +68,7 @@ def canonical_identities(point: Point) -> Iterator[Comparison]:
     )
     named = form.known.posterior(form.prior, form.data).values()
     yield row("canonical update", "the named update", lambda f: f.updated().values(), named, 0)
-    if getattr(point.subject, "by_quadrature", False):  # their normalisers are no closed forms
+    if point.family.quadrature_axes:  # their normalisers are no closed forms
         return
     if count == 1 or point.label == "light-tailed":
         measure = Measure(form.log_kernel, support, required_digits(support, digits))

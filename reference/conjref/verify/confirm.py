@@ -7,9 +7,9 @@ from typing import Any
 from conjref.arithmetic import Balls, RationalBalls, Value, lift, working
 from conjref.errors import NotCertified
 from conjref.evaluation import distribution
+from conjref.inputs.reading import Inputs
 from conjref.model import Family
 from conjref.operations import Operation
-from conjref.reading import Inputs
 from conjref.verify.averages import average_for, averaged
 from conjref.verify.comparison import Check, Comparison, judge
 from conjref.verify.exponential import canonical_form

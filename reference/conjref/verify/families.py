@@ -7,7 +7,7 @@ from flint import fmpq
 
 from conjref.arithmetic import UNDEFINED, Extended, exact, fn, lift, numbers_in, to_float
 from conjref.errors import InputError, NotCertified
-from conjref.examples import draw_member
+from conjref.inputs.examples import draw_member
 from conjref.integrate import free_coordinates
 from conjref.model import ExponentialFamily, Family
 from conjref.operations import Operation, operations_of
@@ -32,7 +32,7 @@ def family_identities(point: Point) -> Iterator[Comparison]:
     yield Comparison("total mass", route_name(measure), lambda: lift(given).log_normaliser(), mass, measure.digits, 1)
     if isinstance(mass, NotCertified):
         return
-    places = places_near(measure, 1 if getattr(member, "by_quadrature", False) else 2)
+    places = places_near(measure, 1 if member.quadrature_axes else 2)
     other = _other(point, measure)
     questions = list(_questions(point, measure, ops, places, other))
     # Apart, so that one integral's nodes need not serve both the heaviest tail and the most terms.

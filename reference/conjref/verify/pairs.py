@@ -7,12 +7,12 @@ from typing import Any
 from conjref.arithmetic import Number, RationalBalls, fn, lift, working
 from conjref.errors import NotCertified
 from conjref.evaluation import distribution
-from conjref.examples import draw_observations
+from conjref.inputs.examples import draw_observations
+from conjref.inputs.observations import read_data
+from conjref.inputs.reading import Inputs
 from conjref.integrate import free_coordinates
 from conjref.model import Data
-from conjref.observations import read_data
 from conjref.operations import Operation, operations_of
-from conjref.reading import Inputs
 from conjref.verify.averages import Average, averaged
 from conjref.verify.comparison import Comparison
 from conjref.verify.measure import Measure, joint

@@ -6,7 +6,7 @@ from flint import fmpq
 
 from conjref.arithmetic import Number, lift, map_numbers, numbers_in, to_ball
 from conjref.model import Domain, Product
-from conjref.model.draw import Source, draw
+from conjref.numerics.drawing import Source, draw
 from conjref.verify.measure import Measure
 
 _SMALLEST = 200  # binary places: a peak further down than this is taken to be here

@@ -6,12 +6,12 @@ from typing import Any
 
 from conjref.arithmetic import Number, RationalBalls, bits_for, exact_array, numbers_in, to_float, working
 from conjref.errors import InputError
-from conjref.examples import draw_member, draw_model
+from conjref.inputs.examples import draw_member, draw_model
+from conjref.inputs.reading import Inputs, read_inputs
 from conjref.integrate import free_coordinates
 from conjref.model import Counts, Domain, Family, Pair
-from conjref.model.draw import Regime, Source
+from conjref.numerics.drawing import Regime, Source
 from conjref.operations import operations_of
-from conjref.reading import Inputs, read_inputs
 
 _BENIGN = Regime(dimensions=(2, 2))
 _LIGHT = replace(_BENIGN, octaves=(4, 4))  # tails light enough for fourth moments, and so for Monte Carlo
@@ -100,7 +100,7 @@ def points_of(subject: Any, digits: int, seed: int) -> list[Point]:
         "dimension 3": not shaped,
         "long data": not of_pair or subject.sequential,
     }
-    if _doubly_integrated(subject.prior if of_pair else subject):
+    if (subject.prior if of_pair else subject).quadrature_axes > 1:  # one integral inside another takes seconds
         skipped = {label: label not in ("light-tailed", "huge") for label in REGIMES}
     return [Point(subject, label, digits, seed) for label in REGIMES if not skipped.get(label)]
 
@@ -116,14 +116,6 @@ def bits_needed(inputs: Any, digits: int) -> int:
     size = max((_magnitude(x) for x in numbers_in(inputs)), default=0)
     length = len(inputs["data"]).bit_length() if "data" in inputs else 0
     return bits_for(digits) + 50 + 3 * size + length
-
-
-def _doubly_integrated(family: Any) -> bool:
-    """Its own normaliser is a quadrature, and checking that takes one integral inside another, for seconds."""
-    if not getattr(family, "by_quadrature", False):
-        return False
-    with working(64, RationalBalls):
-        return free_coordinates(draw_member(family, Source("any")).support()) == 2
 
 
 def _magnitude(x: Number) -> int:

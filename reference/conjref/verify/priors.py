@@ -10,10 +10,11 @@ import numpy as np
 from conjref.arithmetic import Array, Number, RationalBalls, fn, lift, numbers_in, working
 from conjref.integrate import integrate
 from conjref.model import Domain, Interval, Simplex, vector
+from conjref.numerics.derivatives import finer
+from conjref.numerics.directions import directions, jacobian, moved
 from conjref.theory.subjects import Update, is_proper
 from conjref.theory.updates.marginals import is_line
 from conjref.verify.beliefs import changes, thetas, update_of
-from conjref.verify.calculus import directions, finer, jacobian, moved
 from conjref.verify.comparison import Comparison
 from conjref.verify.points import Point
 from conjref.verify.quantities import attempt

@@ -11,11 +11,13 @@ from conjref.arithmetic.matrices import trace_of_product
 from conjref.errors import InputError
 from conjref.families._compound import square
 from conjref.model import Product
+from conjref.numerics.derivatives import finer
+from conjref.numerics.directions import directions, moved
+from conjref.numerics.maxima import peak_near
 from conjref.theory.priors.pseudo import CONVENTIONS, Convention, blended, conflict_of, has_conflict, shares, worth
 from conjref.theory.subjects import Update
 from conjref.theory.updates.marginals import is_line
 from conjref.verify.beliefs import thetas, update_of
-from conjref.verify.calculus import directions, finer, moved, peak_near
 from conjref.verify.comparison import Comparison
 from conjref.verify.measure import joint
 from conjref.verify.points import Point
@@ -26,7 +28,7 @@ Formula = Callable[[Update], Any]
 
 
 def pseudo_identities(point: Point) -> Iterator[Comparison]:
-    if not hasattr(point.subject, "pseudo_data"):
+    if not point.subject.pseudo_data:
         return
     update = update_of(point.inputs)
     yield from _counts(point, update)

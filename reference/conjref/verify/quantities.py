@@ -8,9 +8,9 @@ from typing import Any
 from conjref.arithmetic import Extended, bits_for, certify, fn, lift, working
 from conjref.errors import NotCertified
 from conjref.evaluation import compute, distribution
+from conjref.inputs.reading import Inputs
 from conjref.model import Family, Interval
 from conjref.operations import Operation
-from conjref.reading import Inputs
 from conjref.verify.averages import average_for, averaged
 from conjref.verify.comparison import Comparison
 from conjref.verify.measure import Measure, of_family

@@ -22,7 +22,7 @@ from conjref.arithmetic import (
 from conjref.errors import NotConverged
 from conjref.integrate import integrate
 from conjref.model import Domain, Integers, Interval, Product
-from conjref.model.draw import Source, draw
+from conjref.numerics.drawing import Source, draw
 from conjref.verify.measure import SPARE_DIGITS, Measure
 
 

@@ -10,7 +10,7 @@ from conjcheck.cases.judge import judge
 from conjcheck.cases.views import all_names, eta_of, expanded, stats_of
 from conjcheck.fixtures.build import cases_of
 from conjcheck.fixtures.store import FixtureSet
-from conjref.model.draw import Source
+from conjref.numerics.drawing import Source
 from conjref.operations import operation
 
 

@@ -64,7 +64,7 @@ def test_canonical_maps(pair):
         names = list(known.from_canonical(*known.to_canonical(point.inputs["prior"])).given)
     slips = [(name, None) for name in FORMS] + [("to_canonical", 0), ("to_canonical", 1)]
     slips += [("from_canonical", name) for name in names]
-    slips += [("canonical_log_normaliser", None)] * (not getattr(pair, "by_quadrature", False))
+    slips += [("canonical_log_normaliser", None)] * (not pair.prior.quadrature_axes)
     assert [
         (name, part) for name, part in slips if not caught(rows, point, pair, name, lambda r, *_, p=part: slip(r, p))
     ] == []

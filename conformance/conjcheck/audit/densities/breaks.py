@@ -11,7 +11,7 @@ from conjcheck.audit.context import side, trace, tracing
 from conjref.arithmetic import Number, fn
 from conjref.errors import NotConverged
 from conjref.model import Domain, Integers, Interval
-from conjref.model.draw import Source, draw
+from conjref.numerics.drawing import Source, draw
 
 _MAX_BREAKS = 100
 _SHARES = (fmpq(307, 1009), fmpq(563, 1009), fmpq(811, 1009))

@@ -15,9 +15,10 @@ from conjcheck.audit.context import tracing
 from conjcheck.audit.densities.breaks import between
 from conjref.arithmetic import NEG_INF, Number, fn
 from conjref.errors import NotCertified
-from conjref.integrate.charts import chart_of
-from conjref.integrate.peak import Peak, find_peak, height_at
+from conjref.integrate.peak import Peak, find_peak
 from conjref.model import Interval
+from conjref.numerics.charts import chart_of
+from conjref.numerics.maxima import height_at
 
 Function = Callable[[Any], Any]
 _NEGLIGIBLE = 300  # nats

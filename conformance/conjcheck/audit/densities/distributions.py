@@ -13,7 +13,7 @@ from conjcheck.audit.values import ZERO, as_whole, describe, entries, refilled, 
 from conjref.arithmetic import NEG_INF, Extended, Number, bits_for, fn, working
 from conjref.errors import InputError
 from conjref.model import Domain, Family, Integers, Interval, Product, Simplex
-from conjref.model.draw import interior_point
+from conjref.numerics.drawing import interior_point
 
 
 class Distribution:

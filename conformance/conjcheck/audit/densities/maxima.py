@@ -13,8 +13,8 @@ from conjcheck.audit.densities.breaks import find_breaks
 from conjcheck.audit.values import identity
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Array, Extended, Number, fn
 from conjref.errors import Imprecise, NotConverged
-from conjref.integrate.charts import chart_of
 from conjref.model import Circle, Counts, Domain, Integers, Interval, Matrix, PositiveDefinite, Product, Simplex, Vector
+from conjref.numerics.charts import chart_of
 
 Function = Callable[[Any], Number]
 _SEVERAL = "the highest point is not unique"

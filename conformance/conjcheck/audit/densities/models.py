@@ -17,7 +17,7 @@ from conjcheck.audit.values import ZERO, Code, Env, describe
 from conjref.arithmetic import INF, NEG_INF, Number, fn
 from conjref.errors import Divergent, NotConverged
 from conjref.model import Domain, Interval, Product
-from conjref.model.draw import Source, draw
+from conjref.numerics.drawing import Source, draw
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,8 +16,8 @@ from conjcheck.audit.syntax import Malformed
 from conjcheck.audit.values import ONE, ZERO, Rows, axes, describe, entries, entrywise, refilled
 from conjref.arithmetic import NEG_INF, UNDEFINED, Extended, Number, fn, map_numbers
 from conjref.errors import NotConverged
-from conjref.integrate.charts import chart_of
 from conjref.model import Circle, Integers, Interval, Product
+from conjref.numerics.charts import chart_of
 
 
 def _linear(d: Distribution) -> Distribution:

@@ -19,7 +19,7 @@ from conjcheck.audit.syntax.typeset import text
 from conjcheck.audit.values import Code, Env, axes, describe, divide, entries, scalar, shown
 from conjref.arithmetic import UNDEFINED, Extended, Number
 from conjref.errors import Divergent, Imprecise
-from conjref.model.draw import interior_point
+from conjref.numerics.drawing import interior_point
 
 Test: TypeAlias = Callable[[Env, Precision], Gap | None]
 Others: TypeAlias = Callable[[Env, list[str]], list[Env]]

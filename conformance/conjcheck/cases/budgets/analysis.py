@@ -16,8 +16,8 @@ from conjcheck.cases.case import MARGIN, PRECISIONS, Budget, DType, Tree, flat, 
 from conjref.arithmetic import RationalBalls, Value, certify, exact, lift, numbers_in, to_float, working
 from conjref.errors import InputError, NotCertified
 from conjref.evaluation import compute
+from conjref.inputs.reading import READING_BITS, Inputs
 from conjref.operations import Operation
-from conjref.reading import READING_BITS, Inputs
 
 # A special function or a solver is allowed this many roundings, which with the margin is about 1e-12 in float64.
 _ITERATIONS = 256
@@ -27,7 +27,7 @@ _DEAR_DIGITS = 20
 
 def is_dear(op: Operation) -> bool:
     """Whether each value takes a quadrature over several axes: seconds, and so too long to nudge."""
-    return bool(op.quantity) and getattr(getattr(op.subject, "prior", op.subject), "quadrature_axes", 1) > 1
+    return op.quadrature_axes > 1
 
 
 def digits_for(op: Operation, digits: int) -> int:
@@ -182,7 +182,7 @@ class Analysis:
         assert self.stage
         if self.pinned:
             return self.size * 0
-        if getattr(self.op.family, "by_quadrature", False):
+        if self.op.family and self.op.family.quadrature_axes:
             return self._of_quadrature(unit)
         with working(READING_BITS, RationalBalls):
             support: Any = self.stage.member().support()

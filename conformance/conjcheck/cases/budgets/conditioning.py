@@ -11,9 +11,9 @@ from conjcheck.cases.case import flat
 from conjcheck.cases.plain import domain_of, is_discrete
 from conjref.arithmetic import Extended, RationalBalls, fn, lift, numbers_in, to_float, working
 from conjref.evaluation import compute, distribution
+from conjref.inputs.reading import READING_BITS, Inputs
 from conjref.model import Family
 from conjref.operations import Operation, operations_of
-from conjref.reading import READING_BITS, Inputs
 
 
 def given_nudges(inputs: Inputs, plain: dict[str, Any], names: tuple[str, ...]) -> list[Nudge]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from conjref.arithmetic import Extended, Number, RationalBalls, map_numbers, numbers_in, to_float, working
 from conjref.errors import Imprecise, InputError, NotCertified
 from conjref.model import Data
-from conjref.model.draw import Source
+from conjref.numerics.drawing import Source
 
 Floats = NDArray[np.float64]
 

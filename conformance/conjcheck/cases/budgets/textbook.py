@@ -16,10 +16,10 @@ from conjcheck.cases.plain import domain_of, is_discrete
 from conjref.arithmetic import Extended, lift, map_numbers, numbers_in
 from conjref.errors import Imprecise
 from conjref.evaluation import compute
+from conjref.inputs.reading import Inputs
 from conjref.model import Circle, Data, Domain, Family, Interval, Matrix, PositiveDefinite, Vector
 from conjref.model.parameters import Record
 from conjref.operations import Operation
-from conjref.reading import Inputs
 
 R = TypeVar("R", bound=Record)
 

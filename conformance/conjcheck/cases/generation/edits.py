@@ -10,7 +10,7 @@ from conjcheck.cases.plain import domain_of
 from conjref.arithmetic import exact, map_numbers, to_float
 from conjref.errors import InputError
 from conjref.model import Data, Domain, Integers, Interval, Matrix, Pair, Simplex, Vector
-from conjref.model.draw import Source, draw
+from conjref.numerics.drawing import Source, draw
 
 
 @dataclass

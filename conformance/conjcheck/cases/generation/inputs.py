@@ -12,12 +12,12 @@ from conjcheck.cases.plain import is_discrete, plain_inputs, plain_record, read
 from conjref.arithmetic import Extended, RationalBalls, certify, exact, lift, map_numbers, numbers_in, to_float, working
 from conjref.errors import InputError
 from conjref.evaluation import distribution
-from conjref.examples import draw_member, draw_model
+from conjref.inputs.examples import draw_member, draw_model
+from conjref.inputs.reading import Inputs
 from conjref.model import Family, Pair
-from conjref.model.draw import Source, draw
 from conjref.model.quantities import quantities_of
+from conjref.numerics.drawing import Source, draw
 from conjref.operations import Operation, operations_of
-from conjref.reading import Inputs
 
 DRAWING_BITS = 256
 _ATTEMPTS = 12
@@ -110,7 +110,7 @@ class Setting:
         return draw(domain, source, self.landscape(op.stage).member.dims())
 
     def _observation(self, source: Source) -> Any:
-        if self.subject.predicts and not getattr(self.subject, "by_quadrature", False):
+        if self.subject.predicts and not self.subject.prior.quadrature_axes:
             return self.landscape("predictive").bulk(source)
         return draw(self.shared["known"].after(self.shared["data"]).outcomes(self.shared["prior"]), source, {})
 

@@ -26,7 +26,7 @@ from conjref.model import (  # fmt: skip
     Simplex,
     Vector,
 )
-from conjref.model.draw import Source, draw, probabilities
+from conjref.numerics.drawing import Source, draw, probabilities
 
 _FARTHEST = 330  # octaves from the bulk: the square of such a point is still a float64
 
@@ -42,7 +42,7 @@ class Landscape:
     def _location(self) -> tuple[Any, Any]:
         """A centre and a spread, either of which may be None."""
         member: Any = self.member
-        if getattr(member, "by_quadrature", False):
+        if member.quadrature_axes:
             return None, None
         centre, variance = self._finite("expectation"), self._finite("var")
         if centre is not None and variance is not None:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from conjcheck.cases.case import Axis, Kind
 from conjcheck.cases.generation import edits
-from conjref.model.draw import Regime
+from conjref.numerics.drawing import Regime
 
 BENIGN = Regime(single=True)
 LEAST = 8  # benign cases, and stress cases, that an operation has with no optional input

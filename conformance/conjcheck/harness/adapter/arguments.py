@@ -12,9 +12,9 @@ from conjcheck.harness.adapter.capabilities import Offer, Wants
 from conjcheck.harness.transport.messages import Parameters, Request
 from conjref.arithmetic import RationalBalls, to_float, working
 from conjref.evaluation import distribution
+from conjref.inputs.reading import READING_BITS, read_inputs
 from conjref.model import Product
 from conjref.operations import Operation
-from conjref.reading import READING_BITS, read_inputs
 
 Plain: TypeAlias = dict[str, Any]  # inputs as a case holds them
 

@@ -16,7 +16,7 @@ from conjcheck.harness.checks.variants import is_valid, with_rows
 from conjcheck.harness.diagnosis.display import jsonable
 from conjref.arithmetic import RationalBalls, map_numbers, plain, to_float, working
 from conjref.errors import InputError
-from conjref.reading import READING_BITS, read_inputs
+from conjref.inputs.reading import READING_BITS, read_inputs
 
 # A check gets the benign cases that the library passed. It gives one item for each comparison that it makes: None or a
 # passing outcome if that held.

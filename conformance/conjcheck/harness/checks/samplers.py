@@ -18,8 +18,8 @@ from conjcheck.harness.checks.variants import places, value_at
 from conjcheck.harness.diagnosis.display import jsonable
 from conjref.arithmetic import RationalBalls, map_numbers, to_float, working
 from conjref.evaluation import distribution
+from conjref.inputs.reading import READING_BITS, read_inputs
 from conjref.model import Circle, Domain, PositiveDefinite
-from conjref.reading import READING_BITS, read_inputs
 
 # For one test of one case. A run makes at most three for each, so it stays under 1e-6 up to 3,000 compared cases.
 FALSE_ALARM = 1e-10

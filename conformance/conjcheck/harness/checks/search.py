@@ -17,7 +17,7 @@ from conjcheck.harness.diagnosis.shrinking import shrunk
 from conjcheck.harness.results import Verdict, at_least
 from conjcheck.harness.transport.shared_state import restoring_globals
 from conjref.errors import InputError, NotCertified
-from conjref.model.draw import Source
+from conjref.numerics.drawing import Source
 
 _PROVIDERS = "hypothesis.internal.conjecture.providers"
 _NUDGE = 60  # octaves

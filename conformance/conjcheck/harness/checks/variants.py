@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 from conjcheck.harness.adapter.arguments import RECORDS, Plain
 from conjref.errors import InputError, NotCertified
+from conjref.inputs.reading import read_inputs
 from conjref.operations import Operation
-from conjref.reading import read_inputs
 
 Place: TypeAlias = tuple[str, ...]  # ("x",) or ("prior", "shape")
 

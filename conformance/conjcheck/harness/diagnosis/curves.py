@@ -11,8 +11,8 @@ from conjcheck.harness.results import Curve
 from conjref.arithmetic import RationalBalls, exact, to_float, working
 from conjref.errors import InputError, NotCertified
 from conjref.evaluation import distribution
+from conjref.inputs.reading import READING_BITS, read_inputs
 from conjref.model import Product
-from conjref.reading import READING_BITS, read_inputs
 
 _POINTS = 48
 _DRAWN = ("pdf", "logpdf", "cdf", "sf")

@@ -16,8 +16,8 @@ from conjcheck.harness.adapter.arguments import Plain
 from conjcheck.harness.diagnosis.misreadings import applied, input_slips, misreadings
 from conjref.arithmetic import RationalBalls, lift, map_numbers, plain, to_float, working
 from conjref.evaluation import compute, distribution
+from conjref.inputs.reading import READING_BITS, read_inputs
 from conjref.operations import Operation, operations_of
-from conjref.reading import READING_BITS, read_inputs
 
 Named: TypeAlias = dict[str, Any]  # arrays by name; a result that is not a mapping goes under ""
 

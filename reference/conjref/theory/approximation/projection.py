@@ -12,7 +12,7 @@ from conjref.errors import InputError
 from conjref.evaluation import construct
 from conjref.limits import DEFAULT_DIGITS
 from conjref.model import Circle, Domain, ExponentialFamily, Integers, Interval, Product, vector
-from conjref.model.draw import interior_point
+from conjref.numerics.drawing import interior_point
 from conjref.theory.approximation.targets import Target
 from conjref.theory.families.members import stand_in
 from conjref.theory.families.moments import Density, covariance, means_of, minimal_coordinates, settled
@@ -79,7 +79,7 @@ def evidence(target: Target, q: Any) -> tuple[Array, list[Number], list[Number]]
     """The gradient, the Hessian's pivots and the changes nearby. On a line, q's moments come from its density."""
     wanted = target.expect(q.statistics, q)[1]
     if isinstance(q.support(), Interval | Integers | Circle):
-        density = Density(q.log_kernel, q.support(), q.breaks() if hasattr(q, "breaks") else ())
+        density = Density(q.log_kernel, q.support(), q.breaks())
         mean = means_of(density.integral(lambda x: [*q.statistics(x)]))
         hessian = covariance(density, q.statistics, mean)
     else:

@@ -5,11 +5,11 @@ from functools import cache, cached_property
 from typing import Any, ClassVar, Self
 
 from conjref.arithmetic import Array, Number, exact, fn, lift, map_numbers, show, working
-from conjref.arithmetic.derivatives import log_derivative
 from conjref.errors import Divergent, InputError, NotCertified
 from conjref.integrate import Integral
 from conjref.model import REAL, CumulantFamily, Domain, Interval, Vector, parameter, vector
-from conjref.model.draw import interior_point
+from conjref.numerics.derivatives import log_derivative
+from conjref.numerics.drawing import interior_point
 from conjref.theory.approximation.matching import match_moments
 from conjref.theory.families.moments import Density, central_moments, means_of, settled
 from conjref.theory.families.natural_domain import natural_domain

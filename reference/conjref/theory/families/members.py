@@ -6,7 +6,8 @@ from typing import Any
 from conjref.arithmetic import lift
 from conjref.errors import InputError
 from conjref.limits import MAX_MATRIX
-from conjref.model.draw import Source, draw_parameters
+from conjref.model.parameters import draw_parameters
+from conjref.numerics.drawing import Source
 
 
 def stand_in(

@@ -11,7 +11,7 @@ from conjref.arithmetic import NEG_INF, Array, Extended, Number, fn, lift
 from conjref.errors import InputError
 from conjref.integrate import Integral, integrate
 from conjref.model import Domain, vector
-from conjref.model.draw import Source, draw
+from conjref.numerics.drawing import Source, draw
 
 
 class Density(NamedTuple):

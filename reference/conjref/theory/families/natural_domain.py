@@ -6,8 +6,8 @@ from typing import Any
 
 from conjref.arithmetic import Balls, Extended, Number, exact, fn, to_mpf, working
 from conjref.errors import NotCertified
-from conjref.integrate.charts import Chart, chart_of
 from conjref.model import REAL, Circle, Integers, Interval
+from conjref.numerics.charts import Chart, chart_of
 
 # Three points, ever further out, in the logarithm of the distance to an end. The nearer set is for an h or T that
 # cannot be evaluated at the further.

@@ -8,12 +8,12 @@ from typing import Any, Self
 from conjref import catalogue
 from conjref.arithmetic import Array, Extended, Number, Value, certify, exact, exact_array, fn, lift, show
 from conjref.errors import InputError
+from conjref.inputs.observations import read_data
 from conjref.limits import DEFAULT_DIGITS
 from conjref.model import ExponentialFamily, Family, Pair, vector
 from conjref.model.canonical import CanonicalPair
-from conjref.model.draw import Source, draw, interior_point
 from conjref.model.parameters import naming
-from conjref.observations import read_data
+from conjref.numerics.drawing import Source, draw, interior_point
 from conjref.theory.families.members import stand_in
 from conjref.theory.priors.generic import generic_pair
 from conjref.theory.subjects import FamilyName, Model, PairName, is_proper, read_fixed, reading, subject_of

@@ -28,7 +28,7 @@ def predictive_gap(pair: PairName, x: Any, times: Any, *, digits: int = DEFAULT_
 
 
 def has_limit(pair: Any) -> bool:
-    return bool(pair.predicts and pair.takes_weights and getattr(pair.prior, "mode", None))
+    return bool(pair.predicts and pair.takes_weights and pair.prior.mode)
 
 
 def gap(update: Update, x: Any, times: Number) -> Number:

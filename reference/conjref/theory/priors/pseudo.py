@@ -44,7 +44,7 @@ def conflict(pair: PairName, *, digits: int = DEFAULT_DIGITS, **inputs: Any) -> 
 def worth(update: Update, belief: Any, convention: Convention) -> dict[str, Any]:
     if convention not in CONVENTIONS:
         raise unknown("convention", convention, CONVENTIONS)
-    if not hasattr(update.known, "pseudo_data"):
+    if not update.known.pseudo_data:
         raise InputError(f"{update.known.id} does not declare pseudo_data")
     try:
         return update.known.pseudo_data(belief, convention)

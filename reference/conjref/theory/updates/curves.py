@@ -12,7 +12,7 @@ from conjref.arithmetic import UNDEFINED, Balls, Number, fn, map_numbers, number
 from conjref.errors import InputError, NotCertified
 from conjref.integrate import integrate
 from conjref.model import Circle, Domain, Interval, Product
-from conjref.model.draw import interior_point
+from conjref.numerics.drawing import interior_point
 from conjref.theory.priors.pseudo import blended
 from conjref.theory.subjects import Model, Update, is_proper
 from conjref.theory.updates.marginals import Marginal, is_line, marginals
@@ -101,7 +101,7 @@ def _maximum_likelihood(update: Update, flat: Any) -> Any:
             if not isinstance(support, Product):
                 return mle
             return mle, map_numbers(lambda _: UNDEFINED, interior_point(support.parts[1]))
-        if flat and getattr(flat, "mode", None):
+        if flat and flat.mode:
             return flat.mode()
         if flat and isinstance(support, Product):
             return _climb(flat)

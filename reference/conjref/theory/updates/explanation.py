@@ -49,7 +49,7 @@ def explanation_of(model: Model, digits: int) -> Explanation:
 
     posterior = model.certify(lambda u: u.posterior.values(), digits)
     with reading():
-        conflicts = hasattr(model.pair, "pseudo_data") and has_conflict(model.update())
+        conflicts = model.pair.pseudo_data is not None and has_conflict(model.update())
     return Explanation(
         model,
         prior=model.certify(lambda u: u.prior.given, digits),

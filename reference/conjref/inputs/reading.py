@@ -5,12 +5,12 @@ from typing import Any, TypeAlias
 
 from conjref.arithmetic import RationalBalls, exact, exact_array, show, working
 from conjref.errors import InputError, unknown
+from conjref.inputs.observations import read_data
+from conjref.inputs.sequences import Entries, Sheet
 from conjref.limits import MAX_MATRIX, MAX_VECTOR
 from conjref.model import Domain, Family, Integers, Pair
 from conjref.model.parameters import naming
-from conjref.observations import read_data
 from conjref.operations import Operation
-from conjref.sequences import Entries, Sheet
 
 # By name. `prior`, `params` and `other` are Families, and `data` and `new` are Data with their weights and covariates
 # inside. `known` is the Pair itself, or a mapping of a family's fixed parameters. A prior given by name leaves its
@@ -128,7 +128,7 @@ def _size_from_rows(pair: type[Pair], size: str, given: Mapping[str, Any]) -> in
             f"prior: this {source} does not show the number of classes or dimensions; "
             f"give it with the name, such as prior.name=flat prior.{size}=3"
         )
-    return width + (getattr(pair, "uncounted", 0) if source == "data" else 0)
+    return width + (pair.uncounted if source == "data" else 0)
 
 
 def _read_own(op: Operation, name: str, value: Any, inputs: Inputs, dims: dict[str, int]) -> Any:

@@ -1,4 +1,4 @@
-"""Derivatives by central differences, along the free coordinates of a domain."""
+"""Moving a point along the free coordinates of its domain."""
 
 from collections.abc import Callable
 from itertools import combinations_with_replacement
@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from conjref.arithmetic import Array, Number, fn, map_numbers, numbers_in, working
-from conjref.model import Domain, Matrix, PositiveDefinite, Product, Simplex, Vector, vector
+from conjref.arithmetic import Array, Number, map_numbers, numbers_in
+from conjref.domains import Domain, Matrix, PositiveDefinite, Product, Simplex, Vector
+from conjref.numerics.derivatives import Differences
 
 
 def directions(domain: Domain) -> Array:
@@ -30,26 +31,24 @@ def directions(domain: Domain) -> Array:
     return np.eye(1, dtype=int)
 
 
-def finer() -> tuple[working, Number]:
-    """A precision and a step at which two differences lose none of the present bits. Lift exact inputs inside it."""
-    return working(3 * fn.bits), fn.real(2) ** -fn.bits
-
-
 def moved(point: Any, direction: Array, step: Number) -> Any:
     shifts = iter(direction.tolist())
     return map_numbers(lambda x: x + step * next(shifts), point)
 
 
+def towards(start: Any, end: Any, share: Number) -> Any:
+    """The point that is this share of the way from one point to another."""
+    ends = iter(numbers_in(end))
+    return map_numbers(lambda x: x + (next(ends) - x) * share, start)
+
+
+def differences_along(f: Callable[[Any], Any], point: Any, rows: Array, step: Number) -> Differences:
+    """The derivatives of `f` at a point, with a variable for each direction."""
+    return Differences(
+        lambda shifts: f(moved(point, shifts @ rows.astype(object), 1)), [0] * len(rows), [step] * len(rows)
+    )
+
+
 def jacobian(f: Callable[[Any], Array], point: Any, rows: Array, step: Number) -> Array:
     """A column for each direction."""
-    return np.array([(f(moved(point, row, step)) - f(moved(point, row, -step))) / (2 * step) for row in rows]).T
-
-
-def peak_near(f: Callable[[Any], Number], point: Any, rows: Array, step: Number) -> Array:
-    """The point's numbers after Newton's step along each direction, which leaves them alone only at a maximum."""
-    found, height = vector(*numbers_in(point)), f(point)
-    for row in rows:
-        up, down = f(moved(point, row, step)), f(moved(point, row, -step))
-        bend = fn.middle(2 * height - up - down)
-        found = found + row.astype(object) * ((up - down) * step / (2 * bend) if bend > 0 else 1)
-    return found
+    return differences_along(f, point, rows, step).gradient().T

@@ -8,10 +8,10 @@ from typing import Any
 from conjref.arithmetic import show
 from conjref.arithmetic.table import Table, equal_rows
 from conjref.errors import InputError
+from conjref.inputs.sequences import Entries
 from conjref.model import NON_NEGATIVE, Counts, Data, Domain, Family, Pair
-from conjref.model.draw import Source, draw_parameters
-from conjref.model.parameters import naming
-from conjref.sequences import Entries
+from conjref.model.parameters import draw_parameters, naming
+from conjref.numerics.drawing import Source
 
 
 def read_data(

@@ -2,16 +2,14 @@
 
 import math
 import random
-from collections.abc import Mapping
 from dataclasses import dataclass
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from flint import fmpq
 
 from conjref.arithmetic import Array, Number, exact, map_numbers, to_float
-from conjref.model.domains import (
+from conjref.domains import (
     Circle,
     Counts,
     Domain,
@@ -23,7 +21,6 @@ from conjref.model.domains import (
     Simplex,
     Vector,
 )
-from conjref.model.parameters import Parameter
 
 
 @dataclass(frozen=True)
@@ -99,27 +96,9 @@ def draw(domain: Domain, source: Source, dims: dict[str, int]) -> Any:
     return map_numbers(lambda x: exact(source.rounded(to_float(exact(x)))), _draw(domain, source, dims))
 
 
-def draw_parameters(
-    parameters: Mapping[str, Parameter], source: Source, dims: dict[str, int], **scope: Any
-) -> dict[str, Any]:
-    """Values for declared parameters, under their first names. Those with a default are left out."""
-    values = {name: draw(p.domain, source, dims) for name, p in parameters.items() if _independent(p)}  # type: ignore[arg-type]
-    for name, p in parameters.items():
-        if name not in values and p.default is None:
-            values[name] = draw(p.domain_in(SimpleNamespace(**dims | scope | values)), source, dims)
-    # We let a number of successes be any positive number, but most libraries take only whole ones.
-    if "successes" in values and source.integer(0, 2):
-        values["successes"] = fmpq(values["successes"].ceil())
-    return {name: values[name] for name in parameters if name in values}
-
-
 def interior_point(domain: Domain) -> Any:
     """Some ordinary point of a domain whose sizes are whole numbers."""
     return draw(domain, Source("interior"), {})
-
-
-def _independent(p: Parameter) -> bool:
-    return isinstance(p.domain, Domain) and p.default is None
 
 
 def _draw(domain: Domain, source: Source, dims: dict[str, int]) -> Any:

@@ -1,0 +1,1 @@
+"""From a caller's values and data to exact, valid inputs."""

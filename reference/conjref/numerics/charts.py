@@ -1,0 +1,99 @@
+"""Coordinates that stretch an interval, or any continuous domain, over the whole line."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from conjref.arithmetic import Array, Number, fn
+from conjref.domains import Circle, Domain, Interval, Matrix, PositiveDefinite, Product, Simplex, Vector
+from conjref.errors import NotConverged
+
+
+class Chart(NamedTuple):
+    point: Callable[[Number], tuple[Number, Number]]  # x and log dx/du
+    coordinate: Callable[[Number], Number]
+    logarithmic: bool  # features are about 1 wide in u, whatever the problem's units
+
+
+def chart_of(low: Number, high: Number) -> Chart:
+    """The identity, a logarithm or a logit, by which ends are finite."""
+    if low is None and high is None:
+        return Chart(lambda u: (u, 0), lambda x: x, logarithmic=False)
+    if high is None:
+        if low == 0:
+            return Chart(lambda u: (fn.exp(u), u), fn.log, logarithmic=True)
+        return Chart(lambda u: (fn.exp(u) + low, u), lambda x: fn.log(x - low), logarithmic=True)
+    if low is None:
+        return Chart(lambda u: (high - fn.exp(u), u), lambda x: fn.log(high - x), logarithmic=True)
+    width = high - low
+    ends_at_one = high == 1
+
+    def point(u: Number) -> tuple[Number, Number]:
+        odds = fn.exp(u)
+        above = width / (1 + odds)
+        below = above * odds
+        x = below + low if float(u) < 0 else high - above
+        return fn.proportion(x, above) if ends_at_one else x, fn.log(below * above / width)
+
+    return Chart(point, lambda x: fn.log((x - low) / (high - x)), logarithmic=True)
+
+
+def heavy_chart(centre: Number, scale: Number) -> Chart:
+    """For the line when its tails are powers: they become exponential, as they do under a logarithm."""
+    half = scale / 2
+
+    def point(u: Number) -> tuple[Number, Number]:
+        up = fn.exp(u)
+        down = 1 / up
+        return centre + half * (up - down), fn.log(half * (up + down))
+
+    return Chart(point, lambda x: fn.real(0), logarithmic=True)
+
+
+class Unconstrained(NamedTuple):
+    """Coordinates of a domain that each range over the whole line. At zero they give an ordinary point."""
+
+    size: int
+    point: Callable[[Array], Any]
+
+
+def unconstrained(domain: Domain) -> Unconstrained:
+    """Raises NotConverged for a domain that has whole numbers."""
+    length = domain.sized({})[0] if domain.shape else 0
+    match domain:
+        case Interval(low=low, high=high):
+            return Unconstrained(1, lambda u: chart_of(low, high).point(u[0])[0])
+        case Circle():
+            return Unconstrained(1, lambda u: u[0])
+        case Vector(entry=part) | Matrix(row=part):
+            return _joined([unconstrained(part)] * length, lambda parts: np.array(parts, dtype=object))
+        case Product(parts=parts):
+            return _joined([unconstrained(part) for part in parts], tuple)
+        case Simplex():
+            return Unconstrained(length - 1, _from_log_ratios)
+        case PositiveDefinite():
+            return Unconstrained(length * (length + 1) // 2, partial(_from_factors, length))
+    raise NotConverged("whole numbers have no coordinates that range over the line")
+
+
+def _from_log_ratios(u: Array) -> Array:
+    weights = np.array([*map(fn.exp, u), fn.real(1)], dtype=object)
+    return weights / weights.sum()
+
+
+def _from_factors(size: int, u: Array) -> Array:
+    """L D L', from the logarithms of D's diagonal and then the entries below L's unit diagonal."""
+    factor = np.eye(size, dtype=object)
+    factor[np.tril_indices(size, -1)] = u[size:]
+    return (factor * [fn.exp(log) for log in u[:size]]) @ factor.T
+
+
+def _joined(parts: list[Unconstrained], build: Callable[[list[Any]], Any]) -> Unconstrained:
+    ends = np.cumsum([part.size for part in parts])
+
+    def point(u: Array) -> Any:
+        return build([part.point(piece) for part, piece in zip(parts, np.split(u, ends[:-1]), strict=True)])
+
+    return Unconstrained(int(ends[-1]), point)
