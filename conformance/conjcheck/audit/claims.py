@@ -22,7 +22,7 @@ class Claim(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     for_all: Mapping[str, str] = {}
     let: str | Sequence[str] | Mapping[str, Any] = ()
     assume: str | Sequence[str] = ()
-    model: str | Sequence[str] = ()
+    model: str | Sequence[str] | Mapping[str, str | Sequence[str]] = ()  # its lines, or those of each named model
     observed: str | Sequence[str] = ()
     expect: Verdict = "holds"
     source: str = ""

@@ -1,8 +1,8 @@
 """A model's joint density, and the posteriors, predictives and evidence that follow by Bayes' rule."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -67,6 +67,11 @@ class Model:
     lines: tuple[Line, ...] = ()
     observed: frozenset[str] = frozenset()
     plain: bool = True
+    names: Mapping[str, str] = field(default_factory=dict)  # each variable, and its slot
+
+    @property
+    def variables(self) -> frozenset[str]:
+        return frozenset(self.names.values())
 
     @property
     def unknowns(self) -> list[str]:

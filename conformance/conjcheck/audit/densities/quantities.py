@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpq
@@ -21,7 +21,7 @@ from conjref.numerics.charts import chart_of
 
 
 def _linear(d: Distribution) -> Distribution:
-    if isinstance(d.support, Circle):
+    if isinstance(getattr(d, "support", None), Circle):
         raise Malformed("an angle has no mean, variance or quantile", "take E(cos(x), x ~ D)")
     return d
 
@@ -148,29 +148,71 @@ def _crossing(
     raise NotConverged("a quantile could not be found")
 
 
-# Each takes a distribution, and then so many more arguments.
-QUANTITIES: dict[str, tuple[int, Callable[..., Any]]] = {
-    "mean": (0, mean),
-    "variance": (0, variance),
-    "sd": (0, lambda d: entrywise(lambda v: fn.sqrt(v), variance(d), matrices=True)),
-    "covariance": (0, covariance),
-    "mode": (0, lambda d: highest(d.log_kernel, d.support)),
-    "median": (0, lambda d: quantile(d, fmpq(1, 2))),
-    "entropy": (0, entropy),
-    "kl": (1, kl),
-    "pdf": (1, lambda d, x: entrywise(exp, _logpdf(d, x))),
-    "logpdf": (1, _logpdf),
-    "cdf": (1, lambda d, x: _tail(d, x, upper=False)),
-    "sf": (1, lambda d, x: _tail(d, x, upper=True)),
-    "quantile": (1, lambda d, q: entrywise(lambda level: quantile(d, level), q)),
+def _standardised_moment(d: Distribution, order: int) -> Any:
+    centre, spread = mean(d), variance(d)
+    if any(type(entry) is Extended for entry in entries(spread)):
+        return UNDEFINED
+    moment = d.expect(lambda x: entrywise(values.power, values.subtract(x, centre), fmpq(order), matrices=True))
+    return entrywise(lambda top, v: values.divide(top, values.power(v, fmpq(order, 2))), moment, spread, matrices=True)
+
+
+def _excess_kurtosis(d: Distribution) -> Any:
+    return entrywise(lambda moment: moment - 3, _standardised_moment(d, 4), matrices=True)
+
+
+def _cross_covariance(pair: Distribution) -> Any:
+    first, second = mean(pair)
+    product = pair.expect(lambda x: values.multiply(x[0], values.transpose(x[1])))
+    return values.subtract(product, values.multiply(first, values.transpose(second)))
+
+
+def _scaled(covariances: Any, first: Any, second: Any) -> Any:
+    """Covariances over the standard deviations, which are given as variances."""
+    products = values.multiply(first, values.transpose(second))
+    return entrywise(lambda c, v: values.divide(c, values.power(v, fmpq(1, 2))), covariances, products, matrices=True)
+
+
+def correlation(d: Distribution) -> Any:
+    spread = variance(d)
+    return _scaled(covariance(d), spread, spread)
+
+
+def _cross_correlation(pair: Distribution) -> Any:
+    return _scaled(_cross_covariance(pair), *variance(pair))
+
+
+def _mgf(d: Distribution, t: Any) -> Any:
+    return d.expect(lambda x: entrywise(exp, values.contract(t, x)))
+
+
+class Quantity(NamedTuple):
+    more: int  # arguments after the distribution
+    function: Callable[..., Any]
+
+
+_TABLE = {
+    "mean": Quantity(0, mean),
+    "variance var Var": Quantity(0, variance),
+    "sd std SD": Quantity(0, lambda d: entrywise(lambda v: fn.sqrt(v), variance(d), matrices=True)),
+    "covariance cov Cov": Quantity(0, covariance),
+    "correlation corr Corr": Quantity(0, correlation),
+    "skewness Skew": Quantity(0, lambda d: _standardised_moment(d, 3)),
+    "kurtosis excess_kurtosis": Quantity(0, _excess_kurtosis),
+    "mgf": Quantity(1, _mgf),
+    "mode": Quantity(0, lambda d: highest(d.log_kernel, d.support)),
+    "median": Quantity(0, lambda d: quantile(d, fmpq(1, 2))),
+    "entropy": Quantity(0, entropy),
+    "kl KL": Quantity(1, kl),
+    "pdf pmf": Quantity(1, lambda d, x: entrywise(exp, _logpdf(d, x))),
+    "logpdf logpmf": Quantity(1, _logpdf),
+    "cdf": Quantity(1, lambda d, x: _tail(d, x, upper=False)),
+    "sf": Quantity(1, lambda d, x: _tail(d, x, upper=True)),
+    "quantile": Quantity(1, lambda d, q: entrywise(lambda level: quantile(d, level), q)),
 }
-QUANTITIES |= {
-    other: QUANTITIES[first]
-    for other, first in {
-        "var": "variance",
-        "Var": "variance",
-        "std": "sd",
-        "cov": "covariance",
-        "Cov": "covariance",
-    }.items()
-} | {other: QUANTITIES[first] for other, first in {"KL": "kl", "pmf": "pdf", "logpmf": "logpdf"}.items()}
+QUANTITIES = {word: quantity for words, quantity in _TABLE.items() for word in words.split()}
+
+# What a quantity means when it is given two random variables.
+between_variables: dict[Callable[..., Any], Callable[..., Any]] = {
+    covariance: _cross_covariance,
+    correlation: _cross_correlation,
+}

@@ -1,4 +1,4 @@
-"""The calls that bring their own variable: expectations, integrals, sums, densities, derivatives and limits."""
+"""The calls that bring their own variable: integrals, sums, densities, derivatives and limits."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,7 +12,7 @@ from conjcheck.audit.context import side, spend
 from conjcheck.audit.densities import measure
 from conjcheck.audit.densities.asymptotics import limit
 from conjcheck.audit.densities.derivatives import derivative
-from conjcheck.audit.densities.distributions import Distribution, Stated
+from conjcheck.audit.densities.distributions import Stated
 from conjcheck.audit.densities.maxima import highest
 from conjcheck.audit.evaluation import functions, operators
 from conjcheck.audit.evaluation.compiler import Compiler, Form, Scope, require_arguments
@@ -77,24 +77,6 @@ def _domain(compiler: Compiler, variable: Node, kind: Node, scope: Scope) -> Cod
         return found
 
     return domain
-
-
-def distribution(value: Any, node: Node) -> Distribution:
-    if not isinstance(value, Distribution):
-        raise Malformed(
-            f"this must be a distribution, but is {describe(value)}", "write one as Gamma(shape=a, rate=b)", node
-        )
-    return value
-
-
-def expectation(compiler: Compiler, node: Node, scope: Scope) -> Code:
-    example = f"{node.text}({'f(x)' if node.text == 'E' else 'x > 1'}, x ~ D)"
-    require_arguments(node, 2, 4, example)
-    body, clause = _outermost(node)
-    if clause.op != "~":
-        raise Malformed("this must give a variable and its distribution", f"write {example}", clause)
-    law, f = compiler.code(clause.args[1], scope), bound(compiler, body, clause.args[0], scope)
-    return lambda env: distribution(law(env), clause.args[1]).expect(f(env))
 
 
 def _integral(compiler: Compiler, node: Node, scope: Scope) -> Code:
@@ -223,7 +205,7 @@ def _limit(compiler: Compiler, node: Node, scope: Scope) -> Code:
     if clause.op not in ("->", "="):
         raise Malformed("this must give a variable and where it goes", "write limit(f, t -> inf)", clause)
     variable, end = clause.args
-    if variable.text == "n" and any(line.index for line in compiler.model.lines):
+    if variable.text == "n" and any(line.index for model in compiler.models.values() for line in model.lines):
         raise Malformed(
             "n is the length of the data, which cannot be endless", "state it with sums as symbols", variable
         )
@@ -233,7 +215,6 @@ def _limit(compiler: Compiler, node: Node, scope: Scope) -> Code:
 
 
 BINDERS: dict[str, Form] = {
-    **dict.fromkeys(("E", "P", "probability"), expectation),
     **dict.fromkeys(("integral", "integrate"), _integral),
     **dict.fromkeys(("sum", "prod", "product", "vector"), _series),
     **dict.fromkeys(("Density", "Kernel"), _stated),

@@ -14,7 +14,7 @@ from conjcheck.audit.densities.models import Model
 from conjcheck.audit.evaluation import operators
 from conjcheck.audit.evaluation.functions import CONSTANTS, FUNCTIONS
 from conjcheck.audit.limits import MAX_BINDERS, MAX_DEPTH, MAX_OPERATIONS
-from conjcheck.audit.syntax import COMPARISONS, Malformed, Node, nearest
+from conjcheck.audit.syntax import COMPARISONS, Malformed, Node, misspelt, nearest
 from conjcheck.audit.values import Code, Env
 from conjref.arithmetic import Number, exact, fn
 from conjref.errors import InputError
@@ -44,7 +44,11 @@ class Compiler:
     symbols: Scope
     definitions: dict[str, Definition]
     positive: frozenset[str]  # the symbols that are declared so
-    model: Model = field(default_factory=Model)
+    distributions: frozenset[str]  # the calls whose value is a distribution
+    models: dict[str, Model] = field(default_factory=dict)  # by name; the only model may have none
+    given: frozenset[str] = frozenset()  # the models' variables to which `let` gives a value
+    fixed: frozenset[str] = frozenset()  # those, and the others that the claim treats as observed
+    bound: frozenset[str] = frozenset()  # the variables of the integrals and sums that are being compiled
     literals: set[Number] = field(default_factory=set)
     switches: list[Term] = field(default_factory=list)  # values of the symbols alone, on whose sign a formula branches
     used: list[str] = field(default_factory=list)
@@ -151,6 +155,8 @@ class Compiler:
         known = [*scope, *self.definitions]
         stem, _, tail = word.rpartition("_")
         splits = [(word[:k], word[k:]) for k in range(1, min(len(word), 20)) if {word[:k], word[k:]} <= {*known, "pi"}]
+        if any(word in model.names for model in self.models.values()):
+            return Malformed(f"{word} is a variable of several models", f"name one, as in E({word} | MODEL)")
         if word.endswith("bar") and (data := word[:-3].rstrip("_")) in scope:
             hint = f'define it: let = ["{word} = mean({data})"]'
         elif stem in scope and tail in ("i", "j"):
@@ -174,7 +180,7 @@ class Compiler:
         slots = [f"{word}({parameter})" for parameter in parameters]
         moved = {name: slot for name, slot in scope.items() if name not in self.symbols and slot == name}
         inner = self.symbols | moved | dict(zip(parameters, slots, strict=True))
-        key = (word, *inner.items())
+        key = (word, self.bound, *inner.items())
         if key not in self._shared:
             self._open.append(word)
             start = len(self.used)
@@ -195,7 +201,8 @@ class Compiler:
         if word in self.forms:
             return self.remembered(lambda: located(node, self.forms[word](self, node, scope)))
         if word not in FUNCTIONS:
-            hint = nearest(word, [*FUNCTIONS, *self.forms, *self.definitions])
+            hint = misspelt(word, [*FUNCTIONS, *self.forms, *self.definitions])
+            hint = hint or f'see the functions in docs/claims.md, or define it: let = ["{word}(t) = ..."]'
             raise Malformed(
                 f"there is no function {word}", f"write {word}*(...) for a product" if word in scope else hint
             )
@@ -232,23 +239,27 @@ class Compiler:
         return run
 
     @contextmanager
-    def binding(self, scope: Scope, names: list[Node]) -> Iterator[tuple[Scope, list[str]]]:
-        """A scope in which these names are variables of an integral, a sum or the like, and their slots."""
+    def binding(self, scope: Scope, names: list[Node], *, nested: bool = True) -> Iterator[tuple[Scope, list[str]]]:
+        """A scope in which these names are variables of an integral, a sum or the like, and their slots.
+
+        Unless `nested`, they join the variables of the same call, and add nothing to its depth.
+        """
         for name in names:
             if name.op != "name":
                 raise Malformed("a variable's name belongs here", at=name)
-        if self._binders == MAX_BINDERS:
+        if nested and self._binders == MAX_BINDERS:
             raise Malformed(f"integrals, sums, derivatives and limits are nested past the limit of {MAX_BINDERS}")
         slots = [name.text for name in names]
         start = len(self.used)
-        self._binders += 1
+        outer = self._binders, self.bound
+        self._binders, self.bound = self._binders + nested, self.bound | set(slots)
         yield scope | dict(zip(slots, slots, strict=True)), slots
-        self._binders -= 1
+        self._binders, self.bound = outer
         self.used[start:] = [slot for slot in self.used[start:] if slot not in slots]
 
 
 _MISPLACED = {
-    "~": "a distribution is given to a variable in the model, or inside E(f, x ~ D)",
+    "~": "~ belongs in the model, in E(f, x ~ D), or between the two sides of a claim",
     "..": "a range goes with a variable: sum(f, i = 1..n)",
     "in": "write a condition as 0 < x < 1",
     "->": "write limit(f, x -> inf)",

@@ -13,6 +13,7 @@ from conjcheck.audit.context import NoValue, Outside, PastLimit, exp, side, spen
 from conjcheck.audit.limits import MAX_LENGTH
 from conjcheck.audit.syntax import Malformed
 from conjcheck.audit.values import ONE, ZERO, Rows, Transposed, as_whole, axes, describe, entrywise, log, whole
+from conjref import tails
 from conjref.arithmetic import INF, NEG_INF, Array, Extended, Number, fn
 from conjref.errors import NotConverged
 
@@ -175,7 +176,7 @@ def _rowwise(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *args: values.by_row(function, *args) if Rows in map(type, args) else function(*args)
 
 
-_ARB = ("sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "erf", "erfc")
+_ARB = ("sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "erfc")
 _digamma = partial(_polygamma, ZERO)
 
 # Each function under its names, with the fewest and the most arguments that it takes.
@@ -194,6 +195,26 @@ _TABLE: list[tuple[str, int, int, Callable[..., Any]]] = [
     ("logit", 1, 1, _each(lambda p: log(values.divide(p, 1 - p)))),
     ("logistic sigmoid expit", 1, 1, _each(_logistic)),
     *((word, 1, 1, _each(_special(getattr(arb, word)))) for word in _ARB),
+    *((f"a{word} arc{word}", 1, 1, _each(_special(getattr(arb, f"a{word}")))) for word in _ARB[:6]),
+    ("erfinv", 1, 1, _each(_special(arb.erfinv))),
+    ("erfcinv", 1, 1, _each(_special(arb.erfcinv))),
+    ("normal_quantile", 1, 1, _each(tails.normal_quantile)),
+    ("gammainc", 2, 2, _each(lambda a, x: tails.incomplete_gamma(a, x)[0])),
+    ("gammaincc", 2, 2, _each(lambda a, x: tails.incomplete_gamma(a, x)[1])),
+    ("lower_gamma", 2, 2, _each(lambda a, x: tails.incomplete_gamma(a, x)[0] * _gamma(a))),
+    ("upper_gamma", 2, 2, _each(lambda a, x: tails.incomplete_gamma(a, x)[1] * _gamma(a))),
+    ("gammaincinv", 2, 2, _each(tails.gamma_quantile)),
+    ("gammainccinv", 2, 2, _each(partial(tails.gamma_quantile, upper=True))),
+    ("betaincinv", 3, 3, _each(lambda a, b, q: 1 / (1 + 1 / tails.beta_quantile_odds(a, b, q)))),
+    (
+        "incomplete_beta",
+        3,
+        3,
+        _each(lambda a, b, x: tails.incomplete_beta(a, b, x / (1 - x))[0] * fn.exp(_logbeta(a, b))),
+    ),
+    ("betainc", 3, 3, _each(lambda a, b, x: tails.incomplete_beta(a, b, x / (1 - x))[0])),
+    ("double_factorial", 1, 1, _each(lambda k: fmpq(math.prod(range(_bounded(k, "k", -1, 9999), 0, -2))))),
+    ("vec", 1, 1, _rowwise(lambda a: np.array(values.entries(values.transpose(a)), dtype=object))),
     ("atan2", 2, 2, _each(_special(arb.atan2))),
     ("zeta", 1, 1, _each(_special(arb.zeta))),
     ("bessel_i", 2, 2, _each(_special(lambda order, x: x.bessel_i(order)))),

@@ -21,14 +21,21 @@ from conjcheck.audit.syntax.typeset import formula
 class Reading:
     kinds: dict[str, Node]
     definitions: dict[str, Definition]
-    model: tuple[Node, ...]
+    models: dict[str, tuple[Node, ...]]  # the lines of each, by name; the only model may have none
     observed: tuple[Node, ...]
     assumptions: tuple[Node, ...]
     holds: Node
 
+    @property
+    def lines(self) -> list[Node]:
+        return [line for lines in self.models.values() for line in lines]
+
     def given(self) -> tuple[Formula, ...]:
         declared = (Node("in", (name(word), kind)) for word, kind in self.kinds.items())
-        return tuple(map(formula, (*declared, *map(self.definition, self.definitions), *self.model, *self.assumptions)))
+        lines = [
+            Node("in", (line, name(model))) if model else line for model, own in self.models.items() for line in own
+        ]
+        return tuple(map(formula, (*declared, *map(self.definition, self.definitions), *lines, *self.assumptions)))
 
     def definition(self, word: str) -> Node:
         parameters, body = self.definitions[word]
@@ -41,7 +48,10 @@ def read(claim: Claim) -> Reading:
         if isinstance(claim.let, Mapping)
         else claim.let
     )
-    lets, lines, assumed, observed = map(_listed, (lets, claim.model, claim.assume, claim.observed))
+    named = claim.model if isinstance(claim.model, Mapping) else {"": claim.model}
+    owners = [key and _name(key).text for key, own in named.items() for _ in _listed(own)]
+    lines = [line for own in named.values() for line in _listed(own)]
+    lets, assumed, observed, _ = map(_listed, (lets, claim.assume, claim.observed, lines))
     if len(claim.for_all) > MAX_SYMBOLS:
         raise Malformed(f"for_all is past the limit of {MAX_SYMBOLS} symbols")
     declared = [(_name(word.strip()), kind) for key, kind in claim.for_all.items() for word in key.split(",")]
@@ -62,13 +72,15 @@ def read(claim: Claim) -> Reading:
         definitions[head.text] = Definition(
             parameters, parse(source, {*symbols, *parameters}, functions, slice(start, None))
         )
-    model = tuple(
-        Node("~", (head, parse(source, symbols, functions, slice(start, None))), span=Span.whole(source))
-        for source, (head, start) in zip(lines, variables, strict=True)
-    )
+    models: dict[str, tuple[Node, ...]] = {}
+    for owner, source, (head, start) in zip(owners, lines, variables, strict=True):
+        if owner and owner in symbols:
+            raise Malformed(f"{owner} is both a model and a symbol", "rename one of them", Span.whole(owner))
+        line = Node("~", (head, parse(source, symbols, functions, slice(start, None))), span=Span.whole(source))
+        models[owner] = (*models.get(owner, ()), line)
     assumptions = tuple(parse(source, symbols, functions) for source in assumed)
     return Reading(
-        kinds, definitions, model, tuple(map(_name, observed)), assumptions, parse(claim.holds, symbols, functions)
+        kinds, definitions, models, tuple(map(_name, observed)), assumptions, parse(claim.holds, symbols, functions)
     )
 
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from conjcheck.audit.evaluation.compiler import Definition
-from conjcheck.audit.evaluation.forms import CONDITIONALS, families
+from conjcheck.audit.evaluation.forms import families
 from conjcheck.audit.evaluation.reading import Reading
+from conjcheck.audit.evaluation.variables import CONDITIONALS
 from conjcheck.audit.syntax import COMPARISONS, Node, call, name, number
 from conjcheck.audit.syntax.typeset import text
 
@@ -19,7 +20,21 @@ _CONFUSED = {
     **{"Geometric": "ShiftedGeometric", "ShiftedGeometric": "Geometric", "Wishart": "InverseWishart"},
     **{"InverseWishart": "Wishart", "Gamma": "InverseGamma", "InverseGamma": "Gamma"},
 }
-_COMPUTED = ("E", "P", "probability", "integral", "derivative", "gradient", "hessian", "limit", *CONDITIONALS)
+_COMPUTED = (
+    "E",
+    "P",
+    "Pr",
+    "Var",
+    "Cov",
+    "mgf",
+    "probability",
+    "integral",
+    "derivative",
+    "gradient",
+    "hessian",
+    "limit",
+    *CONDITIONALS,
+)
 _BINDING = ("~", "in", "->", "..")
 
 
@@ -34,7 +49,7 @@ def edits(reading: Reading) -> list[Edit]:
     """Every single edit of the printed side of a claim, and of the definitions that it uses."""
     found = []
     symbols = [*reading.kinds, *(word for word, definition in reading.definitions.items() if not definition.parameters)]
-    symbols += ["n"] * any(line.args[0].op == "index" for line in reading.model)
+    symbols += ["n"] * any(line.args[0].op == "index" for line in reading.lines)
     for rank, description, holds in _relation_edits(reading.holds, symbols):
         found.append(Edit(rank, description, replace(reading, holds=holds), holds))
     for word in _definitions_used(reading):
@@ -55,11 +70,13 @@ def _printed_side(relation: Node) -> int:
             part.text in families() for part in inner
         )
 
+    if relation.op == "~":
+        return 1
     return 0 if computed(relation.args[1]) and not computed(relation.args[0]) else 1
 
 
 def _relations(node: Node) -> list[Node]:
-    return [part for part in node.conjuncts() if part.op in (*COMPARISONS, "∝")]
+    return [part for part in node.conjuncts() if part.op in (*COMPARISONS, "∝", "~")]
 
 
 def _definitions_used(reading: Reading) -> list[str]:
@@ -75,7 +92,7 @@ def _definitions_used(reading: Reading) -> list[str]:
         return words
 
     relations = _relations(reading.holds)
-    asked = reached([*reading.model, *(part.args[1 - _printed_side(part)] for part in relations)])
+    asked = reached([*reading.lines, *(part.args[1 - _printed_side(part)] for part in relations)])
     return [word for word in reached([part.args[_printed_side(part)] for part in relations]) if word not in asked]
 
 

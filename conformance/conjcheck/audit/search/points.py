@@ -192,7 +192,7 @@ class _Draft:
         return False
 
     def _candidates(self, symbol: Symbol, env: Env, push: Push) -> Iterator[Number]:
-        domain = symbol.domain(env) if symbol.domain else symbol.line.domains(env)[symbol.slot]  # type: ignore[union-attr]
+        domain = symbol.domain(env) if symbol.domain else symbol.lines[0].domains(env)[symbol.slot]
         if not isinstance(domain, Interval | Integers):
             return
 

@@ -11,9 +11,10 @@ from conjcheck.audit.context import Invalid
 from conjcheck.audit.densities.distributions import conformed, within
 from conjcheck.audit.densities.models import Line, Model
 from conjcheck.audit.evaluation.compiler import Compiler, Term
-from conjcheck.audit.evaluation.forms import forms
+from conjcheck.audit.evaluation.forms import distribution_calls, forms
 from conjcheck.audit.evaluation.reading import Reading
 from conjcheck.audit.evaluation.sets import compile_kind, is_shaped, sizes_in
+from conjcheck.audit.evaluation.variables import CONDITIONALS
 from conjcheck.audit.search.regimes import Picker
 from conjcheck.audit.search.relations import Test, compile_test
 from conjcheck.audit.syntax import COMPARISONS, ORDERINGS, Malformed, Node, name
@@ -29,12 +30,12 @@ class Symbol:
     needs: frozenset[str]
     domain: Code | None = None
     given: Code | None = None
-    line: Line | None = None
+    lines: tuple[Line, ...] = ()  # one from each model that has it
     size: str = ""  # "length" or "dimension", for one that sets the shape of others
 
     def value(self, env: Env, picker: Picker, fixed: Any = None) -> Any:
         """Raises Invalid where the model has no distribution, or does not allow the value."""
-        line, value = self.line, fixed
+        value = fixed
         if self.given:
             value = self.given(env)
         elif self.domain:
@@ -43,8 +44,12 @@ class Symbol:
                 value = picker.pick(domain)
             elif not domain.contains(value):
                 raise Invalid(f"{self.slot} is outside its set")
-        if line is None:
-            return value
+        for line in self.lines:
+            value = self._allowed(line, env, picker, value)
+        return value
+
+    def _allowed(self, line: Line, env: Env, picker: Picker, value: Any) -> Any:
+        """The value, once it is seen to suit the line. If there is none yet, one is drawn."""
         if not line.index:
             support = line.domains(env)[self.slot]
             return picker.pick(_open(support)) if value is None else self._checked(support, value)
@@ -64,11 +69,10 @@ class Symbol:
 
     def _checked(self, support: Domain, value: Any) -> Any:
         """A value that was declared or given, in the shape that the model has for it."""
-        assert self.line
         try:
             value = conformed(value, support)
         except Malformed as error:
-            raise error.placed(self.line.node) from None
+            raise error.placed(self.lines[0].node) from None
         # Given data stay, whatever an unknown was drawn to be.
         if not self.given and not within(_open(support), value):
             raise Invalid(f"the model does not allow this value of {self.slot.rstrip('[]')}")
@@ -100,8 +104,10 @@ class Problem:
     def __init__(self, reading: Reading, others: Callable[["Problem", Env, list[str]], list[Env]]) -> None:
         """`others` gives points that differ from one only in some slots."""
         self.reading = reading
-        heads = [_variables(line) for line in reading.model]
-        slots = {word: f"{word}[]" if index else word for words, index in heads for word in words}
+        heads = [_variables(line) for line in reading.lines]
+        observed = {model: _observed(reading, model) for model in reading.models}
+        names = _slots(reading, observed)
+        slots = {slot.rstrip("[]"): slot for own in names.values() for slot in own.values()}
         sizes = {size: False for kind in reading.kinds.values() for size in sizes_in(kind)}
         sizes |= {size: True for kind in reading.kinds.values() for size, side in sizes_in(kind).items() if side}
         has_data = any(index for _, index in heads)
@@ -115,21 +121,24 @@ class Problem:
             given["n"] = Node("call", (given[lengths[0]],), "len", given[lengths[0]].span)
         kinds = {size: name("dimension") for size in sizes if size not in {*definitions, *given}} | reading.kinds
         positive = frozenset(word for word, kind in kinds.items() if kind.text in ("positive", "non_negative"))
-        compiler = Compiler(forms(), {word: word for word in (*kinds, *given)} | slots, definitions, positive)
-        lines = tuple(_line(compiler, node, *head) for node, head in zip(reading.model, heads, strict=True))
-        own = any(part.text in ("Density", "Kernel") for tree in _trees(reading) for part in tree.walk())
-        compiler.model = Model(lines, _observed(reading, lines, slots, given), plain=not own)
+        scope = {word: word for word in (*kinds, *given)} | slots
+        compiler = Compiler(forms(), scope, definitions, positive, distribution_calls())
+        compiler.models = {model: _model(compiler, reading, model, names[model], observed[model]) for model in names}
+        compiler.given = frozenset(slots[word] for word in given if word in slots)
+        compiler.fixed = compiler.given | _treated_as_observed(reading, compiler)
+        lines = [line for model in compiler.models.values() for line in model.lines]
         symbols = {}
         for word, slot in compiler.symbols.items():
-            line = next((line for line in lines if slot in line.slots), None)
+            own = [line for line in lines if slot in line.slots]
             size = "" if word not in sizes else "length" if word == "n" and not sizes[word] else "dimension"
-            size = "" if line or (word in kinds and is_shaped(kinds[word])) else size
-            symbols[slot] = _symbol(compiler, slot, kinds.get(word), given.get(word), line, size)
+            size = "" if own or (word in kinds and is_shaped(kinds[word])) else size
+            symbols[slot] = _symbol(compiler, slot, kinds.get(word), given.get(word), own, size)
         self.symbols = _ordered(symbols)
         self.assumptions = [_assumption(compiler, part) for node in reading.assumptions for part in node.conjuncts()]
         del compiler.used[:]
         self.test: Test = compile_test(compiler, reading.holds, lambda env, varied: others(self, env, varied))
-        unseen = set(compiler.model.unknowns) - {*compiler.used, *(s for a in self.assumptions for s in a.met.free)}
+        unseen = set(slots.values()) - compiler.fixed
+        unseen -= {*compiler.used, *(slot for one in self.assumptions for slot in one.met.free)}
         self.shown = [symbol.slot for symbol in self.symbols if symbol.slot not in unseen]
         orderings = [part for part in reading.holds.conjuncts() if part.op in ORDERINGS]
         self.margins = [compiler.term(Node("-", o.args[:: 1 if ">" in o.op else -1], span=o.span)) for o in orderings]
@@ -137,7 +146,7 @@ class Problem:
 
 
 def _trees(reading: Reading) -> list[Node]:
-    return [*reading.model, *(body for _, body in reading.definitions.values())]
+    return [*reading.lines, *(body for _, body in reading.definitions.values())]
 
 
 def _variables(line: Node) -> tuple[list[str], str]:
@@ -150,46 +159,71 @@ def _variables(line: Node) -> tuple[list[str], str]:
     return ([head.args[0].text], head.args[1].text) if head.op == "index" else ([p.text for p in head.entries], "")
 
 
-def _line(compiler: Compiler, node: Node, words: list[str], index: str) -> Line:
-    if index in compiler.symbols:
-        raise Malformed(f"{index} is already a symbol", "use another letter for the index", node.args[0])
-    law = compiler.term(node.args[1], compiler.symbols | ({index: index} if index else {}))
-    return Line(node, tuple(compiler.symbols[word] for word in words), law.run, law.free, index)
-
-
-def _observed(
-    reading: Reading, lines: tuple[Line, ...], slots: dict[str, str], given: dict[str, Node]
-) -> frozenset[str]:
-    """Data, and what is named or given a value. Failing those, the last line of several."""
-    seen: set[str] = set()
-    for line in lines:
-        if repeated := [slot for slot in line.slots if slot in seen or line.slots.count(slot) > 1]:
-            raise Malformed(
-                f"{repeated[0].rstrip('[]')} is in the model twice", "give each variable one line", line.node
-            )
-        if early := sorted(line.free & set(slots.values()) - seen):
-            raise Malformed(f"{early[0].rstrip('[]')} is used before its own line", "put that line first", line.node)
-        seen.update(line.slots)
+def _observed(reading: Reading, model: str) -> set[str]:
+    """Data, and what is named or given a value. Failing those, the last line of several, or of a named model."""
+    heads = [_variables(line) for line in reading.models[model]]
+    everywhere = [word for line in reading.lines for word in _variables(line)[0]]
     for node in reading.observed:
-        if node.text not in slots:
-            raise Malformed("this is not a variable of the model", f"its variables are {', '.join(slots)}", node)
-    named = {*given, *(node.text for node in reading.observed)}
-    observed = {slot for word, slot in slots.items() if word != slot or word in named}
-    return frozenset(observed or (lines[-1].slots if len(lines) > 1 else ()))
+        if node.text not in everywhere:
+            raise Malformed("this is not a variable of the model", f"its variables are {', '.join(everywhere)}", node)
+    named = {*reading.definitions, *(node.text for node in reading.observed)}
+    found = {word for words, index in heads for word in words if index or word in named}
+    return found or set(heads[-1][0] if model or len(heads) > 1 else ())
+
+
+def _slots(reading: Reading, observed: dict[str, set[str]]) -> dict[str, dict[str, str]]:
+    """Each model's variables, with their slots. Models share what they observe, and nothing else."""
+    found: dict[str, dict[str, str]] = {model: {} for model in reading.models}
+    everywhere = [word for line in reading.lines for word in _variables(line)[0]]
+    for model, lines in reading.models.items():
+        for line in lines:
+            words, index = _variables(line)
+            for word in words:
+                if word in found[model]:
+                    raise Malformed(f"{word} is in the model twice", "give each variable one line", line)
+                private = model and everywhere.count(word) > 1 and word not in observed[model]
+                found[model][word] = f"{word}[]" if index else f"{model}.{word}" if private else word
+    slots = {slot for own in found.values() for slot in own.values()}
+    if both := sorted(slot for slot in slots if f"{slot}[]" in slots):
+        raise Malformed(f"{both[0]} is data in one model and not in another", "write it the same way in each")
+    return found
+
+
+def _model(compiler: Compiler, reading: Reading, model: str, names: dict[str, str], observed: set[str]) -> Model:
+    lines: list[Line] = []
+    for node in reading.models[model]:
+        words, index = _variables(node)
+        if index in compiler.symbols:
+            raise Malformed(f"{index} is already a symbol", "use another letter for the index", node.args[0])
+        law = compiler.term(node.args[1], compiler.symbols | names | ({index: index} if index else {}))
+        earlier = {slot for line in lines for slot in line.slots}
+        if early := [word for word, slot in names.items() if slot in law.free - earlier]:
+            raise Malformed(f"{early[0]} is used before its own line", "put that line first", node)
+        lines.append(Line(node, tuple(names[word] for word in words), law.run, law.free, index))
+    own = any(part.text in ("Density", "Kernel") for tree in _trees(reading) for part in tree.walk())
+    return Model(tuple(lines), frozenset(names[word] for word in observed), not own, names)
+
+
+def _treated_as_observed(reading: Reading, compiler: Compiler) -> frozenset[str]:
+    """A last line is observed by default, which matters only to a claim that speaks of what follows from data."""
+    words = {part.text for tree in (*_trees(reading), reading.holds, *reading.assumptions) for part in tree.walk()}
+    if not reading.observed and words.isdisjoint((*CONDITIONALS, "log_evidence")):
+        return frozenset()
+    return frozenset(slot for model in compiler.models.values() for slot in model.observed)
 
 
 def _symbol(
-    compiler: Compiler, slot: str, kind: Node | None, body: Node | None, line: Line | None, size: str
+    compiler: Compiler, slot: str, kind: Node | None, body: Node | None, lines: list[Line], size: str
 ) -> Symbol:
     start = len(compiler.used)
-    if kind and line and line.index and not is_shaped(kind):
+    if kind and lines and lines[0].index and not is_shaped(kind):
         kind = Node("call", (name("n"), kind), "vector", kind.span)
     domain = compile_kind(compiler, kind, compiler.symbols) if kind else None
     given = compiler.term(body).run if body else None
-    needs = set(compiler.used[start:]) | (
-        (line.free - {line.index}) | ({"n"} if line.index else set()) if line else set()
-    )
-    return Symbol(slot, frozenset(needs), domain, given, line, size)
+    needs = set(compiler.used[start:])
+    for line in lines:
+        needs |= (line.free - {line.index}) | ({"n"} if line.index else set())
+    return Symbol(slot, frozenset(needs), domain, given, tuple(lines), size)
 
 
 def _ordered(symbols: dict[str, Symbol]) -> list[Symbol]:

@@ -11,7 +11,6 @@ from conjcheck.audit.context import Invalid, NoValue, Outside, trace
 from conjcheck.audit.densities.distributions import Distribution, Stated
 from conjcheck.audit.evaluation.binders import bound
 from conjcheck.audit.evaluation.compiler import Compiler
-from conjcheck.audit.evaluation.forms import CONDITIONALS, families
 from conjcheck.audit.evaluation.operators import SIGNS, truth
 from conjcheck.audit.search.comparison import Gap, OneSided, Precision, Tie, between_distributions
 from conjcheck.audit.syntax import COMPARISONS, Malformed, Node
@@ -36,6 +35,9 @@ def compile_test(compiler: Compiler, node: Node, others: Others) -> Test:
     if node.op == "not":
         met = compiler.term(node).run
         return lambda env, precision: None if truth(met(env)) else Gap("false", "true", "the condition and the claim")
+    if node.op == "~":
+        law = Node("call", node.args[:1], "distribution", node.args[0].span)
+        return compile_test(compiler, Node("==", (law, node.args[1]), span=node.span), others)
     if node.op == "∝":
         test = _proportional(compiler, node, others)
     elif node.op == "~=":
@@ -44,7 +46,7 @@ def compile_test(compiler: Compiler, node: Node, others: Others) -> Test:
         test = partial(_compared, node.op, compiler.term(node.args[0]).run, compiler.term(node.args[1]).run)
     else:
         compiler.term(node)
-        raise Malformed("a claim must relate two sides", "join them with ==, <, <=, ∝ or ~=", node)
+        raise Malformed("a claim must relate two sides", "join them with ==, <, <=, ~, ∝ or ~=", node)
 
     def located(env: Env, precision: Precision) -> Gap | None:
         try:
@@ -188,12 +190,13 @@ def _proportional(compiler: Compiler, node: Node, others: Others) -> Test:
         variable = left.args[0] if len(left.args) == 1 else Node("tuple", left.args, span=left.span)
     else:
         mentioned = compiler.term(left).free | compiler.term(right).free
-        names = [Node("name", text=slot, span=node.span) for slot in compiler.model.unknowns if slot in mentioned]
+        unknowns = [slot for model in compiler.models.values() for slot in model.unknowns]
+        names = [Node("name", text=slot, span=node.span) for slot in unknowns if slot in mentioned]
         if not names:
             raise Malformed("a proportionality needs its variable", f"write {text(node)} in x", node)
         variable = Node("tuple", tuple(names), span=node.span) if len(names) > 1 else names[0]
     slots = [compiler.symbols.get(part.text, "") for part in variable.entries]
-    if left.op == "call" and left.text in (*families(), *CONDITIONALS, "Density", "Kernel"):
+    if left.op == "call" and left.text in compiler.distributions:
         return partial(_kernel_of, compiler.term(left).run, bound(compiler, right, variable, compiler.symbols))
     if not all(slots):
         raise Malformed("this variable is not declared", "declare the set that it ranges over in for_all", variable)

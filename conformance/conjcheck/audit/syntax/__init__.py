@@ -8,9 +8,22 @@ from conjcheck.audit.syntax.tree import (
     Node,
     Span,
     call,
+    misspelt,
     name,
     nearest,
     number,
 )
 
-__all__ = ["COMPARISONS", "ORDERINGS", "RELATIONS", "Malformed", "Node", "Span", "call", "name", "nearest", "number"]
+__all__ = [
+    "COMPARISONS",
+    "ORDERINGS",
+    "RELATIONS",
+    "Malformed",
+    "Node",
+    "Span",
+    "call",
+    "misspelt",
+    "name",
+    "nearest",
+    "number",
+]

@@ -19,6 +19,7 @@ _SPELLINGS = {
     **{"∫": "integral", "′": "'", "’": "'", "ᵀ": "'", "⊤": "'", ".T": "'"},
 }
 _GREEK_FUNCTIONS = {"Γ": "gamma", "ψ": "digamma", "Ψ": "digamma", "Σ": "sum", "Π": "prod"}
+_SQUARE_CALLS = ("E", "P", "Pr", "Var", "Cov", "Corr", "SD", "Skew", "var", "cov", "corr", "KL")  # as in E[X]
 _BINDING = ("~", "in", "->", "=")
 _ACCENTS = {"\u0304": "_bar", "\u0305": "_bar", "\u0302": "_hat", "\u0303": "_tilde"}
 _HINTS = {
@@ -63,7 +64,15 @@ def parse(
         raise Malformed(f"unexpected {source[at]!r}", _HINTS.get(source[at], ""), Span(source, at, at + 1)) from None
     except UnexpectedToken as error:
         raise _unexpected(source, error.token) from None
-    return _built(tree, source)
+    return _conditional_law(_built(tree, source))
+
+
+def _conditional_law(node: Node) -> Node:
+    """`X | Y ~ D` gives the distribution of X | Y."""
+    if node.op != "|" or node.args[1].op != "~":
+        return node
+    condition, law = node.args[1].args
+    return Node("~", (Node("|", (node.args[0], condition), span=node.span), law), span=node.span)
 
 
 @cache
@@ -103,6 +112,8 @@ def _tokens(source: str, part: slice, symbols: Container[str], functions: Contai
                         at = Span(source, token.start_pos or 0, token.end_pos or 0)
                         raise Malformed(f"{text} is both your symbol and a function", "rename the symbol", at)
                     kind = "FUNCTION"
+            elif after == "[" and text in _SQUARE_CALLS and text not in symbols:
+                kind = "OPERATOR"
         elif text == "[" and before is not None and before.type in ("NAME", "RPAR", "RSQB", "MARK", "SUPERSCRIPT"):
             kind = "INDEX"
         yield Token.new_borrow_pos(kind, text, token)
@@ -151,9 +162,11 @@ def _node(tree: Any, args: tuple[Node, ...], words: list[str], span: Span) -> No
         case "prefix":
             return args[0] if words[0] == "+" else made("neg" if words[0] == "-" else "not", *args)
         case "raised":
-            power = unicodedata.normalize("NFKC", words[0])
-            size = made("name" if power == "n" else "number", text=power.lstrip("+−"))
-            return made("^", args[0], made("neg", size) if power[0] == "−" else size)
+            return made("^", args[0], _exponent(words[0], span))
+        case "marked" if words[0].startswith("!!"):
+            if words[0] != "!!":
+                raise Malformed("this could be a repeated or a multiple factorial", "write (k!)!, or a product", span)
+            return made("call", *args, text="double_factorial")
         case "beside":
             _refuse_ambiguous(tree, args, span)
             return made("*", *args)
@@ -162,6 +175,21 @@ def _node(tree: Any, args: tuple[Node, ...], words: list[str], span: Span) -> No
         case "arguments":
             return made("tuple", *args)
     return made(words[0], *args)
+
+
+def _exponent(raised: str, span: Span) -> Node:
+    """A run of superscripts is one exponent, in which each letter is a symbol: ⁿ⁻¹ is n - 1."""
+    plain = unicodedata.normalize("NFKC", raised)
+    if re.fullmatch(r"\(\w+\)", plain):
+        raise Malformed("this could be an index, a derivative or a power", "write x[i], derivative(...) or x^i", span)
+
+    def placed(node: Node) -> Node:
+        return Node(node.op, tuple(map(placed, node.args)), node.text, span)
+
+    try:
+        return placed(parse(re.sub("[a-z]", r" \g<0> ", plain), set(plain)))
+    except Malformed:
+        raise Malformed("this exponent cannot be read", "write it with ^ and brackets: p^(n - 1)", span) from None
 
 
 def _unrolled(args: tuple[Node, ...]) -> list[Node]:

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 ORDERINGS = ("<", "<=", ">", ">=")
 COMPARISONS = ("==", "=", "!=", *ORDERINGS)
 RELATIONS = (*COMPARISONS, "~=", "∝")
+_SHORTEST_WITH_SLIPS = 5
 
 
 class Span(NamedTuple):
@@ -84,3 +85,22 @@ def nearest(word: str, choices: Iterable[str]) -> str:
     folded = {choice.lower().replace("_", ""): choice for choice in choices}
     close = get_close_matches(word[:80].lower().replace("_", ""), folded, n=1)
     return f"did you mean {folded[close[0]]}?" if close else ""
+
+
+def misspelt(word: str, choices: Iterable[str]) -> str:
+    """A suggestion for a function or parameter, only where a slip of typing explains the word.
+
+    A name that is merely similar, as cos is to acos, is other mathematics.
+    """
+    typed = word[:80].lower().replace("_", "")
+    matches = [choice for choice in choices if typed in _slips(choice.lower().replace("_", ""))]
+    matches.sort(key=lambda choice: choice[0].isupper() != word[0].isupper())
+    return f"did you mean {matches[0]}?" if matches else ""
+
+
+def _slips(word: str) -> set[str]:
+    """A word with one letter doubled; a longer one also with an inner letter left out, or two of them exchanged."""
+    found = {word, *(word[: k + 1] + word[k:] for k in range(len(word)))}
+    for k in range(1, len(word) - 1) if len(word) >= _SHORTEST_WITH_SLIPS else ():
+        found |= {word[:k] + word[k + 1 :], word[:k] + word[k + 1] + word[k] + word[k + 2 :]}
+    return found

@@ -29,6 +29,8 @@ def _bracketed(node: Node, position: int) -> bool:
     level, inner = _LEVELS[node.op], _LEVELS.get(arg.op, _ATOM)
     if node.op == "^":
         return inner < _ATOM - (arg.op == "index")
+    if node.op == arg.op == "!":
+        return True
     if position == 0 and level not in (0, 4, 5):
         return inner < level or (arg.op == "/" and level == 7) or arg.op == node.op == "neg"
     return inner <= level or (arg.op == "neg" and level >= 6)
