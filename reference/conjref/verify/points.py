@@ -100,7 +100,7 @@ def points_of(subject: Any, digits: int, seed: int) -> list[Point]:
         "dimension 3": not shaped,
         "long data": not of_pair or subject.sequential,
     }
-    if (subject.prior if of_pair else subject).quadrature_axes > 1:  # one integral inside another takes seconds
+    if _doubly_integrated(subject.prior if of_pair else subject):
         skipped = {label: label not in ("light-tailed", "huge") for label in REGIMES}
     return [Point(subject, label, digits, seed) for label in REGIMES if not skipped.get(label)]
 
@@ -116,6 +116,14 @@ def bits_needed(inputs: Any, digits: int) -> int:
     size = max((_magnitude(x) for x in numbers_in(inputs)), default=0)
     length = len(inputs["data"]).bit_length() if "data" in inputs else 0
     return bits_for(digits) + 50 + 3 * size + length
+
+
+def _doubly_integrated(family: type[Family]) -> bool:
+    """Its own normaliser is a quadrature, and checking that takes one integral inside another, for seconds."""
+    if not family.quadrature_axes:
+        return False
+    with working(64, RationalBalls):
+        return free_coordinates(draw_member(family, Source("any")).support()) == 2
 
 
 def _magnitude(x: Number) -> int:

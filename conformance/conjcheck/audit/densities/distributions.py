@@ -84,7 +84,7 @@ class Named(Distribution):
         self.support = self._member.support()
         if self.support == Simplex(1):
             raise Invalid(f"{family.__name__} needs two classes or more")
-        if getattr(family, "by_quadrature", False):
+        if family.quadrature_axes:
             spend(20_000 if isinstance(self.support, Interval) else 1_000_000)
             with working(bits_for(trace.digits + 12)):
                 self._member.log_density(interior_point(self.support))

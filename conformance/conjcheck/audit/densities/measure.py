@@ -17,8 +17,8 @@ from conjcheck.audit.values import as_whole
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, fn
 from conjref.errors import Divergent, NotConverged
 from conjref.integrate import Integral, integrate
-from conjref.integrate.peak import height_at
 from conjref.model import Domain, Integers, Interval, Product
+from conjref.numerics.maxima import height_at
 
 Moments = Callable[[Any], Sequence[Number]]
 Means = tuple[Number, list[Number]]
