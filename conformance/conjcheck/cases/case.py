@@ -16,6 +16,11 @@ DType: TypeAlias = Literal["float64", "float32"]
 #   no data: a refusal is fair
 Leeway: TypeAlias = Literal["outside", "edge", "no value", "degenerate", "no data"]
 
+# How ordinary a case's inputs are. `cases/ranges.py` has the limits.
+Range: TypeAlias = Literal["everyday", "edge", "extreme"]
+RANGES: tuple[Range, ...] = ("everyday", "edge", "extreme")
+
+Plain: TypeAlias = dict[str, Any]  # inputs as a case holds them
 Tree: TypeAlias = Any  # a number, nested lists of numbers, or a mapping of parameters to those
 
 

@@ -6,7 +6,8 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from conjcheck.cases.case import count_of
+from conjcheck.cases.case import Plain, count_of
+from conjcheck.cases.variants import RECORDS
 from conjcheck.cases.views import all_names, eta_of, record_of, stats_of
 from conjcheck.harness.adapter.capabilities import Offer, Wants
 from conjcheck.harness.transport.messages import Parameters, Request
@@ -16,12 +17,9 @@ from conjref.inputs.reading import READING_BITS, read_inputs
 from conjref.model import Product
 from conjref.operations import Operation
 
-Plain: TypeAlias = dict[str, Any]  # inputs as a case holds them
-
 # How the same values are typed. Plainly, counts are ints and all else is floats: Python's alone, NumPy's in arrays.
 Style: TypeAlias = Literal["plain", "lists", "Python ints", "NumPy ints", "NumPy floats", "floats"]
 
-RECORDS = ("prior", "known", "params", "other")
 _CONTROLS = ("size", "seed")
 CONVERTED: dict[tuple[Any, str], dict[str, Any]] = {}
 _KEPT = 2_000

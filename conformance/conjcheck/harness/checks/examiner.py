@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from conjcheck.cases.case import Case, Kind
+from conjcheck.cases.case import Case, Kind, Plain
 from conjcheck.cases.judge import Judgement, judge, judge_refusal
 from conjcheck.cases.live import live_case
 from conjcheck.cases.views import eta_of
-from conjcheck.harness.adapter.arguments import Plain, Style, request_for
+from conjcheck.harness.adapter.arguments import Style, request_for
 from conjcheck.harness.adapter.capabilities import Offer
 from conjcheck.harness.results import Verdict, at_least
 from conjcheck.harness.transport.connection import Connection

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from conjcheck.cases.case import Case, each
+from conjcheck.cases.case import Case, Plain, each
 from conjcheck.cases.judge import Judgement
-from conjcheck.harness.adapter.arguments import Plain, Style, is_compound, request_for
+from conjcheck.cases.variants import Place, changed_where_valid, places, value_at
+from conjcheck.harness.adapter.arguments import Style, is_compound, request_for
 from conjcheck.harness.checks.examiner import Examiner, Outcome
-from conjcheck.harness.checks.variants import Place, changed_where_valid, places, value_at
 from conjcheck.harness.transport.messages import Parameters, Reply
 
 # As 64-bit integers, the cube of such a parameter overflows, and so does the square of such an observation.

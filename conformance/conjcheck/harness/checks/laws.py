@@ -9,10 +9,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from conjcheck.cases.case import PRECISIONS, each
-from conjcheck.harness.adapter.arguments import Plain
+from conjcheck.cases.case import PRECISIONS, Plain, each
+from conjcheck.cases.variants import is_valid, with_rows
 from conjcheck.harness.checks.examiner import Examiner, Outcome
-from conjcheck.harness.checks.variants import is_valid, with_rows
 from conjcheck.harness.diagnosis.display import jsonable
 from conjref.arithmetic import RationalBalls, map_numbers, plain, to_float, working
 from conjref.errors import InputError

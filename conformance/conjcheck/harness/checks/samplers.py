@@ -9,12 +9,12 @@ import numpy as np
 
 from conjcheck.cases.case import PRECISIONS, Case, flat
 from conjcheck.cases.judge import Judgement
+from conjcheck.cases.variants import places, value_at
 from conjcheck.harness.adapter.arguments import request_for
 from conjcheck.harness.adapter.return_values import Malformed, reduced
 from conjcheck.harness.checks.draws import as_draws, coordinates, inside, parts_of
 from conjcheck.harness.checks.examiner import Examiner, Outcome, name_of
 from conjcheck.harness.checks.two_sample import Difference, correlation_time, largest_difference, surplus_repeats
-from conjcheck.harness.checks.variants import places, value_at
 from conjcheck.harness.diagnosis.display import jsonable
 from conjref.arithmetic import RationalBalls, map_numbers, to_float, working
 from conjref.evaluation import distribution

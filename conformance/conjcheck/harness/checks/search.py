@@ -9,8 +9,8 @@ from itertools import count
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
+from conjcheck.cases.case import Plain
 from conjcheck.cases.live import live_case
-from conjcheck.harness.adapter.arguments import Plain
 from conjcheck.harness.adapter.capabilities import Offer
 from conjcheck.harness.checks.examiner import MARGIN, Examiner, Outcome
 from conjcheck.harness.diagnosis.shrinking import shrunk

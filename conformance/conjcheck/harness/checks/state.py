@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from conjcheck.cases.case import Case, each
+from conjcheck.cases.variants import changed, places, value_at
 from conjcheck.harness.checks.examiner import Examiner, Outcome
-from conjcheck.harness.checks.variants import changed, places, value_at
 
 
 def second_call(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from conjcheck.cases.case import Case, DType, each, flat
+from conjcheck.cases.case import Case, DType, Plain, each, flat
 from conjcheck.cases.live import live_case
 from conjcheck.cases.plain import plain_record
 from conjcheck.cases.views import all_names
-from conjcheck.harness.adapter.arguments import Plain
 from conjcheck.harness.diagnosis.misreadings import applied, input_slips, misreadings
 from conjref.arithmetic import RationalBalls, lift, map_numbers, plain, to_float, working
 from conjref.evaluation import compute, distribution

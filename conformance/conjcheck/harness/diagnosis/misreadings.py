@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from conjcheck.cases.case import Plain
+from conjcheck.cases.variants import RECORDS, Place, changed, places, value_at, with_rows
 from conjcheck.cases.views import record_of
-from conjcheck.harness.adapter.arguments import RECORDS, Plain
-from conjcheck.harness.checks.variants import Place, changed, places, value_at, with_rows
 from conjref.model import INVERSE, RECIPROCAL, ROOT
 from conjref.operations import Operation
 

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from conjcheck.cases.case import each, flat, shaped_like
-from conjcheck.harness.adapter.arguments import Plain
+from conjcheck.cases.case import Plain, each, flat, shaped_like
+from conjcheck.cases.variants import Place, changed, places, value_at, with_rows
 from conjcheck.harness.checks.examiner import Examiner, Outcome
-from conjcheck.harness.checks.variants import Place, changed, places, value_at, with_rows
 
 _ATTEMPTS = 60
 _SMALL = (2, 3, 5, 4, 7, 6, 9, 8, 11, 10, 13, 12)

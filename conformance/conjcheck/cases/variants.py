@@ -1,14 +1,51 @@
-"""Making new inputs from old ones."""
+"""Finding one's way in a case's inputs, and making new inputs from old ones."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any, TypeAlias
 
-from conjcheck.harness.adapter.arguments import RECORDS, Plain
+from conjcheck.cases.case import Plain, count_of
+from conjcheck.cases.views import record_of
+from conjref.domains import Domain
 from conjref.errors import InputError, NotCertified
 from conjref.inputs.reading import read_inputs
+from conjref.model.parameters import Parameter
 from conjref.operations import Operation
 
 Place: TypeAlias = tuple[str, ...]  # ("x",) or ("prior", "shape")
+
+RECORDS = ("prior", "known", "params", "other")  # the inputs that map parameters to their values
+
+
+@cache
+def records_of(op: Operation) -> dict[str, dict[str, Parameter]]:
+    """The parameters of each of an operation's inputs that has any."""
+    return {group: record_of(op, group).parameters for group in op.inputs if group in RECORDS}
+
+
+@cache
+def _sized_parameters(op: Operation) -> list[tuple[str, Parameter, Domain]]:
+    """A dimension is read from the first parameter that has it. Own inputs follow the others' dimensions."""
+    shared = {group: parameters for group, parameters in records_of(op).items() if group not in op.own_inputs}
+    every = [(group, p) for group, parameters in shared.items() for p in parameters.values()]
+    return [(group, p, p.domain) for group, p in every if isinstance(p.domain, Domain) and p.domain.shape]
+
+
+def dimensions_of(op: Operation) -> list[str]:
+    sizes = (size for _, _, domain in _sized_parameters(op) for size in domain.shape)
+    return [size for size in dict.fromkeys(sizes) if isinstance(size, str)]
+
+
+def sizes_of(op: Operation, inputs: Plain) -> dict[str, int]:
+    """Each dimension, and `n` if there is data."""
+    sizes = {"n": count_of(inputs["data"])} if "data" in inputs else {}
+    for group, parameter, domain in _sized_parameters(op):
+        value = next((inputs[group][name] for name in parameter.names if name in inputs.get(group, ())), None)
+        for size in domain.shape:
+            if value:
+                sizes.setdefault(str(size), len(value))
+                value = value[0]
+    return sizes
 
 
 def places(inputs: Plain) -> Iterator[Place]:

@@ -1,0 +1,1 @@
+"""The inputs that a function declares that it takes."""
