@@ -12,9 +12,9 @@ from pathlib import Path
 from conjref import catalogue
 from conjref.arithmetic import Balls, working
 from conjref.model import Domain
-from conjref.model.quantities import quantities_of
 from conjref.model.registry import is_shipped
 from conjref.operations import operations_of
+from conjref.quantities import quantities_of
 from conjref.verify.points import points_of
 from conjref.verify.run import comparisons
 

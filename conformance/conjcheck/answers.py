@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from conjref import InputError, NotCertified, Value, sample
-from conjref.arithmetic import RationalBalls, working
+from conjref.arithmetic import RationalBalls, numbers_in, working
 from conjref.evaluation import answer
-from conjref.inputs.reading import READING_BITS, Inputs, read_inputs
+from conjref.inputs.reading import READING_BITS, read_inputs
+from conjref.inputs.records import FixedInputs, Inputs
 from conjref.inputs.sequences import Sheet
 from conjref.limits import DEFAULT_DIGITS, MAX_CONFIRMED_POINT, MAX_CONFIRMED_ROWS
+from conjref.model import Data
 from conjref.operations import Operation, operation
 
 __all__ = ["InputError", "NotCertified", "Reply", "ask", "evaluate", "sample"]
@@ -56,7 +58,7 @@ def evaluate(name: str, /, *, digits: int = DEFAULT_DIGITS, verify: bool = False
 def ask(name: str, given: Mapping[str, Any], digits: int = DEFAULT_DIGITS, *, verify: bool = False) -> Reply:
     op = operation(name)
     files = [value.summary for value in given.values() if isinstance(value, Sheet)]
-    if op.quantity and op.quantity.name == "sample":
+    if op.is_random:
         if verify:
             raise InputError(f"draws have no one right value to confirm; `conjcheck verify {op.subject.id}` tests them")
         return Reply(op.id, sample(op.id, **given), files)
@@ -68,15 +70,19 @@ def ask(name: str, given: Mapping[str, Any], digits: int = DEFAULT_DIGITS, *, ve
         return Reply(op.id, value, files)
     from conjref.verify import confirm
 
-    least: dict[str, float] = {}
+    routes: dict[str, list[float]] = {}
     for check in confirm(op, inputs, value):
-        route = f"{check.identity}, by {check.route}"
-        least[route] = min(check.digits or 0, least.get(route, digits))
-    return Reply(op.id, value, files, [f"confirmed to {int(n)} digits: {route}" for route, n in least.items()])
+        routes.setdefault(f"{check.identity}, by {check.route}", []).extend([check.digits] if check.digits else [])
+    return Reply(op.id, value, files, [_confirmed(route, counts, digits) for route, counts in routes.items()])
+
+
+def _confirmed(route: str, agreements: list[float], digits: int) -> str:
+    """A check that says yes or no has no digits."""
+    return f"confirmed to {int(min(digits, *agreements))} digits: {route}" if agreements else f"confirmed: {route}"
 
 
 def _require_confirmable(op: Operation, inputs: Inputs) -> None:
-    for data in (inputs[name] for name in ("data", "new") if name in inputs):
+    for data in (value for value in inputs.by_name().values() if isinstance(value, Data)):
         rows = len(data) if op.subject.sequential else len(data.distinct().block)
         if rows > MAX_CONFIRMED_ROWS:
             raise InputError(
@@ -84,9 +90,10 @@ def _require_confirmable(op: Operation, inputs: Inputs) -> None:
                 f"{MAX_CONFIRMED_ROWS:,}; verify a part of the data"
             )
     with working(READING_BITS, RationalBalls):
-        member = inputs.get("prior") or inputs.get("params")
-        flat = sum(len(inputs[name]) for name in ("eta", "mean_stats") if name in inputs)
-        size = member.support().point_size() if member else flat
+        if isinstance(inputs, FixedInputs):
+            size = len(numbers_in(dict(inputs.own)))
+        else:
+            size = inputs.points("posterior").point_size()
     if size > MAX_CONFIRMED_POINT:
         raise InputError(f"verifying would integrate over {size:,} numbers, past the limit of {MAX_CONFIRMED_POINT}")
 

@@ -4,17 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from conjref import catalogue
 from conjref.errors import InputError, unknown
 from conjref.model import Family, Pair
-from conjref.model.quantities import Quantity, quantities_of
+from conjref.model.registry import is_shipped
+from conjref.quantities import Input, Quantity, quantities_of
+from conjref.quantities.definition import REGISTRY
 
-# What a pair answers for itself. `new` is several further observations, and their joint density is asked.
-_EVIDENCE = Quantity("log_evidence", "log_evidence", logarithmic=True)
-_JOINT = Quantity("log_joint_predictive", "log_evidence", {"new": None}, logarithmic=True)
-_EXPECTED = Quantity("expected_log_likelihood", "expected_log_likelihood", {"x": None}, logarithmic=True)
+K = TypeVar("K", bound=Input)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +53,21 @@ class Operation:
     def own_inputs(self) -> tuple[str, ...]:
         return tuple(self.quantity.inputs) if self.quantity else ()
 
+    def takes(self, kind: type[K]) -> dict[str, K]:
+        """Its own inputs of one kind, by name."""
+        inputs = self.quantity.inputs if self.quantity else {}
+        return {name: declared for name, declared in inputs.items() if isinstance(declared, kind)}
+
+    @cached_property
+    def is_random(self) -> bool:
+        """Whether the result is draws, which have no one right value."""
+        return bool(self.quantity and self.quantity.random)
+
+    @cached_property
+    def is_shipped(self) -> bool:
+        """False if a user defined its subject or its quantity."""
+        return is_shipped(self.subject) and (self.quantity is None or self.quantity.shipped)
+
     @cached_property
     def inputs(self) -> tuple[str, ...]:
         """The inputs that every case has. A regression's `design` is among them, since its data means nothing alone."""
@@ -77,14 +91,15 @@ class Operation:
         return _find, (self.subject, self.id)
 
 
-@cache
 def operations_of(subject: Any) -> dict[str, Operation]:
     """The operations of one pair or family, by id."""
-    if issubclass(subject, Family):
-        found = [Operation(subject, None, q) for q in quantities_of(subject).values()]
-    else:
-        own = [q for q in (_EVIDENCE, _JOINT, _EXPECTED) if getattr(subject, q.method, None)]
-        found = [Operation(subject, None, q) for q in own]
+    return _operations_of(subject, REGISTRY.changes)
+
+
+@cache
+def _operations_of(subject: Any, changes: int) -> dict[str, Operation]:
+    found = [Operation(subject, None, q) for q in quantities_of(subject).values()]
+    if issubclass(subject, Pair):
         for stage, family in (("posterior", subject.prior), ("predictive", subject.predicts)):
             if family:
                 # Nobody asks for the natural parameters of a predictive.
@@ -120,3 +135,8 @@ def matching(patterns: Iterable[str], names: Iterable[str], kind: str = "operati
 
 def _find(subject: Any, name: str) -> Operation:
     return operations_of(subject)[name]
+
+
+def sibling(subject: Any, name: str) -> Operation:
+    """A subject's operation, by its id without the subject's."""
+    return _find(subject, f"{subject.id}.{name}")

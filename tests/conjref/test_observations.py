@@ -41,7 +41,7 @@ def test_long_data_stays_in_arrays_unless_rounding_is_modelled():
     class Rounding(Balls):
         pass
 
-    data = read_inputs(operation("poisson-gamma.posterior"), {"prior": GAMMA, "data": np.arange(100)})["data"]
+    data = read_inputs(operation("poisson-gamma.posterior"), {"prior": GAMMA, "data": np.arange(100)}).data
     with working(53, Balls):
         assert isinstance(lift(data).block, Table)
     with working(53, Rounding):

@@ -34,7 +34,6 @@ PRECISIONS: dict[str, Precision] = {
     "float64": Precision(2.0**-52, 2.0**-1022, 1.7976931348623157e308),
     "float32": Precision(2.0**-23, 2.0**-126, 3.4028234663852886e38),
 }
-MARGIN = 16  # times the rounding of the careful textbook formula
 
 
 class Budget(NamedTuple):

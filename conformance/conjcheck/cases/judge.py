@@ -7,7 +7,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from conjcheck.cases.alignment import Malformed, label, lined_up
-from conjcheck.cases.case import MARGIN, PRECISIONS, Case, DType, Precision, Tree, flat
+from conjcheck.cases.budgets.allowances import MARGIN
+from conjcheck.cases.case import PRECISIONS, Case, DType, Precision, Tree, flat
 from conjref.model import PositiveDefinite
 from conjref.operations import Operation, operation
 

@@ -8,23 +8,26 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from conjcheck.cases.budgets.analysis import Analysis, digits_for
+from conjcheck.cases.budgets.analysis import digits_for
 from conjcheck.cases.budgets.conditioning import Stage
+from conjcheck.cases.budgets.rules import analysis_of
 from conjcheck.cases.case import Budget, Case, DType, Kind, Leeway, Tree, count_of, flat
 from conjcheck.cases.generation.points import is_edge
-from conjcheck.cases.plain import domain_of, fits_single, plain_inputs, read
+from conjcheck.cases.plain import computed_with, domain_of, fits_single, plain_inputs, read
 from conjref.arithmetic import Extended, RationalBalls, Value, lift, numbers_in, to_float, working
 from conjref.errors import Imprecise, InputError
-from conjref.evaluation import answer, distribution
-from conjref.inputs.reading import READING_BITS, Inputs
+from conjref.evaluation import answer
+from conjref.inputs.reading import READING_BITS
+from conjref.inputs.records import FixedInputs, Inputs, PairInputs
 from conjref.model import Circle, Integers, PositiveDefinite
 from conjref.model.parameters import Record
 from conjref.operations import Operation
+from conjref.quantities import Point, Probability
 
-AT_A_POINT = ("logpdf", "pdf", "cdf", "sf")
 _ROOMY = {"float64": 1e150, "float32": 1e19}  # the type still holds the square
 _LIVE_DIGITS = 20
 _LARGEST_COUNT = 2**53  # that both an integer type and a float hold
+_DRAWS_PAST_THE_MEAN = 64  # times: how far above its mean a count may be drawn
 
 
 def live_case(op: Operation, inputs: Mapping[str, Any], kind: Kind = "stress", id: str = "live") -> Case | None:
@@ -35,7 +38,8 @@ def live_case(op: Operation, inputs: Mapping[str, Any], kind: Kind = "stress", i
 
 def settled(op: Operation, inputs: Inputs) -> tuple[Inputs, dict[str, Any]]:
     """Inputs as read and as plain floats. An implementation gets the floats, so those are what the answer is for."""
-    if "prior_name" in inputs or ("params" in op.inputs and "params" not in inputs):
+    by_name = isinstance(inputs, PairInputs) and inputs.prior_name
+    if by_name or ("params" in op.inputs and isinstance(inputs, FixedInputs)):
         raise InputError("a case gives its distribution by its parameters, not by a prior's name or by eta")
     with working(READING_BITS, RationalBalls):
         plain = plain_inputs(op, inputs)
@@ -61,18 +65,17 @@ def solve(
     stages: dict[str | None, Stage] | None = None,
 ) -> tuple[Case, Value | None] | None:
     """The case and its certified value. `stages` keeps what operations on the same shared inputs have in common."""
-    name = op.quantity.name if op.quantity else ""
-    if any(type(x) is int and abs(x) > _LARGEST_COUNT for x in flat(plain | {"seed": 0})):
+    if any(type(x) is int and abs(x) > _LARGEST_COUNT for x in computed_with(op, plain)):
         return None
     with working(READING_BITS, RationalBalls):
         empty: Leeway | None = "no data" if op.of_pair and not count_of(plain["data"]) else None
         empty = "degenerate" if _is_degenerate(inputs) else empty
-        largest = _largest_in_posterior(inputs) if op.of_pair else 0.0
-        if largest > _ROOMY["float64"] or (name == "sample" and kind != "benign" and _draws_overflow(op, inputs)):
+        largest = _largest_in_posterior(inputs) if isinstance(inputs, PairInputs) else 0.0
+        if largest > _ROOMY["float64"] or (op.is_random and kind != "benign" and _draws_overflow(op, inputs)):
             return None
-    single = fits_single(plain) and largest < _ROOMY["float32"]
+    single = fits_single(op, plain) and largest < _ROOMY["float32"]
     case = Case(id, op.id, kind, "live", "", plain, None, lambda _: None, single, leeway=empty, live=True)
-    if name == "sample":
+    if op.is_random:
         return case, None
     value = answer(op, inputs, digits_for(op, digits), all_names=True, cross_check=cross_check)
     case.expected = value.floats()
@@ -88,9 +91,10 @@ def solve(
     if leeway and kind == "benign":
         case.kind = "boundary"
     case.leeway, case.angles = leeway or empty, _angles(op, support)
-    at_an_end = leeway in ("outside", "edge") or plain.get("q") in (0, 1) or (name == "kl" and value.balls == 0)
-    pinned = at_an_end or not any(map(math.isfinite, flat(case.expected)))
-    analysis = Analysis(op, inputs, plain, value, stage, pinned)
+    pinned = (
+        leeway in ("outside", "edge") or _is_end_level(op, plain) or not any(map(math.isfinite, flat(case.expected)))
+    )
+    analysis = analysis_of(op, inputs, plain, value, stage, pinned)
 
     @cache
     def budget(dtype: DType) -> Budget | None:
@@ -101,8 +105,8 @@ def solve(
 
 
 def _is_degenerate(inputs: Inputs) -> bool:
-    scope = {"prior": inputs["prior"], **inputs["prior"].dims()} if "prior" in inputs else {}
-    records = [value for value in inputs.values() if isinstance(value, Record)]
+    scope = {"prior": inputs.prior, **inputs.prior.dims()} if isinstance(inputs, PairInputs) else {}
+    records = [value for value in inputs.by_name().values() if isinstance(value, Record)]
     has_matrix = any(isinstance(p.domain, PositiveDefinite) for record in records for p in record.parameters.values())
     if not has_matrix and any(1 in record.dims().values() for record in records):
         return True  # there is only one class
@@ -111,14 +115,13 @@ def _is_degenerate(inputs: Inputs) -> bool:
             domain = domain_of(record, name, **scope)
             if is_edge(domain, value) or (isinstance(domain, Integers) and not domain.labels and value == 0):
                 return True
-    return "data" in inputs and 0 in (inputs["data"].weights or ())
+    return isinstance(inputs, PairInputs) and 0 in (inputs.data.weights or ())
 
 
-def _largest_in_posterior(inputs: Inputs) -> float:
+def _largest_in_posterior(inputs: PairInputs) -> float:
     """Moderate inputs can give a posterior that no float holds, as a Weibull's x^shape does."""
-    given = lift({name: inputs[name] for name in ("known", "prior", "data")})
     try:
-        posterior = given["known"].posterior(given["prior"], given["data"])
+        posterior = lift(inputs.with_own({})).posterior()
     except Imprecise:
         return 0.0
     return max(
@@ -127,42 +130,47 @@ def _largest_in_posterior(inputs: Inputs) -> float:
 
 
 def _draws_overflow(op: Operation, inputs: Inputs) -> bool:
-    member: Any = distribution(op, lift(inputs))
-    if not member.support().discrete or not getattr(member, "expectation", None):
+    member: Any = lift(inputs).distribution(op.stage)
+    if not member.support().discrete or not member.expectation:
         return False
-    return not all(to_float(x) < _LARGEST_COUNT / 64 for x in numbers_in(member.expectation()))
+    return not all(to_float(x) < _LARGEST_COUNT / _DRAWS_PAST_THE_MEAN for x in numbers_in(member.expectation()))
 
 
 def _has_one_answer(op: Operation, plain: dict[str, Any], value: Value, support: Any) -> bool:
-    name, floats = op.quantity.name if op.quantity else "", flat(value.floats())
+    quantity, floats = op.quantity, flat(value.floats())
     if any(
         math.isinf(x) and not isinstance(ball, Extended)
         for x, ball in zip(floats, numbers_in(value.balls), strict=True)
     ):
         return False  # no float holds it
-    if name in ("logpdf", "pdf") or (op.of_pair and not op.stage):
+    if quantity is None or quantity.must_exist:
+        return value.is_finite
+    if quantity.no_density is not None:
         return floats[0] < math.inf  # neither an infinite density nor an undefined one
-    if name == "quantile":
-        return not (support.discrete and plain["q"] in (0, 1))
-    return value.is_finite or name not in ("mode", "")
+    # Libraries differ on whether the lowest quantile of counts is the least count or one below it.
+    return not (quantity.location and _is_end_level(op, plain) and support.discrete)
+
+
+def _is_end_level(op: Operation, plain: dict[str, Any]) -> bool:
+    return any(plain[name] in (0, 1) for name in op.takes(Probability))
 
 
 def _leeway(op: Operation, inputs: Inputs, value: Value, support: Any) -> Leeway | None:
-    name = op.quantity.name if op.quantity else ""
-    if name in AT_A_POINT:
-        if not support.contains(inputs["x"]):
+    no_density = op.quantity.no_density if op.quantity else None
+    for x in (inputs.own[name] for name, point in op.takes(Point).items() if point.anywhere):
+        if not support.contains(x):
             return "outside"
-        if is_edge(support, inputs["x"]) or (name == "pdf" and value.balls == 0):
+        if is_edge(support, x) or (no_density == 0 and value.balls == 0):
             return "edge"
     if value.is_finite:
         return None
-    return "edge" if name == "logpdf" or (op.of_pair and not op.stage) else "no value"
+    return "no value" if no_density is None else "edge"
 
 
 def _angles(op: Operation, support: Any) -> tuple[str, ...]:
     if op.returns:
         return tuple(name for p in op.returns.parameters.values() if isinstance(p.domain, Circle) for name in p.names)
-    on_circle = isinstance(support, Circle) and op.quantity and op.quantity.name in ("mean", "mode", "quantile")
+    on_circle = isinstance(support, Circle) and op.quantity and op.quantity.location
     return ("",) if on_circle else ()
 
 

@@ -7,10 +7,12 @@ from typing import Any
 
 from conjcheck.cases.case import Tree, flat
 from conjref.arithmetic import Number, map_numbers, plain, to_float
-from conjref.inputs.reading import Inputs, read_inputs
+from conjref.inputs.reading import read_inputs
+from conjref.inputs.records import FixedInputs, Inputs, PairInputs
 from conjref.model import Data, Domain, Family, Matrix, Product, Vector
 from conjref.model.parameters import Record
 from conjref.operations import Operation
+from conjref.quantities.inputs import Input, Setting
 
 # Within this range the fifth power of an input is still a float32, so no arrangement of a formula need overflow.
 _SINGLE_RANGE = (2.0**-25, 2.0**25)
@@ -19,12 +21,14 @@ _SINGLE_RANGE = (2.0**-25, 2.0**25)
 def read(op: Operation, given: Mapping[str, Any]) -> Inputs:
     """Like `read_inputs`, with observations in lists, so that each can be nudged and each addition rounded."""
     inputs = read_inputs(op, given)
-    for name, data in inputs.items():
-        if isinstance(data, Data):
-            weights = None if data.weights is None else list(data.weights)
-            covariates = {key: list(values) for key, values in data.covariates.items()}
-            inputs[name] = replace(data, block=list(data.block), weights=weights, covariates=covariates)
-    return inputs
+    listed = {name: _listed(value) for name, value in inputs.by_name().items() if isinstance(value, Data)}
+    return inputs.replace(**listed) if listed else inputs
+
+
+def _listed(data: Data) -> Data:
+    weights = None if data.weights is None else list(data.weights)
+    covariates = {name: list(values) for name, values in data.covariates.items()}
+    return replace(data, block=list(data.block), weights=weights, covariates=covariates)
 
 
 def is_discrete(domain: Domain) -> bool:
@@ -64,30 +68,40 @@ def plain_record(record: Record, *, all_names: bool = False, **scope: Any) -> di
 
 def plain_inputs(op: Operation, inputs: Inputs) -> dict[str, Any]:
     """The inverse of `read`. Call it with an arithmetic running."""
-    found: dict[str, Any] = {}
-    for name, value in inputs.items():
-        if name == "known":
-            known = value if op.of_pair else op.subject(**value)
-            scope = {"prior": inputs["prior"], **inputs["prior"].dims()} if op.of_pair else {}
-            found[name] = plain_record(known, **scope)
-        elif isinstance(value, Family):
-            found[name] = plain_record(value)
-        elif name == "data":
-            found |= _plain_data(inputs)
-        elif name == "new":
-            found[name] = plain_value(value.block, _outcomes(inputs))
-        elif name == "x":
-            found[name] = plain_value(value, _space(op, inputs))
-        else:
-            found[name] = plain_value(value, op.quantity.inputs.get(name) if op.quantity else None)
+    found = _plain_shared(inputs)
+    for name, kind in op.takes(Input).items():
+        found[name] = _plain_own(inputs.own[name], kind.domain_in(inputs, op.stage))
     return found
 
 
-def fits_single(inputs: dict[str, Any]) -> bool:
+def _plain_shared(inputs: Inputs) -> dict[str, Any]:
+    match inputs:
+        case PairInputs(prior=prior, known=known):
+            scope: dict[str, Any] = {"prior": prior, **prior.dims()}
+            return {"prior": plain_record(prior), "known": plain_record(known, **scope), **_plain_data(inputs)}
+        case FixedInputs(family=family, known=fixed):
+            return {"known": plain_record(family(**fixed))}
+    return {name: plain_record(value) for name, value in inputs.with_own({}).by_name().items()}
+
+
+def _plain_own(value: Any, domain: Domain | None) -> Tree:
+    if isinstance(value, Family):
+        return plain_record(value)
+    if isinstance(value, list):
+        return [_plain_own(entry, domain) for entry in value]
+    return plain_value(value.block if isinstance(value, Data) else value, domain)
+
+
+def computed_with(op: Operation, inputs: dict[str, Any]) -> list[float]:
+    """Every number of plain inputs that enters arithmetic, as a seed does not."""
+    settings = op.takes(Setting)
+    return flat({name: value for name, value in inputs.items() if name not in settings})
+
+
+def fits_single(op: Operation, inputs: dict[str, Any]) -> bool:
     """Whether float32 holds every input exactly, with room to compute."""
     low, high = _SINGLE_RANGE
-    numbers = flat({name: value for name, value in inputs.items() if name not in ("seed", "size")})
-    return all(x == 0 or (low <= abs(x) <= high and _significant_bits(x) <= 24) for x in numbers)
+    return all(x == 0 or (low <= abs(x) <= high and _significant_bits(x) <= 24) for x in computed_with(op, inputs))
 
 
 def _significant_bits(x: float) -> int:
@@ -100,19 +114,9 @@ def _whole(x: Number) -> float:
     return int(nearest) if nearest.is_integer() else nearest
 
 
-def _outcomes(inputs: Inputs) -> Domain:
-    return inputs["known"].outcomes(inputs["prior"])
-
-
-def _space(op: Operation, inputs: Inputs) -> Domain:
-    if not op.of_pair:
-        return inputs["params"].support()
-    return inputs["prior"].support() if op.stage == "posterior" else _outcomes(inputs)
-
-
-def _plain_data(inputs: Inputs) -> dict[str, Any]:
-    data, known, prior = inputs["data"], inputs["known"], inputs["prior"]
-    columns = {"data": plain_value(data.block, _outcomes(inputs))}
+def _plain_data(inputs: PairInputs) -> dict[str, Any]:
+    data, known, prior = inputs.data, inputs.known, inputs.prior
+    columns = {"data": plain_value(data.block, known.outcomes(prior))}
     if data.weights is not None:
         columns["weights"] = plain_value(data.weights)
     for name, field in known.covariates().items():

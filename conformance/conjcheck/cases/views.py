@@ -5,7 +5,7 @@ from typing import Any
 from conjcheck.cases.case import Tree
 from conjcheck.cases.plain import plain_record
 from conjref.arithmetic import RationalBalls, exact, exact_array, map_numbers, plain, to_float, working
-from conjref.inputs.reading import READING_BITS, read_inputs
+from conjref.inputs.reading import READING_BITS, read_pair_inputs
 from conjref.operations import Operation, operations_of
 
 
@@ -16,7 +16,9 @@ def expanded(values: Any) -> list[Any]:
 
 def record_of(op: Operation, name: str) -> Any:
     """The family or pair that declares the parameters of the input `prior`, `known`, `params` or `other`."""
-    return {"prior": getattr(op.subject, "prior", None), "other": op.family}.get(name, op.subject)
+    if name in op.own_inputs:
+        return op.family
+    return op.subject.prior if name == "prior" else op.subject
 
 
 def all_names(op: Operation, inputs: dict[str, Any], name: str) -> dict[str, Tree]:
@@ -39,6 +41,6 @@ def eta_of(op: Operation, inputs: dict[str, Any]) -> list[float]:
 def stats_of(op: Operation, inputs: dict[str, Any]) -> dict[str, Tree]:
     """The sufficient statistics of a pair's data."""
     update = operations_of(op.subject)[f"{op.subject.id}.posterior"]
-    read = read_inputs(update, {name: value for name, value in inputs.items() if name not in op.own_inputs})
+    read = read_pair_inputs(update, {name: value for name, value in inputs.items() if name not in op.own_inputs})
     with working(READING_BITS, RationalBalls):
-        return plain(map_numbers(to_float, read["known"].statistics_under(read["prior"], read["data"])))
+        return plain(map_numbers(to_float, read.known.statistics_under(read.prior, read.data)))

@@ -32,4 +32,4 @@ def command(
     if out:
         write_atomically(out / "verification.md", verification_markdown(result, by_subject=True))
         write_atomically(out / "verification.csv", by_check(result).to_csv(index=False, lineterminator="\n"))
-    raise typer.Exit(exit_status(not_conforming=bool(result.disagreements), not_certified=bool(result.unconverged)))
+    raise typer.Exit(exit_status(not_conforming=bool(result.disagreements), not_certified=not result.passed))

@@ -33,13 +33,17 @@ def verification_markdown(verification: Verification, *, by_subject: bool = Fals
         f"- {c.subject}, {c.point}: {c.identity} by {c.route} {c.outcome}: {c.note}"
         for c in (*v.disagreements, *v.unconverged)
     ]
+    problems += [f"- {c.subject}.{c.identity} is not covered: {c.note}" for c in v.uncovered]
     parts = [
         _table(summary(v, ["identity", "route"])),
         _table(summary(v, ["subject"]).drop(columns="standard error")) if by_subject else "",
-        f"Monte Carlo must come within {STANDARD_ERRORS} standard errors. The median relative one is shown.",
+        f"Monte Carlo must come within {STANDARD_ERRORS} standard errors. The median relative one is shown. "
+        "A row with no digits is a check that says yes or no.",
         "\n".join(problems),
-        f"{'PASSED' if v.passed else 'FAILED'}: {len(v.checks):,} checks of {subjects} pairs and families, "
+        f"{'PASSED' if v.passed else 'FAILED'}: {len(v.checks) - len(v.uncovered):,} checks "
+        f"of {subjects} pairs and families, "
         f"{len(v.disagreements)} disagreeing, {len(v.unconverged)} not converged "
+        f"and {len(v.uncovered)} not covered "
         f"(conjcheck {__version__}, {v.arithmetic}, {v.digits} digits, seed {v.seed}).",
     ]
     return "\n\n".join(filter(None, parts)) + "\n"

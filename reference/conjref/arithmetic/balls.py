@@ -7,19 +7,15 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from conjref.arithmetic.exact import Array, Number
 from conjref.arithmetic.extended import INF, NEG_INF, Extended
-from conjref.arithmetic.interface import Arithmetic
+from conjref.arithmetic.interface import Arithmetic, Proportion
 from conjref.errors import Imprecise
 
 _SMALL_MATRIX = 24
 _PATIENT_BITS = 4_000  # above the most digits asked, and below where `certify` takes a ball for zero
 
 
-class _Proportion(arb):  # type: ignore[misc]
+class _Proportion(Proportion, arb):  # type: ignore[misc]
     __slots__ = ("rest",)
-    rest: Number
-
-    def __rsub__(self, other: Number) -> Number:
-        return self.rest + (other - 1)
 
 
 class Balls(Arithmetic):

@@ -23,13 +23,18 @@ _MAX_ESTIMATED_BITS = 2_048  # above the digits asked: quadrature costs too much
 
 
 def certify(
-    compute: Callable[[], Any], digits: int = DEFAULT_DIGITS, *, inputs: Any = (), cross_check: bool = False
+    compute: Callable[[], Any],
+    digits: int = DEFAULT_DIGITS,
+    *,
+    inputs: Any = (),
+    exponents: Any = (),
+    cross_check: bool = False,
 ) -> Value:
     """Run a formula on Arb until every entry is right to `digits`, or raise NotCertified.
 
     Agreement between two precisions proves nothing, so only a ball's radius ends the search. The size of the exact
-    `inputs` sets how far down a ball must hold zero to be taken for zero. With `cross_check`, mpmath runs the
-    formula too, and must agree.
+    `inputs` sets how far down a ball must hold zero to be taken for zero, and so do the `exponents`:
+    those inputs that the formula takes exp of. With `cross_check`, mpmath runs the formula too, and must agree.
     """
     check_digits(digits)
     target = bits_for(digits) + _SPARE_BITS
@@ -43,7 +48,7 @@ def certify(
             except Imprecise:
                 loose = [arb.nan()]
             estimated = fn.estimates > before
-            if not loose or (bits > _ZERO_BITS and _all_zero(loose, target, bits, inputs)):
+            if not loose or (bits > _ZERO_BITS and _all_zero(loose, target, bits, inputs, exponents)):
                 break
         if estimated and bits > target + _MAX_ESTIMATED_BITS:
             bits = _MAX_BITS
@@ -67,14 +72,14 @@ def _tight(x: Number, target: int) -> bool:
     return x.is_finite() and x.rel_accuracy_bits() >= target
 
 
-def _all_zero(balls: list[Number], target: int, bits: int, inputs: Any) -> bool:
+def _all_zero(balls: list[Number], target: int, bits: int, inputs: Any, exponents: Any) -> bool:
     """No ball proves an exact zero such as log 2 + log(1/2). Long inputs can cancel further, so they ask for more.
 
     A radius far below the working precision is no cancellation, but the bound on an exponential that underflowed.
     """
     longest = max((x.height_bits() for x in numbers_in(inputs) if type(x) is fmpq), default=0)
-    # Natural parameters are exponentiated, so what they cancel down to depends on their size and not their length.
-    exponent = sum(abs(x) for x in numbers_in(inputs.get("eta", ()))) if isinstance(inputs, dict) else 0
+    # What exponentials cancel down to depends on the size of their arguments, and not on their length.
+    exponent = sum(map(abs, numbers_in(exponents)))
     bound = arb(2) ** -(_ZERO_BITS + target + 3 * longest + int(min(3 * exponent, _MAX_BITS)))
     floor = bound * arb(2) ** (-2 * bits)
     return all(x.contains(0) and floor < x.rad() < bound for x in balls)

@@ -8,18 +8,15 @@ from flint import fmpq
 
 from conjref.arithmetic.exact import Array, Number
 from conjref.arithmetic.extended import INF, NEG_INF, Extended
-from conjref.arithmetic.interface import Arithmetic
+from conjref.arithmetic.interface import Arithmetic, Proportion
 from conjref.errors import Imprecise
 
 context = mpmath.MPContext()
 _mpf = context.mpf
 
 
-class _Proportion(_mpf):  # type: ignore[misc,valid-type]
-    rest: Number
-
-    def __rsub__(self, other: Number) -> Number:
-        return self.rest + (other - 1)
+class _Proportion(Proportion, _mpf):  # type: ignore[misc,valid-type]
+    pass
 
 
 class Floats(Arithmetic):

@@ -7,6 +7,16 @@ from conjref.arithmetic.exact import Array, Number
 from conjref.arithmetic.extended import INF, NEG_INF, Extended
 
 
+class Proportion:
+    """Mixed into an arithmetic's numbers: one that knows how far below 1 it is, even where it rounds to 1."""
+
+    __slots__ = ()
+    rest: Number
+
+    def __rsub__(self, other: Number) -> Number:
+        return self.rest + (other - 1)
+
+
 class Arithmetic:
     """Each arithmetic supplies the primitives; what follows from them is written here, once.
 
@@ -60,6 +70,10 @@ class Arithmetic:
     def proportion(self, p: Number, rest: Number) -> Number:
         """`p`, such that `1 - p` gives `rest`, however close to 1 it is."""
         return self._primitive(p, rest)
+
+    def sharp(self, x: Number) -> Number:
+        """Like `middle`, but a `proportion` stays one."""
+        return self.proportion(self.middle(x), self.middle(1 - x)) if isinstance(x, Proportion) else self.middle(x)
 
     def sign(self, x: Number) -> int:
         """-1, 0 or 1. Branch on this for a computed value: comparing balls that overlap is silently false."""

@@ -61,7 +61,7 @@ class Beta(Univariate, CumulantFamily):
     def sample(self, rng: Generator, size: int) -> Array:
         return rng.beta(to_float(self.alpha), to_float(self.beta), size)
 
-    @quantity(staged=False)
+    @quantity()
     def fisher_information(self) -> Array:
         """In (alpha, beta)."""
         return self.cov_stats()

@@ -49,7 +49,7 @@ class Successes(Univariate, CumulantFamily, abstract=True):
         require_drawable(self.trials, "trials")
         return rng.binomial(fn.floor(self.trials), to_float(self.p), size)
 
-    @quantity(staged=False)
+    @quantity()
     def fisher_information(self) -> Array:
         """In p."""
         return matrix([self.trials / positive(self.p * (1 - self.p), "there is no Fisher information at p = 0 or 1")])

@@ -22,7 +22,7 @@ class Exponential(WaitingTime):
     def inverse_cdf(self, q: Number) -> Number:
         return -fn.log1p(-q) / self.rate
 
-    @quantity(staged=False)
+    @quantity()
     def fisher_information(self) -> Array:
         """In rate."""
         return matrix([self.var()])

@@ -80,7 +80,7 @@ class Gamma(WaitingTime):
         """E[1/x]."""
         return self.rate / (self.shape - 1) if exceeds(self.shape, 1) else INF
 
-    @quantity(staged=False)
+    @quantity()
     def fisher_information(self) -> Array:
         """In (shape, rate)."""
         return matrix([fn.polygamma(1, self.shape), -self.scale], [-self.scale, self.var()])

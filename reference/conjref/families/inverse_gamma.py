@@ -107,7 +107,7 @@ class InverseGamma(GammaReciprocal):
     shape = parameter(POSITIVE)
     scale = parameter(POSITIVE)
 
-    @quantity(staged=False)
+    @quantity()
     def fisher_information(self) -> Array:
         """In (shape, scale)."""
         return self.reciprocal().fisher_information()

@@ -56,7 +56,7 @@ class InverseGaussian(Univariate, CumulantFamily):
     def sample(self, rng: Generator, size: int) -> Array:
         return rng.wald(to_float(self.mean), to_float(self.shape), size)
 
-    @quantity(staged=False)
+    @quantity()
     def fisher_information(self) -> Array:
         """In (mean, shape)."""
         return matrix([1 / self.var(), 0], [0, 1 / (2 * self.shape**2)])

@@ -66,7 +66,7 @@ class Lognormal(Univariate, CumulantFamily):
     def sample(self, rng: Generator, size: int) -> Array:
         return rng.lognormal(to_float(self.mu), to_float(self.sigma), size)
 
-    @quantity(staged=False)
+    @quantity()
     def fisher_information(self) -> Array:
         """In (mu, sigma)."""
         return matrix([1 / self.sigma**2, 0], [0, 2 / self.sigma**2])

@@ -58,7 +58,7 @@ class Failures(Univariate, CumulantFamily, abstract=True):
         require_drawable(self.expectation() + 10 * fn.sqrt(self.var()), "the mean plus ten standard deviations")
         return self.first + rng.negative_binomial(to_float(self.successes), to_float(self.p), size)
 
-    @quantity(staged=False)
+    @quantity()
     def fisher_information(self) -> Array:
         """In p."""
         rest = positive(1 - self.p, "there is no Fisher information at p = 1")

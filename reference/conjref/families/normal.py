@@ -59,7 +59,7 @@ class Normal(Univariate, CumulantFamily):
     def sample(self, rng: Generator, size: int) -> Array:
         return rng.normal(to_float(self.mean), to_float(self.sd), size)
 
-    @quantity(staged=False)
+    @quantity()
     def fisher_information(self) -> Array:
         """In (mean, variance)."""
         return matrix([self.precision, 0], [0, self.precision**2 / 2])

@@ -43,7 +43,7 @@ class Poisson(Univariate, CumulantFamily):
         require_drawable(self.rate, "the rate")
         return rng.poisson(to_float(self.rate), size)
 
-    @quantity(staged=False)
+    @quantity()
     def fisher_information(self) -> Array:
         """In rate."""
         return matrix([1 / self.rate])

@@ -54,7 +54,7 @@ class Rayleigh(Univariate, CumulantFamily):
     def sample(self, rng: Generator, size: int) -> Array:
         return rng.rayleigh(to_float(self.scale), size)
 
-    @quantity(staged=False)
+    @quantity()
     def fisher_information(self) -> Array:
         """In scale."""
         return matrix([4 / self.scale**2])

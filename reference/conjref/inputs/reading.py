@@ -1,21 +1,18 @@
 """Turning a caller's inputs to an operation into exact, valid ones."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
-from conjref.arithmetic import RationalBalls, exact, exact_array, show, working
+from conjref.arithmetic import RationalBalls, exact, show, working
 from conjref.errors import InputError, unknown
 from conjref.inputs.observations import read_data
+from conjref.inputs.records import FamilyInputs, FixedInputs, Inputs, PairInputs
 from conjref.inputs.sequences import Entries, Sheet
 from conjref.limits import MAX_MATRIX, MAX_VECTOR
-from conjref.model import Domain, Family, Integers, Pair
+from conjref.model import Family, Integers, Pair
 from conjref.model.parameters import naming
 from conjref.operations import Operation
-
-# By name. `prior`, `params` and `other` are Families, and `data` and `new` are Data with their weights and covariates
-# inside. `known` is the Pair itself, or a mapping of a family's fixed parameters. A prior given by name leaves its
-# name in `prior_name`. Every number is rational, but for those of a named prior or of parameters given as `eta`.
-Inputs: TypeAlias = dict[str, Any]
+from conjref.quantities.inputs import ETA, Asked, Input
 
 READING_BITS = 256
 
@@ -32,19 +29,36 @@ def read_inputs(op: Operation, given: Mapping[str, Any]) -> Inputs:
             raise InputError(f"{op.id} needs the input {name}")
     with working(READING_BITS, RationalBalls):
         dims: dict[str, int] = {}
-        if op.of_pair:
-            inputs = _read_model(op.subject, _with_known(op, given), dims)
-        elif "params" in wanted:
-            with naming("params"):
-                inputs = {"params": op.subject.read(given["params"], dims)}
-        else:
-            with naming("known"):
-                fixed = {name: p for name, p in op.subject.parameters.items() if p.fixed}
-                inputs = {"known": op.subject.read_some(given.get("known", {}), fixed, dims)}
-        for name in ("eta",) if by_eta else op.own_inputs:
-            with naming(name):
-                inputs[name] = _read_own(op, name, given[name], inputs, dims)
+        inputs = _read_shared(op, given, dims, by_parameters="params" in wanted)
+        kinds = {"eta": ETA} if by_eta else op.takes(Input)
+        return read_own(kinds, given, Asked(inputs, op.stage, op.family, dims))
+
+
+def read_pair_inputs(op: Operation, given: Mapping[str, Any]) -> PairInputs:
+    """`read_inputs` for an operation of a pair."""
+    inputs = read_inputs(op, given)
+    assert isinstance(inputs, PairInputs)
     return inputs
+
+
+def read_own(kinds: Mapping[str, Input], given: Mapping[str, Any], asked: Asked) -> Inputs:
+    """The shared inputs with a quantity's own. Call it with an exact arithmetic running."""
+    own = {}
+    for name, kind in kinds.items():
+        with naming(name):
+            own[name] = kind.read(given[name], asked)
+    return asked.inputs.with_own(own) if own else asked.inputs
+
+
+def _read_shared(op: Operation, given: Mapping[str, Any], dims: dict[str, int], *, by_parameters: bool) -> Inputs:
+    if op.of_pair:
+        return _read_model(op.subject, _with_known(op, given), dims)
+    if by_parameters:
+        with naming("params"):
+            return FamilyInputs(op.subject.read(given["params"], dims))
+    with naming("known"):
+        fixed = {name: p for name, p in op.subject.parameters.items() if p.fixed}
+        return FixedInputs(op.subject, op.subject.read_some(given.get("known", {}), fixed, dims))
 
 
 def _with_known(op: Operation, given: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -56,7 +70,7 @@ def _with_known(op: Operation, given: Mapping[str, Any]) -> Mapping[str, Any]:
         p = op.subject.parameters[field]
         if p.predictive_only:
             continue
-        if isinstance(known.get(field), list | Sheet) and not getattr(p.domain, "shape", ()):
+        if isinstance(known.get(field), list | Sheet) and not p.shape:
             raise InputError(f"known.{field} is one number; give one for each observation as {name}=[...]")
         if p.default is None and known.keys().isdisjoint(p.names) and name in given:
             if op.stage == "predictive" or (op.stage is None and op.own_inputs):
@@ -66,27 +80,25 @@ def _with_known(op: Operation, given: Mapping[str, Any]) -> Mapping[str, Any]:
     return {**given, "known": known}
 
 
-def _read_model(pair: type[Pair], given: Mapping[str, Any], dims: dict[str, int]) -> Inputs:
-    inputs: Inputs = {}
+def _read_model(pair: type[Pair], given: Mapping[str, Any], dims: dict[str, int]) -> PairInputs:
     name = given["prior"]
     if isinstance(name, Mapping) and "name" in name and "name" not in pair.prior.parameters:
         with naming("prior"):
             dims |= read_dimensions(pair, {size: value for size, value in name.items() if size != "name"})
         name = str(name["name"])
     if isinstance(name, str):
-        inputs["prior_name"] = name
         known, prior = _named_prior(pair, name, given, dims)
     else:
         with naming("prior"):
             prior = pair.prior.read(given["prior"], dims)
         with naming("known"):
             known = pair.read(given.get("known", {}), dims, prior=prior)
-    return inputs | {"prior": prior, "known": known, "data": read_data(known, prior, given, dims)}
+    return PairInputs(prior, known, read_data(known, prior, given, dims), name if isinstance(name, str) else None)
 
 
 def dimension_limits(pair: type[Pair]) -> dict[str, int]:
     """The names of the prior's dimensions, each with the most that it can be."""
-    shapes = sorted((getattr(p.domain, "shape", ()) for p in pair.prior.parameters.values()), key=len)
+    shapes = sorted((p.shape for p in pair.prior.parameters.values()), key=len)
     sizes = [(size, len(shape)) for shape in shapes for size in shape if isinstance(size, str)]
     return {size: MAX_VECTOR if axes == 1 else MAX_MATRIX for size, axes in sizes}
 
@@ -117,7 +129,7 @@ def _named_prior(pair: type[Pair], name: str, given: Mapping[str, Any], dims: di
 
 def _size_from_rows(pair: type[Pair], size: str, given: Mapping[str, Any]) -> int:
     """A named prior has no parameters to show a dimension, so it is the width of the covariate or data that has it."""
-    sized = (p.varies for p in pair.parameters.values() if p.varies and size in getattr(p.domain, "shape", ()))
+    sized = (p.varies for p in pair.parameters.values() if p.varies and size in p.shape)
     source = next(sized, "data")
     entries = Entries.of(source, given.get(source, ()))
     width = entries.width()
@@ -129,26 +141,3 @@ def _size_from_rows(pair: type[Pair], size: str, given: Mapping[str, Any]) -> in
             f"give it with the name, such as prior.name=flat prior.{size}=3"
         )
     return width + (pair.uncounted if source == "data" else 0)
-
-
-def _read_own(op: Operation, name: str, value: Any, inputs: Inputs, dims: dict[str, int]) -> Any:
-    if name in ("eta", "mean_stats"):
-        return exact_array(value, 1)
-    if name == "other" and op.family:
-        return op.family.read(value, dict(dims) if op.stage != "predictive" else {})
-    if name == "new":
-        return read_data(inputs["known"].after(inputs["data"]), inputs["prior"], {"data": value}, dims, future=True)
-    if name == "x":
-        return _space_of_x(op, inputs).read(value, dims)
-    assert op.quantity
-    domain = op.quantity.inputs[name]
-    assert domain
-    if not domain.contains(number := domain.read(value, dims)):
-        raise InputError(f"must be {domain}, got {show(number)}")
-    return number
-
-
-def _space_of_x(op: Operation, inputs: Inputs) -> Domain:
-    if not op.of_pair:
-        return inputs["params"].support()
-    return inputs["prior"].support() if op.stage == "posterior" else inputs["known"].outcomes(inputs["prior"])

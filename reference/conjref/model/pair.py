@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
 from conjref.arithmetic import NEG_INF, Number, fn, lift
 from conjref.domains import Domain
 from conjref.model.data import Data
@@ -99,6 +101,13 @@ class Pair(Record):
     def covariates(cls) -> dict[str, str]:
         """The inputs that vary by observation, each with the known quantity that it sets."""
         return {p.varies: name for name, p in cls.parameters.items() if p.varies}
+
+    def as_data(self, x: Any) -> Data:
+        """One further observation, described by what is known, as a predicted one is."""
+        design = {
+            p.varies: [getattr(self, name)] for name, p in self.parameters.items() if p.varies and p.predictive_only
+        }
+        return Data([x], np.shape(x), covariates=design)
 
     def total_of(self, name: str, data: Data) -> Number:
         """The weighted sum over observations of a known number that may vary."""

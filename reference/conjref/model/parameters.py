@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 from flint import fmpq
 
 from conjref.arithmetic import Number, fn, map_numbers, show
-from conjref.domains import Domain
+from conjref.domains import Domain, Size
 from conjref.errors import InputError, unknown
 from conjref.numerics.drawing import Source, draw
 
@@ -39,6 +39,11 @@ class Parameter:
     name: str = ""
     aliases: dict[str, Conversion] = field(default_factory=dict)
     names: tuple[str, ...] = ()  # the first, then the alternatives
+
+    @property
+    def shape(self) -> tuple[Size, ...]:
+        """A domain that depends on other parameters is a scalar's."""
+        return self.domain.shape if isinstance(self.domain, Domain) else ()
 
     def domain_in(self, scope: Any) -> Domain:
         """The domain, given the dimensions and the earlier parameters as attributes of `scope`."""

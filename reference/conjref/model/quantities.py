@@ -1,79 +1,65 @@
-"""What can be asked of a distribution."""
+"""Offering a family's method as an operation."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from types import FunctionType
 from typing import Any, TypeVar
 
-from conjref.domains import PROBABILITY, Domain, Integers
-from conjref.limits import MAX_DRAWS
+from conjref.domains import Domain
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
-class Quantity:
-    """A family offers a quantity by having its method."""
+class Offer:
+    """What `@quantity` says of a method. None leaves a trait as the quantity of that name has it."""
 
-    name: str
-    method: str
-    # Its own inputs. Those with no domain here take it from the distribution: `x` is shaped like a point of the
-    # support, `other` is a member of the same family, and `mean_stats` is a vector.
-    inputs: Mapping[str, Domain | None] = field(default_factory=dict)
-    logarithmic: bool = False  # its error is judged against 1 as well as against its size
-    returns: Any = None  # the family whose parameters are the result, when it is a distribution
-    constructs: bool = False  # a class method that takes its inputs, and the fixed parameters, in place of `params`
-    natural: bool = False  # `eta` can stand in for `params`
-    staged: bool = True  # also offered for a pair's posterior and predictive
+    inputs: Mapping[str, Domain]
+    route: Callable[..., Any] | None
+    returns: Any
+    logarithmic: bool | None
+    constructs: bool
+    staged: bool | None
+
+
+_OFFERS = "_conjref_offer"
 
 
 def quantity(
-    *, returns: Any = None, logarithmic: bool = False, constructs: bool = False, staged: bool = True, **inputs: Domain
+    *,
+    route: Callable[..., Any] | None = None,
+    returns: Any = None,
+    logarithmic: bool | None = None,
+    constructs: bool = False,
+    staged: bool | None = None,
+    **inputs: Domain,
 ) -> Callable[[F], F]:
-    """Offer a method of one family as an operation under the method's name, beyond the standard quantities."""
+    """Offer a method of one family as an operation under the method's name.
 
-    def declare(method: Any) -> Any:
-        name = method.__name__
-        method.quantity = Quantity(
-            name, name, inputs, logarithmic, returns, constructs, staged=staged and not constructs
-        )
+    If `conjref.quantities` has a quantity of that name, the method is this family's closed form for it, and that
+    quantity's route confirms it. Any other needs a `route` of its own, or `verify` lists it as not covered.
+    `conjref.quantities.Quantity` explains the other options. The remaining keywords give each input's domain.
+    """
+
+    def declare(method: F) -> F:
+        vars(method)[_OFFERS] = Offer(inputs, route, returns, logarithmic, constructs, False if constructs else staged)
         return method
 
     return declare
 
 
-# `mean`, `variance` and `covariance` also name parameters, so their methods are called something else.
-STANDARD = (
-    Quantity("logpdf", "logpdf", {"x": None}, logarithmic=True),
-    Quantity("pdf", "pdf", {"x": None}),
-    Quantity("cdf", "cdf", {"x": None}),
-    Quantity("sf", "sf", {"x": None}),
-    Quantity("quantile", "quantile", {"q": PROBABILITY}),
-    Quantity("mean", "expectation"),
-    Quantity("variance", "var"),
-    Quantity("covariance", "cov"),
-    Quantity("mode", "mode"),
-    Quantity("entropy", "entropy", logarithmic=True),
-    Quantity("kl", "kl", {"other": None}, logarithmic=True),
-    Quantity("sample", "sample", {"size": Integers(1, MAX_DRAWS), "seed": Integers(0, 2**64 - 1)}),
-    Quantity("eta", "eta", staged=False),
-    Quantity("log_base", "log_base_at", {"x": None}, logarithmic=True, staged=False),
-    Quantity("statistics", "statistics_at", {"x": None}, staged=False),
-    Quantity("log_partition", "log_partition", logarithmic=True, natural=True),
-    Quantity("mean_stats", "mean_stats", natural=True),
-    Quantity("cov_stats", "cov_stats", natural=True),
-    Quantity("third_cumulant", "third_cumulant", natural=True, staged=False),
-    Quantity("fourth_cumulant", "fourth_cumulant", natural=True, staged=False),
-    Quantity("from_eta", "from_eta", {"eta": None}, constructs=True, staged=False),
-    Quantity("from_mean_stats", "from_mean_stats", {"mean_stats": None}, constructs=True, staged=False),
-)
+def offer_of(member: Any) -> Offer | None:
+    """What was declared of a member of a class, if it has been decorated."""
+    function = member.__func__ if isinstance(member, classmethod) else member
+    return vars(function).get(_OFFERS) if isinstance(function, FunctionType) else None
 
 
-def quantities_of(family: type) -> dict[str, Quantity]:
-    """What a family offers. Setting an inherited method to None withdraws its quantity."""
-    offered = {q.name: q for q in STANDARD if getattr(family, q.method, None)}
-    for base in reversed(family.__mro__):
-        for name, member in vars(base).items():
-            declared = getattr(getattr(member, "__func__", member), "quantity", None)
-            if isinstance(declared, Quantity) and getattr(family, name):
-                offered[name] = declared
-    return offered
+def offers_of(family: type) -> dict[str, Offer]:
+    """A subclass may override an offered method, or withdraw it by setting it to None."""
+    offers = {
+        name: offer_of(member)
+        for base in reversed(family.__mro__)
+        for name, member in vars(base).items()
+        if offer_of(member)
+    }
+    return {name: offer for name, offer in offers.items() if offer and getattr(family, name)}

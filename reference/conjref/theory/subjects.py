@@ -6,8 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 from conjref import catalogue
 from conjref.arithmetic import RationalBalls, Value, certify, lift, working
 from conjref.errors import InputError
-from conjref.evaluation import distribution
-from conjref.inputs.reading import READING_BITS, Inputs, read_inputs
+from conjref.inputs.reading import READING_BITS, read_pair_inputs
 from conjref.model import Data, ExponentialFamily, Family, Pair
 from conjref.model.parameters import naming
 from conjref.operations import Operation
@@ -55,14 +54,13 @@ class Model:
 
     def __init__(self, pair: PairName, inputs: Mapping[str, Any]) -> None:
         self.pair: type[Pair] = subject_of(pair, Pair)
-        self._posterior = Operation(self.pair, "posterior", None)
         # Read as for a predictive: pseudo-counts too are in units of the next observation, whose trials must be known.
-        self.inputs: Inputs = read_inputs(Operation(self.pair, "predictive", None), inputs)
+        self.inputs = read_pair_inputs(Operation(self.pair, "predictive", None), inputs)
 
     def update(self) -> Update:
         """Raises InputError if the posterior is improper."""
         inputs = lift(self.inputs)
-        return Update(inputs["known"], inputs["prior"], inputs["data"], distribution(self._posterior, inputs))
+        return Update(inputs.known, inputs.prior, inputs.data, inputs.posterior())
 
     def certify(self, formula: Callable[[Update], Any], digits: int) -> Value:
         return certify(lambda: formula(self.update()), digits, inputs=self.inputs)

@@ -7,8 +7,9 @@ from typing import Any, Literal, TypeAlias
 
 from conjref.arithmetic import Balls, Extended, Number, bits_for, certify, fn, numbers_in, to_ball, working
 from conjref.errors import InputError, NotCertified
+from conjref.routes import Verdict
 
-Outcome: TypeAlias = Literal["agrees", "disagrees", "not converged"]
+Outcome: TypeAlias = Literal["agrees", "disagrees", "not converged", "not covered"]
 
 STANDARD_ERRORS = 6  # how far a Monte Carlo estimate may stray; the draws are seeded, so a verdict never flickers
 
@@ -29,6 +30,8 @@ class Comparison:
     # zero. One number serves for every entry. For Monte Carlo, the standard errors.
     sizes: Any = 0
     covers: tuple[str, ...] = ()  # the ids of the operations that this confirms
+    yes_or_no: bool = False  # the values are 1 for yes and 0 for no, so there are no digits to count
+    why_not: str = ""  # what it means if they differ
 
 
 @dataclass(frozen=True)
@@ -41,10 +44,26 @@ class Check:
     route: str
     outcome: Outcome
     digits: float | None  # of agreement, in the worst entry
-    required: int
+    required: int  # 0 for Monte Carlo, and for a check that says yes or no
     standard_error: float | None = None  # Monte Carlo's, relative to the value, in the entry that strays most
     note: str = ""
     covers: tuple[str, ...] = ()
+
+
+def yes_or_no(identity: str, verdict: Verdict, covers: tuple[str, ...] = ()) -> Comparison:
+    return Comparison(identity, verdict.route, lambda: 1, int(verdict.holds), 0, 0, covers, True, verdict.why_not)
+
+
+def attempt(route: Callable[[], Any]) -> Any:
+    """A route's value, or the error that kept it from one."""
+    try:
+        return route()
+    except NotCertified as error:
+        return error
+
+
+def not_covered(subject: str, name: str, why: str) -> Check:
+    return Check(subject, "every point", name, "no route", "not covered", None, 0, note=why)
 
 
 def judge(comparison: Comparison, subject: str, point: str, bits: int) -> Check:
@@ -70,6 +89,9 @@ def judge(comparison: Comparison, subject: str, point: str, bits: int) -> Check:
     found, sizes = numbers_in(comparison.found), numbers_in(comparison.sizes)
     if len(claimed) != len(found) or not found:
         return check("disagrees", 0.0, note=f"{len(claimed)} values against {len(found)}")
+    if comparison.yes_or_no:
+        same = all(a == b for a, b in zip(claimed, found, strict=True))
+        return check("agrees") if same else check("disagrees", note=comparison.why_not)
     with working(bits + bits_for(most), Balls):
         entries = [
             [to_ball(x) for x in row] for row in zip(claimed, found, sizes * (len(found) // len(sizes)), strict=True)

@@ -4,14 +4,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from flint import fmpq
+
 from conjref.arithmetic import Number, RationalBalls, bits_for, exact_array, numbers_in, to_float, working
+from conjref.domains import Integers
 from conjref.errors import InputError
 from conjref.inputs.examples import draw_member, draw_model
-from conjref.inputs.reading import Inputs, read_inputs
+from conjref.inputs.reading import read_pair_inputs
+from conjref.inputs.records import FamilyInputs, Inputs, PairInputs
 from conjref.integrate import free_coordinates
 from conjref.model import Counts, Domain, Family, Pair
 from conjref.numerics.drawing import Regime, Source
-from conjref.operations import operations_of
+from conjref.operations import sibling
 
 _BENIGN = Regime(dimensions=(2, 2))
 _LIGHT = replace(_BENIGN, octaves=(4, 4))  # tails light enough for fourth moments, and so for Monte Carlo
@@ -62,21 +66,36 @@ class Point:
             return replace(regime, dimensions=(2, 2))
         return regime
 
-    @cached_property
+    @property
     def inputs(self) -> Inputs:
-        """Exact: `params`; or `prior`, `known` and `data`, which has weights and covariates at the benign point."""
-        if not self.of_pair:
-            return {"params": self._member()}
-        op = operations_of(self.subject)[f"{self.subject.id}.posterior"]
+        return self.model if self.of_pair else FamilyInputs(self.member)
+
+    @property
+    def dims(self) -> dict[str, int]:
+        return self.model.prior.dims() | self.model.known.dims() if self.of_pair else self.member.dims()
+
+    @property
+    def is_first(self) -> bool:
+        """Whether this is the point at which what is done only once for a subject is done."""
+        return self.label == labels_of(self.subject)[0]
+
+    @cached_property
+    def model(self) -> PairInputs:
+        """A pair's exact inputs. At the benign point its data has weights and covariates."""
+        op = sibling(self.subject, "posterior")
         optional = op.optional_inputs if self.label == "benign" else ()
         observations = self.source("data", REGIMES[self.label][1])
         given = draw_model(self.subject, self.source("parameters"), observations, 3, optional)
         if self.label == "long data":
             given |= {name: {"block": given[name], "repeat": 10**6} for name in given if name not in ("prior", "known")}
-        return read_inputs(op, given)
+        return read_pair_inputs(op, given)
 
-    def _member(self) -> Family:
-        """One endless sum inside another is quick only where the terms die early: take a member with its mass at 0."""
+    @cached_property
+    def member(self) -> Family:
+        """A family's exact member.
+
+        One endless sum inside another is quick only where the terms die early, so that takes one with its mass at 0.
+        """
         member = draw_member(self.subject, self.source("parameters"))
         with working(64, RationalBalls):
             support = member.support()
@@ -92,9 +111,13 @@ class Point:
 
 
 def points_of(subject: Any, digits: int, seed: int) -> list[Point]:
+    return [Point(subject, label, digits, seed) for label in labels_of(subject)]
+
+
+def labels_of(subject: Any) -> list[str]:
     of_pair = issubclass(subject, Pair)
     declared = [p for cls in ((subject, subject.prior) if of_pair else (subject,)) for p in cls.parameters.values()]
-    shaped = any(isinstance(p.domain, Domain) and p.domain.shape for p in declared)
+    shaped = any(p.shape for p in declared)
     skipped = {
         "dimension 1": not shaped,
         "dimension 3": not shaped,
@@ -102,7 +125,7 @@ def points_of(subject: Any, digits: int, seed: int) -> list[Point]:
     }
     if _doubly_integrated(subject.prior if of_pair else subject):
         skipped = {label: label not in ("light-tailed", "huge") for label in REGIMES}
-    return [Point(subject, label, digits, seed) for label in REGIMES if not skipped.get(label)]
+    return [label for label in REGIMES if not skipped.get(label)]
 
 
 def required_digits(domain: Domain, digits: int) -> int:
@@ -111,10 +134,10 @@ def required_digits(domain: Domain, digits: int) -> int:
     return digits if count is not None and count <= 2 else max(digits - 5, min(digits, 5))
 
 
-def bits_needed(inputs: Any, digits: int) -> int:
+def bits_needed(inputs: Inputs, digits: int) -> int:
     """Log terms grow with the inputs, and cancel."""
     size = max((_magnitude(x) for x in numbers_in(inputs)), default=0)
-    length = len(inputs["data"]).bit_length() if "data" in inputs else 0
+    length = len(inputs.data).bit_length() if isinstance(inputs, PairInputs) else 0
     return bits_for(digits) + 50 + 3 * size + length
 
 
@@ -128,7 +151,7 @@ def _doubly_integrated(family: type[Family]) -> bool:
 
 def _magnitude(x: Number) -> int:
     """How many binary places a rational is from 1, either way."""
-    return abs(x.p.bit_length() - x.q.bit_length()) if hasattr(x, "q") else 0
+    return abs(x.p.bit_length() - x.q.bit_length()) if isinstance(x, fmpq) else 0
 
 
 def _varies_in_one_dimension(family: type[Family]) -> bool:
@@ -139,4 +162,4 @@ def _varies_in_one_dimension(family: type[Family]) -> bool:
         return False
     with working(64, RationalBalls):
         support = member.support()
-    return free_coordinates(support) != 0 and getattr(support, "high", None) != 0
+    return free_coordinates(support) != 0 and support != Integers(0, 0, labels=True)

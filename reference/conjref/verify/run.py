@@ -10,23 +10,23 @@ from conjref import catalogue
 from conjref.arithmetic import ARITHMETICS, working
 from conjref.arithmetic.certify import check_digits
 from conjref.errors import InputError, NotCertified, unknown
-from conjref.model.registry import is_shipped
-from conjref.operations import matching
+from conjref.operations import matching, operations_of
 from conjref.tasks import Progress, run_tasks
-from conjref.verify.approximations import limit_identities, projection_identities, twin_identities
-from conjref.verify.canonical import canonical_identities
 from conjref.verify.comparison import Check, Comparison, judge
-from conjref.verify.families import family_identities
-from conjref.verify.montecarlo import family_estimates, pair_estimates
-from conjref.verify.pairs import pair_identities
+from conjref.verify.coverage import uncovered, with_dependencies
+from conjref.verify.identities.approximations import limit_identities, projection_identities, twin_identities
+from conjref.verify.identities.canonical import canonical_identities
+from conjref.verify.identities.exponential import exponential_identities
+from conjref.verify.identities.priors import prior_identities
+from conjref.verify.identities.pseudo import pseudo_identities
 from conjref.verify.points import Point, points_of
-from conjref.verify.priors import prior_identities
-from conjref.verify.pseudo import pseudo_identities
+from conjref.verify.routes.families import family_routes
+from conjref.verify.routes.pairs import pair_routes
 
 Suite = Callable[[Point], Iterator[Comparison]]  # runs with the arithmetic and the point's precision set
 
-FAMILY_SUITES: list[Suite] = [family_identities, family_estimates, projection_identities, twin_identities]
-PAIR_SUITES: list[Suite] = [pair_identities, pair_estimates]
+FAMILY_SUITES: list[Suite] = [family_routes, exponential_identities, projection_identities, twin_identities]
+PAIR_SUITES: list[Suite] = [pair_routes]
 PAIR_SUITES += [canonical_identities, pseudo_identities, prior_identities, limit_identities, twin_identities]
 
 
@@ -46,6 +46,11 @@ class Verification:
         return [check for check in self.checks if check.outcome == "not converged"]
 
     @property
+    def uncovered(self) -> list[Check]:
+        """The operations and statistics that no route reached."""
+        return [check for check in self.checks if check.outcome == "not covered"]
+
+    @property
     def passed(self) -> bool:
         return bool(self.checks) and all(check.outcome == "agrees" for check in self.checks)
 
@@ -63,11 +68,13 @@ def verify(
     if arithmetic not in ARITHMETICS:
         raise unknown("arithmetic", arithmetic, ARITHMETICS)
     check_digits(digits)
-    points = [point for subject in _chosen(subjects) for point in points_of(subject, digits, seed)]
-    if not all(is_shipped(point.subject) for point in points):
-        jobs = min(jobs, 1)  # a new process would not know a user's class
+    chosen = with_dependencies(_chosen(subjects))
+    points = [point for subject in chosen for point in points_of(subject, digits, seed)]
+    if not all(op.is_shipped for subject in chosen for op in operations_of(subject).values()):
+        jobs = min(jobs, 1)  # a new process would not know a user's definitions
     results = run_tasks(partial(check_point, arithmetic), points, jobs=jobs, executor=executor, progress=progress)
-    return Verification(arithmetic, digits, seed, tuple(check for checks in results for check in checks))
+    checks = [check for at_point in results for check in at_point]
+    return Verification(arithmetic, digits, seed, (*checks, *uncovered(chosen, checks)))
 
 
 def check_point(arithmetic: str, point: Point) -> list[Check]:

@@ -1,41 +1,35 @@
 """Verification is only worth what it can catch: each closed form in turn is made wrong by one part in 1e20."""
 
 import inspect
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 
 import pytest
 from flint import fmpq
 
 from conjref import catalogue
-from conjref.arithmetic import Balls, Extended, fn, lift, map_numbers, working
-from conjref.model import Family, Integers, Pair
-from conjref.model.quantities import quantities_of
-from conjref.operations import operations_of
+from conjref.arithmetic import Balls, Extended, fn, map_numbers, working
+from conjref.model import Integers, Pair
+from conjref.quantities import quantities_of
+from conjref.quantities.definition import REGISTRY
+from conjref.routes import FromClaim
 from conjref.verify import verify
 from conjref.verify.comparison import judge
-from conjref.verify.families import family_identities
-from conjref.verify.measure import of_family
-from conjref.verify.pairs import pair_identities
 from conjref.verify.points import points_of
-from conjref.verify.quantities import compare
+from conjref.verify.routes import families, pairs
+from conjref.verify.routes.questions import compare
 
 SHIPPED = [subject for subject in catalogue.subjects().values() if subject.__module__.startswith("conjref.")]
 
 
 def closed_forms(subject):
-    """Each method, with the parameter to change where it returns a distribution."""
+    """Each as its operation's name, with the parameter to change where it returns a distribution."""
     if issubclass(subject, Pair):
-        returns = {"posterior": subject.prior, "predictive": subject.predicts}
-        methods = {name: returns.get(name) for name in (*returns, "log_evidence", "expected_log_likelihood")}
+        returns = {"posterior": subject.prior} | ({"predictive": subject.predicts} if subject.predicts else {})
     else:
-        asked = [q for q in quantities_of(subject).values() if q.name != "sample"]
-        methods = {"log_normaliser": None} | {q.method: subject if q.constructs else q.returns for q in asked}
-    return [
-        (method, name)
-        for method, family in methods.items()
-        if getattr(subject, method, None)
-        for name in (family.parameters if family else [None])
-    ]
+        returns = {"log_normaliser": None}
+    returns |= {q.name: subject if q.constructs else q.returns for q in quantities_of(subject).values() if not q.random}
+    return [(form, name) for form, family in returns.items() for name in (family.parameters if family else [None])]
 
 
 def nudged(x, count=False):
@@ -45,56 +39,117 @@ def nudged(x, count=False):
     return x + 1 if count else x + step if fn.is_zero(x) else x * (1 + step)
 
 
-def perturb(patch, subject, method, name):
-    member = inspect.getattr_static(subject, method)
-    function = getattr(member, "__func__", member)
+def perturb(patch, subject, form, name):
+    """Make wrong the method behind a closed form or, where all families share one formula, that formula."""
+    quantity = quantities_of(subject).get(form)
+    method = quantity.hook if quantity else form
 
-    def wrong(first, *arguments, **options):
+    def wrong(function, first, *arguments, **options):
         result = function(first, *arguments, **options)
         if name is None:
-            count = method in ("mode", "quantile") and first.support().discrete
+            count = quantity and quantity.budget.name in ("MODE", "QUANTILE") and first.support().discrete
             return map_numbers(lambda x: nudged(x, count), result)
         whole = isinstance(result.parameters[name].domain, Integers)
         return result.replace(**{name: map_numbers(lambda x: nudged(x, whole), getattr(result, name))})
 
-    patch.setattr(subject, method, classmethod(wrong) if isinstance(member, classmethod) else wrong)
+    if not method:
+        # Operations that have already been made hold this very record, so change it where it stands.
+        patch.setitem(vars(quantity), "formula", partial(wrong, quantity.formula))
+        return
+    member = inspect.getattr_static(subject, method)
+    function = getattr(member, "__func__", member)
+
+    def changed(*arguments, **options):
+        return wrong(function, *arguments, **options)
+
+    vars(changed).update(vars(function))
+    patch.setattr(subject, method, classmethod(changed) if isinstance(member, classmethod) else changed)
 
 
-def rerun(point, method):
-    """These two routes start from the claimed value, so they must see the wrong one."""
-    op = operations_of(point.subject)[f"{point.subject.id}.{method}"]
-    inputs = point.inputs | ({"q": fmpq(3, 8)} if method == "quantile" else {})
-    return compare(of_family(lift(point.inputs["params"]), 35), [(op, inputs)])
+class Routes:
+    """A subject's routes at one point, taken while every one of its closed forms is wrong.
+
+    A route that leans on any closed form then finds a wrong value, and disagrees once they are all right again.
+    """
+
+    def __init__(self, point):
+        self.point, self.from_claims = point, []
+        with pytest.MonkeyPatch.context() as patch, working(point.bits, Balls):
+            for form in closed_forms(point.subject):
+                perturb(patch, point.subject, *form)
+            self.rows = list(pairs.pair_routes(point) if point.of_pair else self._of_family())
+
+    def _of_family(self):
+        point = self.point
+        self.density = density = families.density_at(point)
+        questions = []
+        for question in families.family_questions(point, density):
+            starts_from_claim = isinstance(question.route(density), FromClaim)
+            (self.from_claims if starts_from_claim else questions).append(question)
+        yield families.total_mass(point, density)
+        yield from compare(density, questions, partial(families.is_affordable, point, density))
+        yield from families.round_trips(point, density.digits)
+
+    def failures(self, form=None):
+        """Of one closed form, or of all. A route that starts from the claim must be taken again to see a wrong one."""
+        name = f"{self.point.subject.id}.{form}"
+        rows = [row for row in self.rows if not form or name in row.covers or form == FORMS.get(row.identity)]
+        again = [question for question in self.from_claims if not form or question.op.id == name]
+        with working(self.point.bits, Balls):
+            rows += compare(self.density, again[:1] if form else again) if again else []
+            return [check for row in rows if (check := judge(row, "", "", self.point.bits)).outcome != "agrees"]
+
+
+FORMS = {"total mass": "log_normaliser"}
+
+
+def slips_that_get_through(subject):
+    """The routes that lean on a closed form, and the closed forms that can be wrong unseen."""
+    points = sorted(points_of(subject, 40, 0), key=lambda point: point.label != "light-tailed")[:2]
+    routes, circular = cache(Routes), set()
+
+    @cache
+    def confirmed(point):
+        circular.update(check.identity for check in routes(point).failures())
+        return routes(point)
+
+    def caught(point, form, name):
+        taken = confirmed(point)
+        with pytest.MonkeyPatch.context() as patch:
+            perturb(patch, subject, form, name)
+            return any(check.outcome == "disagrees" for check in taken.failures(form))
+
+    missed = [form for form in closed_forms(subject) if not any(caught(point, *form) for point in points)]
+    return sorted(circular), missed
 
 
 @pytest.mark.parametrize("subject", SHIPPED, ids=lambda subject: subject.id)
 def test_every_closed_form_is_confirmed_and_any_slip_in_it_is_caught(subject):
-    suite = pair_identities if issubclass(subject, Pair) else family_identities
-    points = sorted(points_of(subject, 40, 0), key=lambda point: point.label != "light-tailed")[:2]
+    assert slips_that_get_through(subject) == ([], [])
 
-    @cache
-    def confirmed(point):
-        """The routes never see a closed form, so their values serve for every slip."""
-        with working(point.bits, Balls):
-            rows = list(suite(point))
-            assert [check for row in rows if (check := judge(row, "", "", point.bits)).outcome != "agrees"] == []
-        return rows
 
-    def caught(point, method, name):
-        rows = confirmed(point)
-        names = {q.method: q.name for q in quantities_of(subject).values()} if issubclass(subject, Family) else {}
-        wanted = f"{subject.id}.{names.get(method, method)}"
-        rows = [
-            row for row in rows if wanted in row.covers or (method, row.identity) == ("log_normaliser", "total mass")
-        ]
-        with pytest.MonkeyPatch.context() as patch, working(point.bits, Balls):
-            perturb(patch, subject, method, name)
-            if rows and method in ("mode", "quantile"):
-                rows = rerun(point, method)
-            return any(judge(row, "", "", point.bits).outcome == "disagrees" for row in rows)
+@pytest.mark.parametrize(
+    ("name", "route", "expected"),
+    [
+        ("cdf", lambda member, x: member.cdf(x), (["cdf"], [])),
+        ("sf", lambda member, x: 1 - member.cdf(x), (["sf"], [])),
+        ("quantile", lambda member, q: FromClaim(lambda claim: claim()), ([], [("quantile", None)])),
+    ],
+)
+def test_a_circular_route_is_found(monkeypatch, name, route, expected):
+    """The view has no closed forms, so these mutants build the member again to reach them."""
+    family = catalogue.subject("exponential")
+    mutant = replace(REGISTRY.quantities[name], route=lambda density, *own: route(family(**density.parameters), *own))
+    monkeypatch.setitem(REGISTRY.quantities, name, mutant)
+    monkeypatch.setattr(REGISTRY, "changes", object())
+    assert slips_that_get_through(family) == expected
 
-    missed = [form for form in closed_forms(subject) if not any(caught(point, *form) for point in points)]
-    assert missed == ([("mode", None)] if subject.id == "uniform" and ("mode", None) in closed_forms(subject) else [])
+
+def test_a_route_is_shown_no_closed_form():
+    point = points_of(catalogue.subject("gamma"), 40, 0)[0]
+    with working(point.bits, Balls):
+        shown = vars(families.density_at(point)).values()
+    assert not any(isinstance(getattr(value, "__self__", value), point.subject) for value in shown)
 
 
 @pytest.mark.parametrize("arithmetic", ["arb", "mpmath"])
@@ -117,4 +172,4 @@ def test_a_normaliser_shared_by_density_and_evidence_is_caught(monkeypatch):
     monkeypatch.setattr(family, "log_normaliser", lambda self: right(self) + self.df * fmpq(1, 10**20))
     point = points_of(catalogue.subject("multivariate_normal-normal_inverse_wishart"), 40, 0)[0]
     with working(point.bits, Balls):
-        assert judge(next(pair_identities(point)), "", "", point.bits).outcome == "disagrees"
+        assert judge(next(pairs.pair_routes(point)), "", "", point.bits).outcome == "disagrees"

@@ -6,13 +6,13 @@ from conjref import catalogue
 from conjref.arithmetic import Balls, map_numbers, working
 from conjref.model import Family
 from conjref.model.canonical import CanonicalPair
-from conjref.verify import pseudo
-from conjref.verify.approximations import limit_identities, projection_identities, twin_identities
-from conjref.verify.canonical import canonical_identities
 from conjref.verify.comparison import judge
+from conjref.verify.identities import pseudo
+from conjref.verify.identities.approximations import limit_identities, projection_identities, twin_identities
+from conjref.verify.identities.canonical import canonical_identities
+from conjref.verify.identities.priors import prior_identities
+from conjref.verify.identities.pseudo import pseudo_identities
 from conjref.verify.points import Point
-from conjref.verify.priors import prior_identities
-from conjref.verify.pseudo import pseudo_identities
 from tests.conjref.verify.test_perturbation import nudged, perturb
 
 PAIRS = [pair for pair in catalogue.pairs().values() if pair.__module__.startswith("conjref.")]
@@ -60,8 +60,8 @@ def test_canonical_maps(pair):
     point = Point(pair, "light-tailed", 30)
     rows = rows_of(canonical_identities, point)
     with working(point.bits, Balls):
-        known = point.inputs["known"]
-        names = list(known.from_canonical(*known.to_canonical(point.inputs["prior"])).given)
+        known = point.model.known
+        names = list(known.from_canonical(*known.to_canonical(point.model.prior)).given)
     slips = [(name, None) for name in FORMS] + [("to_canonical", 0), ("to_canonical", 1)]
     slips += [("from_canonical", name) for name in names]
     slips += [("canonical_log_normaliser", None)] * (not pair.prior.quadrature_axes)
@@ -75,7 +75,7 @@ def test_pseudo_counts(pair):
     point = Point(pair, "light-tailed", 30)
     rows = rows_of(pseudo_identities, point)
     with working(point.bits, Balls):
-        names = list(point.inputs["known"].pseudo_data(point.inputs["prior"], "mean"))
+        names = list(point.model.known.pseudo_data(point.model.prior, "mean"))
     missed = [name for name in names if not caught(rows, point, pair, "pseudo_data", lambda r, *_, p=name: slip(r, p))]
     assert missed == []
 
@@ -95,7 +95,7 @@ def test_named_priors(pair):
     point = Point(pair, "benign", 30)
     rows = rows_of(prior_identities, point)
     with working(point.bits, Balls):
-        names = list(point.inputs["known"].named_priors(point.inputs["prior"].dims()))
+        names = list(point.model.known.named_priors(point.model.prior.dims()))
 
     def wrong(name):
         def change(priors, dims):

@@ -1,6 +1,7 @@
 """The condition number of an operation at given inputs: |f| + the sum over inputs of |x df/dx|, entry by entry."""
 
 import math
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -10,20 +11,22 @@ from conjcheck.cases.budgets.slopes import Floats, Nudge, nudges_of, slopes
 from conjcheck.cases.case import flat
 from conjcheck.cases.plain import domain_of, is_discrete
 from conjref.arithmetic import Extended, RationalBalls, fn, lift, numbers_in, to_float, working
-from conjref.evaluation import compute, distribution
-from conjref.inputs.reading import READING_BITS, Inputs
+from conjref.evaluation import compute
+from conjref.inputs.reading import READING_BITS
+from conjref.inputs.records import FamilyInputs, Inputs
 from conjref.model import Family
-from conjref.operations import Operation, operations_of
+from conjref.operations import Operation, sibling
 
 
-def given_nudges(inputs: Inputs, plain: dict[str, Any], names: tuple[str, ...]) -> list[Nudge]:
+def given_nudges(
+    inputs: Inputs, plain: dict[str, Any], names: tuple[str, ...], *, separately: bool = False
+) -> list[Nudge]:
     """Whatever a case holds as an int is exact in any arithmetic."""
-    found = []
+    found, read = [], inputs.by_name()
+    beside_data = [value for name, value in plain.items() if name not in read]  # its weights and covariates
     for name in names:
-        sources = [value for key, value in plain.items() if key == name or (name == "data" and key not in inputs)]
-        found += nudges_of(
-            name, inputs[name], {x for x in flat(sources) if type(x) is int}, separately=name == "mean_stats"
-        )
+        sources = [plain[name], *(beside_data if name == "data" else [])]
+        found += nudges_of(name, read[name], {x for x in flat(sources) if type(x) is int}, separately=separately)
     return found
 
 
@@ -35,7 +38,7 @@ class Stage:
 
     def __init__(self, op: Operation, inputs: Inputs, plain: dict[str, Any]) -> None:
         self._op, self._plain = op, plain
-        self._inputs = {name: value for name, value in inputs.items() if name not in op.own_inputs}
+        self._inputs = inputs.with_own({})
         self._members: dict[tuple[type, int], Family] = {}
         self.received: dict[float, Family | None] = {}  # as floating point holds it, by the unit of rounding
 
@@ -43,13 +46,12 @@ class Stage:
         """In the running arithmetic."""
         key = (type(fn), fn.bits)
         if key not in self._members:
-            self._members[key] = distribution(self._op, lift(self._inputs))
+            self._members[key] = lift(self._inputs).distribution(self._op.stage)
         return self._members[key]
 
     def operation(self, quantity: str) -> Operation:
         """The family's own operation for a quantity."""
-        family: Any = self._op.family
-        return operations_of(family)[f"{family.id}.{quantity}"]
+        return sibling(self._op.family, quantity)
 
     @cached_property
     def nudges(self) -> list[Nudge]:
@@ -73,17 +75,19 @@ class Stage:
         """For each way that the parameters reach an implementation, their relative slopes in its inputs."""
         if not self._op.of_pair:
             return [np.eye(len(self.nudges))]
-        nudges = given_nudges(self._inputs, self._plain, ("prior", "known", "data"))
-        update = self.relative(slopes(lambda given: distribution(self._op, given), lambda: lift(self._inputs), nudges))
+        nudges = given_nudges(self._inputs, self._plain, self._inputs.shared)
+        update = self.relative(
+            slopes(lambda given: given.distribution(self._op.stage), lambda: lift(self._inputs), nudges)
+        )
         # A posterior is held as floats, so no quantity of it can be more accurate than those allow.
         return [update, np.eye(len(self.nudges))] if self._op.stage == "posterior" else [update]
 
     @cached_property
     def eta_route(self) -> Floats:
-        member: Any = self._inputs["params"]
+        member: Any = self._inputs.distribution()
 
         def recovered(given: Inputs) -> list[Any]:
-            other = type(member).from_eta(given["eta"], **member.fixed())
+            other = type(member).from_eta(given.own["eta"], **member.fixed())
             return [getattr(other, name) for name in member.given]
 
         with working(READING_BITS, RationalBalls):
@@ -91,13 +95,13 @@ class Stage:
             if any(isinstance(x, Extended) for x in eta):
                 return np.zeros((0, len(self.nudges)))
             nudges = nudges_of("eta", eta, separately=True)
-        return self.relative(slopes(recovered, lambda: {"eta": member.eta()}, nudges))
+        return self.relative(slopes(recovered, lambda: Inputs(own={"eta": member.eta()}), nudges))
 
-    def slopes(self, op: Operation, own: Inputs, own_nudges: list[Nudge]) -> tuple[Floats, Floats]:
+    def slopes(self, op: Operation, own: Mapping[str, Any], own_nudges: list[Nudge]) -> tuple[Floats, Floats]:
         """Those of a family's operation: in the parameters, and in its own inputs."""
         found = slopes(
             lambda given: compute(op, given, all_names=True),
-            lambda: {"params": self.member(), **lift(own)},
+            lambda: FamilyInputs(self.member(), own=lift(dict(own))),
             [*self.nudges, *own_nudges],
         )
         return found[: len(self.nudges)], found[len(self.nudges) :]

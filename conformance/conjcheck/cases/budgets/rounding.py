@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 import numpy as np
 from flint import arb, fmpq, fmpz
 
+from conjcheck.cases.budgets.allowances import ADDITIONS_PER_UNIT, LOGARITHM_SIZE
 from conjref.arithmetic import Array, Balls, Extended, Number, to_float, working
 
 _BITS = 384
@@ -141,8 +142,7 @@ class Rounding(Balls):
     unit: ClassVar[Number] = _ZERO
 
     exp, expm1, sqrt = map(_tracked, ("exp", "expm1", "sqrt"))
-    # Books print log(a/b) as log(a) - log(b), and log(1 + x/s) as log(s + x) - log(s): as much as those two round.
-    log, log1p = _tracked("log", arb(6)), _tracked("log1p", arb(6))
+    log, log1p = _tracked("log", arb(LOGARITHM_SIZE)), _tracked("log1p", arb(LOGARITHM_SIZE))
     sin, cos, atan2, erfc = map(_tracked, ("sin", "cos", "atan2", "erfc"))
     polygamma, bessel_i = map(_tracked, ("polygamma", "bessel_i"))
     # Near their zeros, implementations of these are accurate only in absolute terms.
@@ -169,7 +169,9 @@ class Rounding(Balls):
         value = sum(terms, self.number(0))
         if not terms or isinstance(value, Extended):
             return value
-        widen = np.frompyfunc(lambda x, size: inexact(x, error_of(x) + arb(size) * self.unit * count / 8), 2, 1)
+        widen = np.frompyfunc(
+            lambda x, size: inexact(x, error_of(x) + arb(size) * self.unit * count / ADDITIONS_PER_UNIT), 2, 1
+        )
         return widen(value, sum(map(abs, terms)))
 
     def inverse(self, matrix: Array) -> Array:

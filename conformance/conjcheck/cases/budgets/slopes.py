@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from conjref.arithmetic import Extended, Number, RationalBalls, map_numbers, numbers_in, to_float, working
 from conjref.errors import Imprecise, InputError, NotCertified
+from conjref.inputs.records import Inputs
 from conjref.model import Data
 from conjref.numerics.drawing import Source
 
@@ -59,9 +60,7 @@ def nudges_of(name: str, value: Any, whole: Collection[Any] = (), *, separately:
     return [Nudge(name, signs) for signs in shared]
 
 
-def slopes(
-    compute: Callable[[dict[str, Any]], Any], inputs: Callable[[], dict[str, Any]], nudges: Sequence[Nudge]
-) -> Floats:
+def slopes(compute: Callable[[Inputs], Any], inputs: Callable[[], Inputs], nudges: Sequence[Nudge]) -> Floats:
     """x df/dx, with a row for each nudge and a column for each entry of the result.
 
     `inputs` is called at each precision that is tried. A number that can move neither way has slope 0.
@@ -81,12 +80,12 @@ def slopes(
     raise TooSensitive("the condition number could not be found at any precision tried")
 
 
-def _moved(compute: Callable[[dict[str, Any]], Any], given: dict[str, Any], nudge: Nudge, base: list[Number]) -> Any:
+def _moved(compute: Callable[[Inputs], Any], given: Inputs, nudge: Nudge, base: list[Number]) -> Any:
     undecided = False
     for step in (_STEP, -_STEP):
-        moved = nudged(given[nudge.name], nudge, step)
+        moved = nudged(given.by_name()[nudge.name], nudge, step)
         try:
-            pairs = list(zip(numbers_in(compute(given | {nudge.name: moved})), base, strict=True))
+            pairs = list(zip(numbers_in(compute(given.replace(**{nudge.name: moved}))), base, strict=True))
         except (InputError, ZeroDivisionError):
             continue
         if any(isinstance(a, arb) and not a.is_finite() for a, _ in pairs):

@@ -11,38 +11,46 @@ from typing import Any, TypeVar
 import numpy as np
 from flint import arb
 
+from conjcheck.cases.budgets.allowances import ADDITIONS_PER_UNIT, EARLY_OBSERVATIONS
 from conjcheck.cases.budgets.rounding import Rounding, error_of, inexact, once_rounded, sizes
 from conjcheck.cases.plain import domain_of, is_discrete
 from conjref.arithmetic import Extended, lift, map_numbers, numbers_in
 from conjref.errors import Imprecise
 from conjref.evaluation import compute
-from conjref.inputs.reading import Inputs
+from conjref.inputs.records import FamilyInputs, Inputs, PairInputs
 from conjref.model import Circle, Data, Domain, Family, Interval, Matrix, PositiveDefinite, Vector
 from conjref.model.parameters import Record
 from conjref.operations import Operation
 
 R = TypeVar("R", bound=Record)
 
-_EARLY = 6
-
 
 def as_received(inputs: Inputs) -> Inputs:
-    return {
-        name: _under_any_name(value) if isinstance(value, Record) else lift(value) for name, value in inputs.items()
-    }
+    return inputs.replace(**{name: received(value) for name, value in inputs.by_name().items()})
+
+
+def received(value: Any) -> Any:
+    """One input as floating-point code holds it."""
+    if isinstance(value, list):
+        return list(map(received, value))
+    return _under_any_name(value) if isinstance(value, Record) else lift(value)
 
 
 def stage_of(op: Operation, inputs: Inputs) -> Family:
     """The distribution that an operation asks about, from inputs as received."""
-    if not op.of_pair:
-        return _bounded(inputs["params"])
-    known, prior, data = inputs["known"], inputs["prior"], inputs["data"]
+    if not isinstance(inputs, PairInputs):
+        return _bounded(inputs.distribution())
+    known, prior, data = inputs.known, inputs.prior, inputs.data
     belief = known.posterior(prior, data)
     if len(data):
         early = [known.posterior(prior, part) for part in _starts(prior, data)]
-        early += [rest["known"].posterior(rest["prior"], rest["data"]) for rest in _resumed(inputs)]
+        early += [rest.posterior() for rest in _resumed(inputs)]
         belief = _one_at_a_time(_converted(belief), prior, early, len(data))
-    return _bounded(belief) if op.stage == "posterior" else known.after(data).predictive(_bounded(belief))
+    if op.stage == "posterior":
+        return _bounded(belief)
+    predictive = known.after(data).predictive
+    assert predictive
+    return predictive(_bounded(belief))
 
 
 def _bounded(member: Family) -> Family:
@@ -52,17 +60,17 @@ def _bounded(member: Family) -> Family:
     return member
 
 
-def through_eta(member: Any) -> Family:
+def through_eta(member: Any) -> Inputs:
     """An exact member of an exponential family, as it is recovered from its rounded natural parameters."""
     exact = lift(member)
-    return type(member).from_eta(map_numbers(once_rounded, exact.eta()), **exact.fixed())
+    return FamilyInputs(type(member).from_eta(map_numbers(once_rounded, exact.eta()), **exact.fixed()))
 
 
-def of_model(op: Operation, inputs: Inputs) -> Any:
+def of_model(op: Operation, inputs: PairInputs) -> Any:
     """A pair's own quantity. By the chain rule it is a sum of n terms that each round as the whole does."""
-    data = inputs["data"]
+    data = inputs.data
     whole = compute(op, inputs)
-    early = sum(error_of(compute(op, inputs | {"data": part})) for part in _starts(inputs["prior"], data))
+    early = sum(error_of(compute(op, inputs.replace(data=part))) for part in _starts(inputs.prior, data))
     early += sum(error_of(compute(op, rest)) for rest in _resumed(inputs))
     return _widened(whole, (error_of(whole) + early) * math.isqrt(len(data)))
 
@@ -70,21 +78,19 @@ def of_model(op: Operation, inputs: Inputs) -> Any:
 def _starts(prior: Family, data: Data) -> list[Data]:
     """The data as far as its first observation, and on through the next few if they can make a matrix singular."""
     has_matrix = any(isinstance(p.domain, PositiveDefinite) for p in prior.parameters.values())
-    return [_part(data, slice(k)) for k in range(1, min(len(data.block), _EARLY if has_matrix else 2))]
+    return [_part(data, slice(k)) for k in range(1, min(len(data.block), EARLY_OBSERVATIONS if has_matrix else 2))]
 
 
-def _resumed(inputs: Inputs) -> list[Inputs]:
+def _resumed(inputs: PairInputs) -> list[PairInputs]:
     """The rest of the update after one observation, if there is a location, whose error then enters every residual."""
-    known, prior, data = inputs["known"], inputs["prior"], inputs["data"]
+    known, prior, data = inputs.known, inputs.prior, inputs.data
     locations = [name for name in prior.given if _is_location(domain_of(prior, name))]
     if not locations or len(data.block) < 2:
         return []
     first = _part(data, slice(1))
     belief = _one_at_a_time(known.posterior(prior, first), prior, [], 1)
     values = {name: x if name in locations else map_numbers(once_rounded, x) for name, x in belief.given.items()}
-    return [
-        inputs | {"known": known.after(first), "prior": type(belief)(**values), "data": _part(data, slice(1, None))}
-    ]
+    return [inputs.replace(known=known.after(first), prior=type(belief)(**values), data=_part(data, slice(1, None)))]
 
 
 def _part(data: Data, rows: slice) -> Data:
@@ -136,7 +142,7 @@ def _one_at_a_time(belief: Family, prior: Family, early: list[Family], n: int) -
         if _is_location(domain):
             size = size + sum(abs(arb(x)) for x in numbers_in(getattr(prior, name)))
         kept = sum(_errors(getattr(past, name)) for past in early) * len(early)
-        values[name] = _add_errors(value, size * (Rounding.unit * n / 8) + kept)
+        values[name] = _add_errors(value, size * (Rounding.unit * n / ADDITIONS_PER_UNIT) + kept)
     return type(belief)(**values)
 
 

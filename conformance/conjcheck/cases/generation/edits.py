@@ -78,7 +78,9 @@ def closed_end(draft: Draft, side: int) -> None:
     """Put a probability at 0 or 1, where its domain allows that."""
     for name, value in draft.parameters.items():
         domain = domain_of(draft.member, name)
-        if isinstance(domain, Simplex) or getattr(domain, "closed_low" if side < 0 else "closed_high", False):
+        if isinstance(domain, Simplex) or (
+            isinstance(domain, Interval) and (domain.closed_low if side < 0 else domain.closed_high)
+        ):
             draft.parameters[name] = at_edge(domain, value, side)
             return
     raise InputError("it has no such parameter")

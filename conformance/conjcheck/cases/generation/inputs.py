@@ -1,7 +1,8 @@
 """Drawing an operation's inputs: first those that its subject's operations share, then its own."""
 
 from collections.abc import Collection
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
@@ -9,19 +10,19 @@ from conjcheck.cases.generation.edits import Draft
 from conjcheck.cases.generation.points import Landscape, at_edge, near, signed_step
 from conjcheck.cases.generation.regimes import Recipe
 from conjcheck.cases.plain import is_discrete, plain_inputs, plain_record, read
-from conjref.arithmetic import Extended, RationalBalls, certify, exact, lift, map_numbers, numbers_in, to_float, working
+from conjref.arithmetic import Extended, RationalBalls, exact, map_numbers, numbers_in, to_float, working
 from conjref.errors import InputError
-from conjref.evaluation import distribution
+from conjref.evaluation import answer
 from conjref.inputs.examples import draw_member, draw_model
-from conjref.inputs.reading import Inputs
-from conjref.model import Family, Pair
-from conjref.model.quantities import quantities_of
+from conjref.inputs.records import FamilyInputs, Inputs, PairInputs
+from conjref.model import Domain, Family, Pair
 from conjref.numerics.drawing import Source, draw
-from conjref.operations import Operation, operations_of
+from conjref.operations import Operation, sibling
+from conjref.quantities import Chooser, Input
+from conjref.tails import Univariate
 
 DRAWING_BITS = 256
 _ATTEMPTS = 12
-_DRAWS = 1_000
 _IN_THE_BULK = Recipe("benign-000", "generic", "")
 
 
@@ -50,20 +51,16 @@ class Setting:
     @cached_property
     def shared(self) -> Inputs:
         if issubclass(self.subject, Pair):
-            return read(self._stage("posterior"), self.given)
-        return {"params": self.subject.read(self.given["params"])}
+            return read(sibling(self.subject, "posterior"), self.given)
+        return FamilyInputs(self.subject.read(self.given["params"]))
 
     def plain_parameters(self) -> dict[str, Any]:
         with working(DRAWING_BITS, RationalBalls):
-            return plain_record(self.shared["params"])
-
-    def _stage(self, stage: str) -> Operation:
-        return operations_of(self.subject)[f"{self.subject.id}.{stage}"]
+            return plain_record(self.shared.distribution())
 
     def landscape(self, stage: str | None) -> Landscape:
         if stage not in self._landscapes:
-            member = distribution(self._stage(stage), self.shared) if stage else self.shared["params"]
-            self._landscapes[stage] = Landscape(member)
+            self._landscapes[stage] = Landscape(self.shared.distribution(stage))
         return self._landscapes[stage]
 
     def inputs_of(self, op: Operation, recipe: Recipe, source: Source) -> Inputs:
@@ -78,61 +75,60 @@ class Setting:
         return self._attempt(op, recipe, source)
 
     def _attempt(self, op: Operation, recipe: Recipe, source: Source) -> Inputs:
-        assert op.quantity
-        if op.quantity.constructs:
-            return self._constructing(op, source)
-        return read(op, self.given | {name: self._own(op, name, recipe, source) for name in op.own_inputs})
+        return self.inputs_with(op, RecipeChooser(self, op, recipe, source))
 
-    def _own(self, op: Operation, name: str, recipe: Recipe, source: Source) -> Any:
-        assert op.quantity
-        match name:
-            case "x" if op.family:
-                return _point(self.landscape(op.stage), recipe, source)
-            case "x":
-                return self._observation(source)
-            case "new":
-                return [self._observation(source) for _ in range(source.integer(2, 3))]
-            case "other":
-                member = self.landscape(op.stage).member
-                return (
-                    _itself(member)
-                    if recipe.place == "same"
-                    else _neighbour(member, recipe.place == "narrower", source)
-                )
-            case "q":
-                return (2 * source.integer(2, 61) + 1) / 128 if recipe.q is None else recipe.q
-            case "size":
-                return _DRAWS
-            case "seed":
-                return source.integer(1, 2**31 - 1)
-        domain = op.quantity.inputs[name]
-        assert domain
-        return draw(domain, source, self.landscape(op.stage).member.dims())
-
-    def _observation(self, source: Source) -> Any:
-        if self.subject.predicts and not self.subject.prior.quadrature_axes:
-            return self.landscape("predictive").bulk(source)
-        return draw(self.shared["known"].after(self.shared["data"]).outcomes(self.shared["prior"]), source, {})
-
-    def _constructing(self, op: Operation, source: Source) -> Inputs:
-        """Where the inputs are quantities of the family, they are a member's, so that some member has them."""
-        assert op.quantity
-        member, offered = self.shared["params"], quantities_of(op.subject)
-        given: dict[str, Any] = {"known": {k: v for k, v in member.given.items() if _is_fixed(member, k)}}
-        for name, domain in op.quantity.inputs.items():
-            if (quantity := offered.get(name)) and not quantity.inputs:
-                value = certify(partial(_quantity_of, member, quantity.method), 20)
-                if not value.is_finite:
-                    raise InputError(f"it has no {name}")
-                given[name] = map_numbers(lambda x: source.rounded(to_float(x)), value.balls)
-            else:
-                assert domain
-                given[name] = draw(domain, source, member.dims())
-        return read(op, given)
+    def inputs_with(self, op: Operation, chooser: Chooser) -> Inputs:
+        """All of an operation's inputs, as read, with its own drawn once by a chooser."""
+        given = self.given
+        if op.quantity and op.quantity.constructs:
+            member = self.shared.distribution()
+            given = {"known": {name: value for name, value in member.given.items() if _is_fixed(member, name)}}
+        return read(op, given | {name: kind.draw(chooser) for name, kind in op.takes(Input).items()})
 
 
-def _quantity_of(member: Family, method: str) -> Any:
-    return getattr(lift(member), method)()
+@dataclass(frozen=True)
+class RecipeChooser:
+    """Chooses an operation's own inputs as a recipe says."""
+
+    setting: Setting
+    op: Operation
+    recipe: Recipe
+    source: Source
+
+    @property
+    def landscape(self) -> Landscape:
+        return self.setting.landscape(self.op.stage)
+
+    def point(self) -> Any:
+        return _point(self.landscape, self.recipe, self.source)
+
+    def observation(self) -> Any:
+        model = self.setting.shared
+        assert isinstance(model, PairInputs)
+        if model.known.predicts and not model.prior.quadrature_axes:
+            return self.setting.landscape("predictive").bulk(self.source)
+        return draw(model.known.after(model.data).outcomes(model.prior), self.source, {})
+
+    def probability(self) -> float:
+        """An odd multiple of 1/128, away from both ends, unless the recipe has one."""
+        return (2 * self.source.integer(2, 61) + 1) / 128 if self.recipe.q is None else self.recipe.q
+
+    def neighbour(self) -> dict[str, Any]:
+        member, place = self.landscape.member, self.recipe.place
+        return _itself(member) if place == "same" else _neighbour(member, place == "narrower", self.source)
+
+    def value(self, domain: Domain) -> Any:
+        return draw(domain, self.source, self.landscape.member.dims() if self.op.family else {})
+
+    def integer(self, low: int, high: int) -> int:
+        return self.source.integer(low, high)
+
+    def summary(self, quantity: str) -> Any:
+        """That of the setting's own member, so that some member has it."""
+        value = answer(sibling(self.op.subject, quantity), self.setting.shared, 20)
+        if not value.is_finite:
+            raise InputError(f"it has no {quantity}")
+        return map_numbers(lambda x: self.source.rounded(to_float(x)), value.balls)
 
 
 def _is_fixed(member: Family, name: str) -> bool:
@@ -168,6 +164,10 @@ def _neighbour(member: Any, narrower: bool, source: Source) -> dict[str, Any]:
         else:
             values[name] = near(domain, centre, None, lambda: signed_step(source) * closeness, source)
     other = type(member).read(values)
-    if narrower != (other.support() != member.support() and isinstance(member.kl(other), Extended)):
+    if narrower != (other.support() != member.support() and _leaves_mass_out(member, other)):
         raise InputError("its support is not as was asked")
     return values
+
+
+def _leaves_mass_out(member: Any, other: Any) -> bool:
+    return not member.within(other) if isinstance(member, Univariate) else isinstance(member.kl(other), Extended)

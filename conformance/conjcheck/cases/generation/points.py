@@ -49,8 +49,12 @@ class Landscape:
             return centre, map_numbers(math.sqrt, variance)
         return centre if centre is not None else self._finite("mode"), None
 
+    @property
+    def _has_labels(self) -> bool:
+        return isinstance(self.support, Integers) and self.support.labels
+
     def _finite(self, method: str) -> Any:
-        if not getattr(self.member, method, None):
+        if not getattr(self.member, method):
             return None
         try:
             value = certify(lambda: getattr(lift(self.member), method)(), 17)
@@ -61,14 +65,14 @@ class Landscape:
     def bulk(self, source: Source) -> Any:
         """Within two standard deviations of the mean, where there are any."""
         centre, spread = self._location
-        if centre is None or getattr(self.support, "labels", False):
+        if centre is None or self._has_labels:
             return draw(self.support, source, {})
         return near(self.support, centre, spread, lambda: signed_step(source), source)
 
     def tail(self, source: Source, direction: int, depth: int) -> Any:
         """As far out as the log density stays within `depth` of its value in the bulk."""
         centre, spread = self._location
-        if centre is None or getattr(self.support, "labels", False):
+        if centre is None or self._has_labels:
             raise InputError("it has no tail")
         steps = [abs(signed_step(source)) * direction for _ in flat(plain(centre))]
         steps[1::2] = [-step for step in steps[1::2]]

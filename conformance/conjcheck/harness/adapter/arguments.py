@@ -12,8 +12,8 @@ from conjcheck.cases.views import all_names, eta_of, record_of, stats_of
 from conjcheck.harness.adapter.capabilities import Offer, Wants
 from conjcheck.harness.transport.messages import Parameters, Request
 from conjref.arithmetic import RationalBalls, to_float, working
-from conjref.evaluation import distribution
-from conjref.inputs.reading import READING_BITS, read_inputs
+from conjref.inputs.reading import READING_BITS, read_inputs, read_pair_inputs
+from conjref.inputs.records import FixedInputs
 from conjref.model import Product
 from conjref.operations import Operation
 
@@ -55,8 +55,11 @@ def is_compound(op: Operation, inputs: Plain) -> bool:
     if op not in _COMPOUND:
         read = read_inputs(op, inputs)
         with working(READING_BITS, RationalBalls):
-            subject = read.get("params") or (read["prior"] if op.stage == "posterior" else None)
-            _COMPOUND[op] = subject is not None and isinstance(subject.support(), Product)
+            _COMPOUND[op] = (
+                op.family is not None
+                and not isinstance(read, FixedInputs)
+                and isinstance(read.points(op.stage), Product)
+            )
     return _COMPOUND[op]
 
 
@@ -90,7 +93,7 @@ def _record(op: Operation, inputs: Plain, name: str) -> dict[str, Any]:
 def _posterior_eta(op: Operation, inputs: Plain) -> list[float]:
     read = read_inputs(op, inputs)
     with working(READING_BITS, RationalBalls):
-        posterior: Any = distribution(op, read)
+        posterior: Any = read.distribution(op.stage)
         return list(map(to_float, posterior.eta()))
 
 
@@ -113,10 +116,10 @@ def _column(op: Operation, inputs: Plain, name: str) -> Any:
         field = op.subject.covariates()[name]
         known = np.array(all_names(op, inputs, "known")[field])
         return np.full((n, *known.shape), known)
-    read = read_inputs(op, inputs)
+    read = read_pair_inputs(op, inputs)
     with working(READING_BITS, RationalBalls):
-        discrete = read["known"].outcomes(read["prior"]).discrete
-    return np.empty((0, *read["data"].shape), np.int64 if discrete else np.float64)
+        discrete = read.known.outcomes(read.prior).discrete
+    return np.empty((0, *read.data.shape), np.int64 if discrete else np.float64)
 
 
 def _typed(value: Any, dtype: str, style: Style) -> Any:

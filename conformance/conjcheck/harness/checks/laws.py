@@ -15,7 +15,7 @@ from conjcheck.harness.checks.examiner import Examiner, Outcome
 from conjcheck.harness.diagnosis.display import jsonable
 from conjref.arithmetic import RationalBalls, map_numbers, plain, to_float, working
 from conjref.errors import InputError
-from conjref.inputs.reading import READING_BITS, read_inputs
+from conjref.inputs.reading import READING_BITS, read_pair_inputs
 
 # A check gets the benign cases that the library passed. It gives one item for each comparison that it makes: None or a
 # passing outcome if that held.
@@ -132,10 +132,10 @@ def _halves(examiner: Examiner, inputs: Plain) -> tuple[Plain, Plain] | None:
         return None
     named = (next((name for name in p.names if name in posterior), "") for p in op.subject.prior.parameters.values())
     try:
-        read = read_inputs(op, first)
+        read = read_pair_inputs(op, first)
         with working(READING_BITS, RationalBalls):
             prior = op.subject.prior.read({name: jsonable(posterior[name]) for name in named if name}).values()
-            known = read["known"].after(read["data"]).values()
+            known = read.known.after(read.data).values()
             second |= {"prior": _like(inputs["prior"], prior), "known": _like(inputs["known"], known)}
     except InputError:
         return None

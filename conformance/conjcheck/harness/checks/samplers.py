@@ -17,7 +17,6 @@ from conjcheck.harness.checks.examiner import Examiner, Outcome, name_of
 from conjcheck.harness.checks.two_sample import Difference, correlation_time, largest_difference, surplus_repeats
 from conjcheck.harness.diagnosis.display import jsonable
 from conjref.arithmetic import RationalBalls, map_numbers, to_float, working
-from conjref.evaluation import distribution
 from conjref.inputs.reading import READING_BITS, read_inputs
 from conjref.model import Circle, Domain, PositiveDefinite
 
@@ -60,7 +59,7 @@ class _Trial:
         self._seeds = random.Random(f"{seed} {case.operation} {case.id}")
         self._eps = PRECISIONS[examiner.offer.dtype].eps
         with working(READING_BITS, RationalBalls):
-            self._subject: Any = distribution(examiner.op, read_inputs(examiner.op, case.inputs))
+            self._subject: Any = read_inputs(examiner.op, case.inputs).distribution(examiner.op.stage)
             self._support: Domain = self._subject.support()
 
     def benign(self) -> Outcome:

@@ -10,7 +10,6 @@ from conjcheck.harness.checks.examiner import Examiner, Outcome
 from conjcheck.harness.results import Curve
 from conjref.arithmetic import RationalBalls, exact, to_float, working
 from conjref.errors import InputError, NotCertified
-from conjref.evaluation import distribution
 from conjref.inputs.reading import READING_BITS, read_inputs
 from conjref.model import Product
 
@@ -27,7 +26,7 @@ def curve_of(examiner: Examiner, failure: Outcome) -> Curve | None:
     try:
         read = read_inputs(op, failure.case.inputs)
         with working(READING_BITS, RationalBalls):
-            right: Any = distribution(op, read)
+            right: Any = read.distribution(op.stage)
             support = right.support()
             if support.shape or isinstance(support, Product) or not hasattr(right, "sample"):
                 return None

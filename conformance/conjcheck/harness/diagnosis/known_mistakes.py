@@ -14,7 +14,7 @@ from conjcheck.cases.plain import plain_record
 from conjcheck.cases.views import all_names
 from conjcheck.harness.diagnosis.misreadings import applied, input_slips, misreadings
 from conjref.arithmetic import RationalBalls, lift, map_numbers, plain, to_float, working
-from conjref.evaluation import compute, distribution
+from conjref.evaluation import compute
 from conjref.inputs.reading import READING_BITS, read_inputs
 from conjref.operations import Operation, operations_of
 
@@ -78,7 +78,7 @@ def _stage_slips(op: Operation) -> Iterator[tuple[str, Operation, Callable[[Plai
 def _staged(op: Operation, name: str, change: Callable[[Any], Any], inputs: Plain) -> Plain:
     read = read_inputs(op, inputs)
     with working(READING_BITS, RationalBalls):
-        params = plain_record(distribution(op, read))
+        params = plain_record(read.distribution(op.stage))
     return applied([("params", name)], change, {"params": params, **{own: inputs[own] for own in op.own_inputs}})
 
 
@@ -109,7 +109,7 @@ def _with_statistics(op: Operation, edit: Callable[[Any], dict[str, Any]], dtype
     read = read_inputs(op, case.inputs)
     with working(READING_BITS, RationalBalls):
         lifted = lift(read)
-        data = lifted["data"]
+        data = lifted.data
         edited = edit(data)
         # A statistic is kept once it has been read, so these stand in for the true ones.
         vars(data).update({"mean": data.mean, "scatter": data.scatter} | edited)
@@ -213,7 +213,7 @@ def _shifted(op: Operation, step: int, case: Case, value: Named) -> Named:
     """By the formula alone, which goes on past the edge of the support."""
     read = read_inputs(op, case.inputs)
     with working(READING_BITS, RationalBalls):
-        log = to_float(distribution(op, lift(read)).log_density(lift(read["x"] + step)))
+        log = to_float(lift(read).distribution(op.stage).log_density(lift(read.own["x"] + step)))
     return {"": np.array(np.exp(log) if op.id.endswith(".pdf") else log)}
 
 
@@ -222,7 +222,7 @@ def _unnormalised(op: Operation, case: Case, value: Named) -> Named:
     with working(READING_BITS, RationalBalls):
         lifted = lift(read)
         of_model = op.of_pair and op.stage is None
-        term = -lifted["known"].log_base(lifted["data"]) if of_model else distribution(op, lifted).log_normaliser()
+        term = -lifted.known.log_base(lifted.data) if of_model else lifted.distribution(op.stage).log_normaliser()
     return {"": value[""] * np.exp(to_float(term)) if op.id.endswith(".pdf") else value[""] + to_float(term)}
 
 

@@ -46,7 +46,7 @@ def figure_of(explanation: Explanation) -> Figure:
     for place, (panel, view, levelled) in enumerate(views, 1):
         _draw(figure.add_subplot(rows, columns, place), panel, view, levelled)
     pair = explanation.model.pair
-    title = f"{pair.id}: n = {len(explanation.model.inputs['data']):,}" + ", marginals" * (len(drawn) > 1)
+    title = f"{pair.id}: n = {len(explanation.model.inputs.data):,}" + ", marginals" * (len(drawn) > 1)
     figure.suptitle("\n".join(filter(None, [title, pair.formulas.get("model"), *notes])), fontsize=10, parse_math=False)
     entries = {
         label: line for axes in figure.axes for line, label in zip(*axes.get_legend_handles_labels(), strict=True)

@@ -12,7 +12,7 @@ _CONVENTIONS = {"mean": "for the mean", "mode": "for the mode", "haldane": "from
 
 def explanation_text(explanation: Explanation) -> str:
     pair, inputs = explanation.model.pair, explanation.model.inputs
-    name = f"  ({inputs['prior_name']})" if "prior_name" in inputs else ""
+    name = f"  ({inputs.prior_name})" if inputs.prior_name else ""
     update = {
         "model": pair.formulas.get("model"),
         "known": _named(explanation.known),

@@ -9,7 +9,7 @@ import numpy as np
 from conjref.arithmetic import Array, Balls, Number, Value, bits_for, certify, fn, lift, to_float, working
 from conjref.arithmetic.certify import check_digits
 from conjref.errors import InputError
-from conjref.evaluation import construct
+from conjref.inputs.records import construct
 from conjref.limits import DEFAULT_DIGITS
 from conjref.model import Circle, Domain, ExponentialFamily, Integers, Interval, Product, vector
 from conjref.numerics.drawing import interior_point

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from conjref.arithmetic import Value, certify, exact_array, lift
 from conjref.errors import InputError, unknown
-from conjref.evaluation import construct
+from conjref.inputs.records import construct
 from conjref.limits import DEFAULT_DIGITS
 from conjref.model import ExponentialFamily
 from conjref.model.parameters import naming
@@ -36,7 +36,9 @@ def _ask(name: FamilyName, method: str, member: Mapping[str, Any], digits: int) 
     if not getattr(family, method, None):
         raise InputError(f"{family.id} does not offer {method}")
     make, inputs = _member(family, member)
-    return certify(lambda: getattr(make(), method)(), digits, inputs=inputs)
+    return certify(
+        lambda: getattr(make(), method)(), digits, inputs=inputs, exponents=inputs if "eta" in member else ()
+    )
 
 
 def _member(family: Any, given: Mapping[str, Any]) -> tuple[Callable[[], Any], Any]:

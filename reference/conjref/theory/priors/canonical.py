@@ -98,7 +98,8 @@ def canonical_prior(
 def to_canonical(pair: PairName, *, prior: Any, known: Mapping[str, Any] | None = None) -> CanonicalPrior:
     """A named prior as (tau, nu). Raises InputError for one that the canonical family, being smaller, does not hold."""
     inputs = Model(_canonical(subject_of(pair, Pair)), {"prior": prior, "known": known or {}}).inputs
-    held, named = inputs["known"], inputs["prior"]
+    held: Any = inputs.known
+    named = inputs.prior
     with reading():
         try:
             tau, nu = held.to_canonical(named)

@@ -4,7 +4,7 @@ from typing import Any
 
 from conjref.arithmetic import Array, Extended, Number, fn, lift, working
 from conjref.errors import Divergent, InputError, NotCertified
-from conjref.evaluation import construct
+from conjref.inputs.records import construct
 from conjref.integrate import integrate
 from conjref.model import REAL, Data, Domain, Family, Product, Vector, parameter, vector
 from conjref.model.canonical import CanonicalPair

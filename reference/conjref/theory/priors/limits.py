@@ -17,12 +17,12 @@ def predictive_gap(pair: PairName, x: Any, times: Any, *, digits: int = DEFAULT_
     if not has_limit(model.pair):
         raise InputError(f"{model.pair.id} needs a predictive, a prior with a mode, and data that can be weighted")
     with reading():
-        outcomes = model.inputs["known"].outcomes(model.inputs["prior"])
+        outcomes = model.inputs.known.outcomes(model.inputs.prior)
         with naming("x"):
             point = outcomes.read(x, {})
             if not outcomes.contains(point):
                 raise InputError(f"must be {outcomes}")
-        if (count := exact(times)) <= 0 or model.inputs["data"].n == 0:
+        if (count := exact(times)) <= 0 or model.inputs.data.n == 0:
             raise InputError("a limit needs some data, and times greater than 0")
     return model.certify(lambda update: gap(update, lift(point), lift(count)), digits)
 

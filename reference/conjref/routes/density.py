@@ -1,27 +1,38 @@
-"""A distribution that is known only by its unnormalised log density."""
+"""The view of a distribution that routes get: its unnormalised log density, and none of its closed forms."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from conjref.arithmetic import NEG_INF, Number, fn
+from conjref.arithmetic import NEG_INF, Array, Number, fn
 from conjref.errors import NotConverged
 from conjref.integrate import Integral, integrate
-from conjref.model import Data, Domain, Family, Integers, Interval, Pair
+from conjref.model import Domain, ExponentialFamily, Family, Integers, Interval
 
 SPARE_DIGITS = 2
 
 
 @dataclass(frozen=True)
-class Measure:
+class Density:
+    """Everything here is worked out from `log_kernel` by quadrature or by sums, the normaliser too."""
+
     log_kernel: Callable[[Any], Number]
     domain: Domain
-    digits: int
-    breaks: Sequence[Number] = field(default=())
+    digits: int  # that the results must have
+    breaks: Sequence[Number] = ()
+
+    @property
+    def route(self) -> str:
+        return "sum" if self.domain.discrete else "quadrature"
+
+    def afresh(self) -> "Density":
+        """The same, with its parameters worked out again at the running precision."""
+        return self
 
     @cached_property
     def whole(self) -> Integral:
+        """The total mass, and a point where it lies."""
         integral = self.integral()
         if integral.log_mass is NEG_INF:
             raise NotConverged("the density is zero wherever it was tried")
@@ -71,43 +82,39 @@ class Measure:
         return fn.exp(self.integral(None, type(domain)(low, high), spare=2).log_mass - self.whole.log_mass)
 
 
-def of_family(member: Family, digits: int) -> Measure:
-    return Measure(member.log_kernel, member.support(), digits, _breaks(member))
+@dataclass(frozen=True, kw_only=True)
+class FamilyDensity(Density):
+    """A family's member. Beside its density, it shows only what else defines the family."""
+
+    parameters: Mapping[str, Any]  # those that are not fixed, under their first names
+    statistics: Callable[[Any], Array] | None  # T(x), in an exponential family
+    at: Callable[..., "FamilyDensity"]  # the member with some parameters changed, given by keyword
+
+    def afresh(self) -> "FamilyDensity":
+        return self.at()
 
 
-def joint(known: Pair, prior: Family, digits: int, *batches: Data, normalised: bool = True) -> Measure:
-    """The prior's density times the likelihood of each batch in turn: its mass is the evidence."""
-    log_prior = prior.log_density if normalised else prior.log_kernel
+def density_of(make: Callable[[], Family], digits: int) -> FamilyDensity:
+    """The view of the member that `make` builds at the running precision."""
+    member = make()
 
-    def log_joint(theta: Any) -> Number:
-        total, now = log_prior(theta), known
-        for data in batches:
-            total += now.log_likelihood(theta, data)
-            if total is NEG_INF:
-                break
-            now, theta = now.after(data), now.remaining(theta, data)
-        return total
+    def at(**changes: Any) -> FamilyDensity:
+        return density_of(lambda: make().replace(**changes), digits)
 
-    breaks = _breaks(prior)
-    support = prior.support()
-    if isinstance(support, Interval) and any(batches) and _support_moves(known, support):
-        breaks += [x for data in batches for x in (data.max, min(data.block, default=None)) if x is not None]
-    return Measure(log_joint, support, digits, breaks)
+    return FamilyDensity(
+        _sealed(member.log_kernel),
+        member.support(),
+        digits,
+        list(member.breaks()),
+        parameters={name: getattr(member, name) for name, p in member.parameters.items() if not p.fixed},
+        statistics=_sealed(member.statistics) if isinstance(member, ExponentialFamily) else None,
+        at=at,
+    )
 
 
-def _support_moves(known: Pair, thetas: Interval) -> bool:
-    """If the support of an observation depends on theta, the likelihood jumps at the extreme observations."""
-    low = fn.number(thetas.low or 0)
-    step = 1 if thetas.high is None else (thetas.high - low) / 4
-    try:
-        a, b = (known.observation(low + step * k).support() for k in (1, 2))
-    except ValueError:
-        return False
-    return a != b and isinstance(a, Interval)
-
-
-def _breaks(member: Family) -> list[Number]:
-    return list(getattr(member, "breaks", tuple)())
+def _sealed(method: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """A bound method would lead back to its member, and so to the closed forms."""
+    return lambda x: method(x)
 
 
 def _lesser(x: Number, bound: Number) -> Number:

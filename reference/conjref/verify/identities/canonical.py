@@ -1,6 +1,7 @@
 """A pair's canonical (tau, nu) prior against its densities."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,20 +11,19 @@ from conjref.integrate import free_coordinates, integrate
 from conjref.model.canonical import CanonicalPair
 from conjref.numerics.derivatives import finer
 from conjref.numerics.directions import directions, jacobian
+from conjref.routes.density import Density
 from conjref.theory.families.moments import minimal_coordinates
 from conjref.theory.subjects import is_proper
-from conjref.verify.beliefs import changes, thetas
-from conjref.verify.comparison import Comparison
-from conjref.verify.measure import Measure
+from conjref.verify.comparison import Comparison, attempt
+from conjref.verify.identities.beliefs import changes, thetas
 from conjref.verify.points import Point, required_digits
-from conjref.verify.quantities import attempt, route_name
 
 
 class _Form:
     """A point's model on the running arithmetic. `prior` is the drawn one, or its neighbour in the canonical family."""
 
     def __init__(self, point: Point) -> None:
-        self.known, drawn, self.data = (lift(point.inputs[name]) for name in ("known", "prior", "data"))
+        self.known, drawn, self.data = lift((point.model.known, point.model.prior, point.model.data))
         self.tau, self.nu = self.known.to_canonical(drawn)
         self.prior = self.known.from_canonical(self.tau, self.nu)
 
@@ -39,7 +39,7 @@ class _Form:
 
 
 def canonical_identities(point: Point) -> Iterator[Comparison]:
-    if not issubclass(point.subject, CanonicalPair) or point.inputs["data"].covariates:
+    if not issubclass(point.subject, CanonicalPair) or point.model.data.covariates:
         return
     form, places, digits = _Form(point), thetas(point), point.digits
     support = form.prior.support()
@@ -71,18 +71,18 @@ def canonical_identities(point: Point) -> Iterator[Comparison]:
     if point.family.quadrature_axes:  # their normalisers are no closed forms
         return
     if count == 1 or point.label == "light-tailed":
-        measure = Measure(form.log_kernel, support, required_digits(support, digits))
+        density = Density(form.log_kernel, support, required_digits(support, digits))
         yield Comparison(
             "canonical normaliser",
-            route_name(measure),
+            density.route,
             lambda: _normaliser(_Form(point)),
-            attempt(lambda: measure.whole.log_mass),
-            measure.digits,
+            attempt(lambda: density.whole.log_mass),
+            density.digits,
             1,
         )
     if count == 1 and point.label == "light-tailed":
         finite = attempt(lambda: [_has_mass(form, *variant) for variant in _variants(form)])
-        yield row("canonical propriety", "quadrature", _propriety, finite)
+        yield replace(row("canonical propriety", "quadrature", _propriety, finite), required=0, yes_or_no=True)
 
 
 def _normaliser(form: _Form) -> Number:
@@ -90,11 +90,11 @@ def _normaliser(form: _Form) -> Number:
 
 
 def _log_jacobian(point: Point, theta: Any) -> Number:
-    support = lift(point.inputs["prior"]).support()
-    distinct = minimal_coordinates(lift(point.inputs["known"]).natural, support).argmax(axis=1)
+    support = lift(point.model.prior).support()
+    distinct = minimal_coordinates(lift(point.model.known).natural, support).argmax(axis=1)
     precision, step = finer()
     with precision:
-        matrix = jacobian(lift(point.inputs["known"]).natural, lift(theta), directions(support), step)
+        matrix = jacobian(lift(point.model.known).natural, lift(theta), directions(support), step)
         return fn.log(abs(fn.det(matrix[distinct])))
 
 

@@ -5,18 +5,18 @@ from typing import Any
 from flint import fmpq
 
 from conjref.arithmetic import Number, lift, map_numbers, numbers_in, to_ball
-from conjref.model import Domain, Product
+from conjref.model import Counts, Domain, Product
 from conjref.numerics.drawing import Source, draw
-from conjref.verify.measure import Measure
+from conjref.routes.density import Density
 
 _SMALLEST = 200  # binary places: a peak further down than this is taken to be here
 
 
-def places_near(measure: Measure, count: int) -> list[Any]:
+def places_near(density: Density, count: int) -> list[Any]:
     """Off the peak by about the width of the mass, where an error in any parameter shows in the density."""
-    domain, peak = measure.domain, map_numbers(_rational, measure.whole.peak)
+    domain, peak = density.domain, map_numbers(_rational, density.whole.peak)
     if domain.discrete:
-        return _whole_places(measure, peak, count)
+        return _whole_places(density, peak, count)
     peak = _mended(domain, peak)
     inside = domain.contains(lift(peak))
     source, places = Source("places"), []
@@ -25,27 +25,27 @@ def places_near(measure: Measure, count: int) -> list[Any]:
         if not inside:
             places.append(other)
             continue
-        height, share = measure.log_kernel(lift(peak)), fmpq(1, 2)
+        height, share = density.log_kernel(lift(peak)), fmpq(1, 2)
         for _ in range(_SMALLEST):
             others = iter(numbers_in(other))
             place = map_numbers(lambda x: x + (next(others) - x) * share, peak)  # noqa: B023
-            if float(height - measure.log_kernel(lift(place))) < 6:
+            if float(height - density.log_kernel(lift(place))) < 6:
                 break
             share /= 4
         places.append(place)
     return places
 
 
-def _whole_places(measure: Measure, peak: Any, count: int) -> list[Any]:
+def _whole_places(density: Density, peak: Any, count: int) -> list[Any]:
     places = []
     for step in (1, -1, 2, -2, 3):
         moved = peak + step
-        if measure.domain.shape:
+        if density.domain.shape:
             moved = peak.copy()
             moved[0] += step
-            if getattr(measure.domain, "total", None) is not None:
+            if isinstance(density.domain, Counts) and density.domain.total is not None:
                 moved[-1] -= step
-        if measure.domain.contains(lift(moved)) and float(measure.log_kernel(lift(moved))) > -1e300:
+        if density.domain.contains(lift(moved)) and float(density.log_kernel(lift(moved))) > -1e300:
             places.append(moved)
     return [*places, *[peak] * count][:count]
 

@@ -4,23 +4,23 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from conjref.arithmetic import Number, RationalBalls, fn, lift, working
-from conjref.inputs.reading import Inputs
+from conjref.inputs.records import PairInputs
 from conjref.numerics.drawing import Regime, draw
 from conjref.theory.subjects import Update
 from conjref.theory.updates.marginals import is_line
 from conjref.verify.points import Point
 
 
-def update_of(inputs: Inputs) -> Update:
-    known, prior, data = (lift(inputs[name]) for name in ("known", "prior", "data"))
-    return Update(known, prior, data, known.posterior(prior, data))
+def update_of(model: PairInputs) -> Update:
+    given = lift(model)
+    return Update(given.known, given.prior, given.data, given.known.posterior(given.prior, given.data))
 
 
 def thetas(point: Point, count: int = 3) -> list[Any]:
     """Exact points of the prior's support that the data allow."""
     source = point.source("theta", Regime())
     with working(fn.bits, RationalBalls):
-        update = update_of(point.inputs)
+        update = update_of(point.model)
         drawn = [draw(update.posterior.support(), source, {}) for _ in range(count)]
         if not is_line(update.prior.support()):
             return drawn

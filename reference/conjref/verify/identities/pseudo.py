@@ -14,14 +14,13 @@ from conjref.model import Product
 from conjref.numerics.derivatives import finer
 from conjref.numerics.directions import directions, moved
 from conjref.numerics.maxima import peak_near
+from conjref.routes.joint import joint_density
 from conjref.theory.priors.pseudo import CONVENTIONS, Convention, blended, conflict_of, has_conflict, shares, worth
 from conjref.theory.subjects import Update
 from conjref.theory.updates.marginals import is_line
-from conjref.verify.beliefs import thetas, update_of
-from conjref.verify.comparison import Comparison
-from conjref.verify.measure import joint
+from conjref.verify.comparison import Comparison, attempt
+from conjref.verify.identities.beliefs import thetas, update_of
 from conjref.verify.points import Point
-from conjref.verify.quantities import attempt
 
 _BASELINES: dict[Convention, str] = {"mode": "flat", "haldane": "haldane"}
 Formula = Callable[[Update], Any]
@@ -30,7 +29,7 @@ Formula = Callable[[Update], Any]
 def pseudo_identities(point: Point) -> Iterator[Comparison]:
     if not point.subject.pseudo_data:
         return
-    update = update_of(point.inputs)
+    update = update_of(point.model)
     yield from _counts(point, update)
     if point.subject.estimate and len(directions(update.prior.support())):
         yield from _blends(point, update)
@@ -39,7 +38,7 @@ def pseudo_identities(point: Point) -> Iterator[Comparison]:
 
 
 def _row(point: Point, identity: str, route: str, formula: Formula, found: Any, sizes: Any = 0) -> Comparison:
-    return Comparison(identity, route, lambda: formula(update_of(point.inputs)), found, point.digits, sizes)
+    return Comparison(identity, route, lambda: formula(update_of(point.model)), found, point.digits, sizes)
 
 
 def _counts(point: Point, update: Update) -> Iterator[Comparison]:
@@ -98,8 +97,8 @@ def _blends(point: Point, update: Update) -> Iterator[Comparison]:
     space = support.parts[0] if isinstance(support, Product) else support
     mean = _blend("mean", update)
     if _finite(mean) and is_line(support):
-        measure = joint(update.known, update.prior, point.digits, update.data)
-        found = attempt(lambda: measure.integral(lambda theta: [theta]).means * len(mean))
+        density = joint_density(update.known, update.prior, update.data, point.digits)
+        found = attempt(lambda: density.integral(lambda theta: [theta]).means * len(mean))
         yield _row(point, "blend (mean)", "quadrature", partial(_blend, "mean"), found)
     elif _finite(mean) and _finite(confirmed := _location(update.posterior.expectation(), support)):
         yield _row(point, "blend (mean)", "the confirmed mean", partial(_blend, "mean"), [confirmed] * len(mean))
@@ -125,7 +124,7 @@ def _peak(point: Point, estimate: Formula, with_prior: bool, whole: bool = False
     anywhere = thetas(point, 1)[0]
     precision, step = finer()
     with precision:
-        update = update_of(point.inputs)
+        update = update_of(point.model)
         support = update.prior.support()
         partly = isinstance(support, Product) and not whole
 

@@ -1,0 +1,69 @@
+"""The analysis that carries out each of the budget rules that a quantity can declare."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from conjcheck.cases.budgets.allowances import ITERATION_ROUNDINGS
+from conjcheck.cases.budgets.analysis import Analysis
+from conjcheck.cases.budgets.conditioning import Stage, given_nudges, total
+from conjcheck.cases.budgets.counts import PointAnalysis
+from conjcheck.cases.budgets.slopes import Floats, Nudge
+from conjcheck.cases.budgets.tails import LowerTailAnalysis, QuantileAnalysis, UpperTailAnalysis
+from conjref.arithmetic import Value, lift
+from conjref.inputs.records import Inputs
+from conjref.operations import Operation
+from conjref.quantities import BudgetRule
+
+
+class DivergenceAnalysis(Analysis):
+    """The reference knows a divergence from itself to be 0 without running the formula, whose terms must cancel."""
+
+    def __init__(
+        self, op: Operation, inputs: Inputs, plain: dict[str, Any], value: Value, stage: Stage | None, pinned: bool
+    ) -> None:
+        super().__init__(op, inputs, plain, value, stage, pinned or value.balls == 0)
+
+    def rounding(self, unit: float) -> Floats:
+        return self.of_quadrature(unit) if self.pinned else super().rounding(unit)
+
+
+class MatchingAnalysis(Analysis):
+    """A solver finds the parameters at which the rounded mean statistics meet the given ones."""
+
+    @cached_property
+    def direct_nudges(self) -> list[Nudge]:
+        given = given_nudges(self.inputs, self.plain, self.inputs.shared)
+        return given + given_nudges(self.inputs, self.plain, self.op.own_inputs, separately=True)
+
+    def of_formula(self, unit: float) -> Floats:
+        (name,) = self.op.own_inputs
+        first = {p.name: self.value.balls[p.name] for p in self.op.subject.parameters.values()}
+        errors = self.errors(unit, lambda: lift(self.op.subject(**first)).mean_stats())
+        if not np.isfinite(errors).all():
+            return self.size + math.inf
+        shares = [
+            errors[i := min(nudge.signs)] / abs(self.plain[name][i]) if nudge.name == name else 0.0
+            for nudge in self.direct_nudges
+        ]
+        return total(np.array(shares)[:, None] * self.direct_slopes) + ITERATION_ROUNDINGS * unit * self.size
+
+
+_ANALYSES: dict[BudgetRule, type[Analysis]] = {
+    BudgetRule.FORMULA: Analysis,
+    BudgetRule.DIVERGENCE: DivergenceAnalysis,
+    BudgetRule.MODE: PointAnalysis,
+    BudgetRule.LOWER_TAIL: LowerTailAnalysis,
+    BudgetRule.UPPER_TAIL: UpperTailAnalysis,
+    BudgetRule.QUANTILE: QuantileAnalysis,
+    BudgetRule.MOMENT_MATCHING: MatchingAnalysis,
+}
+
+
+def analysis_of(
+    op: Operation, inputs: Inputs, plain: dict[str, Any], value: Value, stage: Stage | None, pinned: bool
+) -> Analysis:
+    rule = op.quantity.budget if op.quantity else BudgetRule.FORMULA
+    return _ANALYSES[rule](op, inputs, plain, value, stage, pinned)

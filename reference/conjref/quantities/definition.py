@@ -1,0 +1,115 @@
+"""What a quantity declares, and which quantities a family or a pair has."""
+
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import Any
+
+from conjref.arithmetic import Array
+from conjref.errors import InputError
+from conjref.model import Pair
+from conjref.model.quantities import Offer, offers_of
+from conjref.quantities.inputs import InDomain, Input, Summary
+from conjref.routes import Draws
+
+
+class BudgetRule(Enum):
+    """How careful floating-point code computes a quantity, which sets the error that it is allowed."""
+
+    FORMULA = auto()  # as the reference's own formula does
+    DIVERGENCE = auto()  # the same, but its terms cancel to 0 between equal members
+    MODE = auto()  # the same, but a count must be exact, so it is asked only where rounding cannot move it
+    LOWER_TAIL = auto()  # as the density times a series, or a sum of masses
+    UPPER_TAIL = auto()
+    QUANTILE = auto()  # by solving for a tail
+    MOMENT_MATCHING = auto()  # by solving for the mean statistics
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """Something that can be asked, with all that verifying it and scoring it need."""
+
+    name: str
+    inputs: Mapping[str, Input] = field(default_factory=dict)  # its own, in the order in which functions get them
+
+    # Its closed form is `formula(member, *inputs)`, or else the family's method named `hook`. With neither, only a
+    # family that has a `@quantity` method of this name offers it.
+    formula: Callable[..., Any] | None = None
+    hook: str = ""
+    suits: Callable[[Any], bool] = lambda family: True  # whether a family's class has it
+
+    # `route(density, *inputs)` finds it again from the density alone: as a value, or as one of `conjref.routes`'
+    # Average, Found and FromClaim. Without a route it is not covered, and `verify` fails.
+    route: Callable[..., Any] | None = None
+    estimator: Callable[[Draws], Array] | None = None  # for Monte Carlo: terms, with a row a draw, whose mean it is
+    expensive: bool = False  # it is verified at one point only
+
+    budget: BudgetRule = BudgetRule.FORMULA
+    logarithmic: bool = False  # its error is judged against 1 as well as against its size
+    no_density: float | None = None  # if it is a density or its logarithm: its value where there is none
+    location: bool = False  # it is in the units of x, and so is an angle for a distribution on the circle
+    must_exist: bool = False  # where it is undefined or infinite, libraries differ, so they are not asked
+    random: bool = False  # it is draws, which have no one right value
+    returns: Any = None  # the family whose parameters are the result, when it is a distribution
+
+    of_pair: bool = False  # the formula gets a pair's `PairInputs`, and the route its `JointDensity`
+    constructs: bool = False  # a class method that takes its inputs, and the fixed parameters, in place of `params`
+    natural: bool = False  # `eta` can stand in for `params`
+    staged: bool = True  # also offered for a pair's posterior and predictive
+    shipped: bool = True  # False for a user's own, which no published verification covers
+
+    def closed_form(self, subject: Any, *own: Any) -> Any:
+        return self.formula(subject, *own) if self.formula else getattr(subject, self.hook)(*own)
+
+    def is_offered_by(self, subject: type) -> bool:
+        if self.of_pair != issubclass(subject, Pair) or not self.suits(subject):
+            return False
+        return callable(getattr(subject, self.hook)) if self.hook else self.formula is not None
+
+
+class _Registry:
+    def __init__(self) -> None:
+        self.quantities: dict[str, Quantity] = {}
+        self.changes = 0  # so that what is derived from it can tell when it is out of date
+
+
+REGISTRY = _Registry()
+
+
+def define(quantity: Quantity) -> Quantity:
+    """Offer a quantity for every family that it suits. Running a user's definition again replaces it."""
+    if not quantity.name.isidentifier():
+        raise InputError(f"a quantity's name must be a Python identifier, got {quantity.name!r}")
+    if (taken := REGISTRY.quantities.get(quantity.name)) and taken.shipped:
+        raise InputError(f"the quantity {quantity.name!r} is already defined; choose another name")
+    module = sys._getframe(1).f_globals.get("__name__", "")
+    REGISTRY.quantities[quantity.name] = quantity = replace(quantity, shipped=module.startswith("conjref."))
+    REGISTRY.changes += 1
+    return quantity
+
+
+def quantities_of(subject: type) -> dict[str, Quantity]:
+    """What a family offers, or what a pair answers for itself."""
+    offered = {name: q for name, q in REGISTRY.quantities.items() if q.is_offered_by(subject)}
+    for name, offer in offers_of(subject).items():
+        offered[name] = _offered(name, offer, offered, of_pair=issubclass(subject, Pair))
+    return offered
+
+
+def _offered(name: str, offer: Offer, others: Mapping[str, Quantity], *, of_pair: bool) -> Quantity:
+    """A decorated method, with the traits of the quantity of its name if that has the same inputs."""
+    if of_pair:
+        raise InputError(
+            f"@quantity offers a family's method; define {name!r} for a pair with conjref.quantities.define"
+        )
+    inputs: dict[str, Input] = {}
+    for own, domain in offer.inputs.items():
+        summarises = offer.constructs and own in others and not others[own].inputs
+        inputs[own] = Summary(own, domain) if summarises else InDomain(domain)
+    known = REGISTRY.quantities.get(name)
+    if known is None or known.of_pair or (inputs and list(inputs) != list(known.inputs)):
+        known = Quantity(name, inputs)
+    stated = {"route": offer.route, "returns": offer.returns, "logarithmic": offer.logarithmic, "staged": offer.staged}
+    traits: dict[str, Any] = {trait: value for trait, value in stated.items() if value is not None}
+    return replace(known, formula=None, hook=name, constructs=offer.constructs, **traits)

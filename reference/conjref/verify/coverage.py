@@ -1,0 +1,50 @@
+"""Which operations the checks have covered. One that none reached is not confirmed, and fails the verification."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from conjref.model import Pair
+from conjref.model.registry import is_shipped
+from conjref.operations import Operation, operations_of
+from conjref.verify.comparison import Check, not_covered
+
+
+def with_dependencies(subjects: Sequence[Any]) -> list[Any]:
+    """The subjects, and the families that they rest on but that no published verification covers."""
+    found = dict.fromkeys(subjects)
+    for subject in subjects:
+        ops = operations_of(subject).values()
+        families = [family for op in ops for family in (op.family, op.returns) if family]
+        families += [subject.likelihood] if issubclass(subject, Pair) else []
+        found |= dict.fromkeys(family for family in families if not is_shipped(family))
+        found |= dict.fromkeys(op.family for op in ops if op.family and op.quantity and not op.quantity.shipped)
+    return list(found) if len(found) == len(set(subjects)) else with_dependencies(list(found))
+
+
+def uncovered(subjects: Sequence[Any], checks: Sequence[Check]) -> Iterator[Check]:
+    """A row for each operation of the subjects that no check reached."""
+    covered = {name for check in checks for name in check.covers}
+    for subject in subjects:
+        for op in operations_of(subject).values():
+            if not _is_covered(op, covered, subjects):
+                yield not_covered(subject.id, op.id.partition(".")[2], _reason(op))
+
+
+def _is_covered(op: Operation, covered: set[str], verified: Sequence[Any]) -> bool:
+    """A quantity of a posterior or predictive takes two steps: the distribution, and the quantity on its family."""
+    if not (op.stage and op.quantity and op.family):
+        return op.id in covered
+    on_family = op.family not in verified or f"{op.family.id}.{op.quantity.name}" in covered
+    return on_family and f"{op.subject.id}.{op.stage}" in covered
+
+
+def _reason(op: Operation) -> str:
+    if op.stage and op.quantity and op.family:
+        return f"it rests on the {op.stage} and on {op.family.id}.{op.quantity.name}, and one of those is not covered"
+    if op.is_random:
+        return "draws in several dimensions are checked by a mean and variance or an entropy, and none could be used"
+    if op.quantity and op.quantity.constructs:
+        return "its inputs must be named after finite quantities of the family, so that it can be inverted"
+    if op.quantity and op.quantity.route is None:
+        return "it has no route from the density: give it one with @quantity(route=...), or remove it"
+    return "its route could not be taken, or could not tell, at any point"

@@ -1,0 +1,1 @@
+"""Setting each operation's closed form against its route from the densities."""

@@ -1,0 +1,129 @@
+"""The own inputs with which quantities are verified."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from flint import fmpq
+
+from conjref.arithmetic import RationalBalls, exact, fn, lift, to_float, working
+from conjref.domains import Domain
+from conjref.errors import InputError
+from conjref.inputs.examples import draw_member, draw_observations
+from conjref.numerics.drawing import draw
+from conjref.operations import Operation
+from conjref.routes import Density, places_near
+from conjref.verify.points import REGIMES, Point
+from conjref.verify.routes.questions import Question
+
+_PROBABILITIES = (fmpq(3, 8), 1 - fmpq(1, 2**30))
+_ATTEMPTS = 20
+
+
+class Examples:
+    """What there is to choose from at one point. `turns` gives a Chooser for each time that an operation is asked."""
+
+    def __init__(self, point: Point, density: Density) -> None:
+        self.point, self.density = point, density
+
+    def turns(self) -> list["Turn"]:
+        return [Turn(self, number) for number in range(1 if self.point.family.quadrature_axes else 2)]
+
+    @cached_property
+    def places(self) -> list[Any]:
+        return places_near(self.density, 2)
+
+    @cached_property
+    def probabilities(self) -> list[Any]:
+        """Under a tiny shape the ordinary quantiles are astronomical, so take one from a point near the peak."""
+        if self.point.label != "tiny":
+            return list(_PROBABILITIES)
+        density, x = self.density, lift(self.places[0])
+        below = density.tail(x, upper=False) - (fn.exp(density.logpdf(x)) / 2 if density.domain.discrete else 0)
+        return [exact(to_float(below))]
+
+    @cached_property
+    def neighbours(self) -> list[dict[str, Any]]:
+        """Members with the same h and T whose supports cover this one's: as many as can be had, up to three."""
+        member, source, found = self.point.member, self.point.source("other"), []
+        kept = {
+            name: getattr(member, name)
+            for name, p in member.parameters.items()
+            if p.fixed or (isinstance(p.domain, Domain) and p.domain.discrete)
+        }
+        for _ in range(_ATTEMPTS):
+            other = draw_member(self.point.subject, source, member.dims()).replace(**kept)
+            try:
+                covers = self.density.covered_by(lift(other).validate().support())
+            except InputError:
+                continue
+            if covers and other.given.keys() - kept.keys():
+                found.append(other.given)
+            if len(found) == 3:
+                break
+        return found
+
+    @cached_property
+    def observations(self) -> list[Any]:
+        model, source = self.point.model, self.point.source("new", REGIMES[self.point.label][1])
+        with working(fn.bits, RationalBalls):
+            return draw_observations(model.known.after(model.data), model.prior, source, 2)["data"]
+
+
+@dataclass
+class Turn:
+    """A Chooser for one question. A later turn has nothing to offer where it would only repeat the first."""
+
+    examples: Examples
+    number: int
+    _taken: int = 0
+
+    def point(self) -> Any:
+        return self._nth(self.examples.places, self.number)
+
+    def probability(self) -> Any:
+        return self._nth(self.examples.probabilities, self.number)
+
+    def observation(self) -> Any:
+        return self._next(self.examples.observations)
+
+    def neighbour(self) -> Any:
+        return self._next(self.examples.neighbours)
+
+    def value(self, domain: Domain) -> Any:
+        point = self.examples.point
+        self._taken += 1
+        source = point.source(f"input {self.number} {self._taken}", REGIMES["benign"][0])
+        return draw(domain, source, point.dims)
+
+    def integer(self, low: int, high: int) -> int:
+        return low
+
+    def summary(self, quantity: str) -> Any:
+        raise InputError("a member that is made from its summaries is verified by a round trip")
+
+    def _next(self, examples: list[Any]) -> Any:
+        """Each costs an integral of its own, so only the first turn has them."""
+        self._taken += 1
+        return self._nth([] if self.number else examples, self._taken - 1)
+
+    def _nth(self, examples: list[Any], index: int) -> Any:
+        if index >= len(examples):
+            raise NoExample("there is no further example")
+        return examples[index]
+
+
+class NoExample(InputError):
+    """A chooser has nothing to offer."""
+
+
+def questions_of(op: Operation, examples: Examples) -> Iterator[Question]:
+    """An operation with each choice of its own inputs."""
+    point = examples.point
+    if op.quantity and op.quantity.expensive and not point.is_first:
+        return
+    for turn in examples.turns() if op.own_inputs else examples.turns()[:1]:
+        with suppress(NoExample):
+            yield Question.chosen(op, point.inputs, turn, point.dims)
