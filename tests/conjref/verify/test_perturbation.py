@@ -131,7 +131,7 @@ def test_every_closed_form_is_confirmed_and_any_slip_in_it_is_caught(subject):
 @pytest.mark.parametrize(
     ("name", "route", "expected"),
     [
-        ("cdf", lambda member, x: member.cdf(x), (["cdf"], [])),
+        ("cdf", lambda member, x: member.cdf(x), (["cdf"], [("cdf", None)])),
         ("sf", lambda member, x: 1 - member.cdf(x), (["sf"], [])),
         ("quantile", lambda member, q: FromClaim(lambda claim: claim()), ([], [("quantile", None)])),
     ],

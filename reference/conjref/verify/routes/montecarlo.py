@@ -1,13 +1,12 @@
 """Seeded Monte Carlo: a third opinion that shares nothing with quadrature, and the check on our own samplers."""
 
-from conjref.domains import Circle
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from conjref.arithmetic import Array, Extended, Number, exact, fn, lift, map_numbers, numbers_in, to_float
-from conjref.domains import Integers, Interval, Matrix
+from conjref.domains import Circle, Integers, Interval, Matrix
 from conjref.inputs.records import PairInputs
 from conjref.model import Family, Simplex
 from conjref.operations import operations_of, sibling
