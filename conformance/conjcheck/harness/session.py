@@ -23,7 +23,6 @@ from conjcheck.harness.settings import Options
 from conjcheck.harness.transport.sources import Source, load_here, source_of
 from conjcheck.plugins import load_plugins
 from conjref.errors import InputError
-from conjref.model.registry import is_shipped
 from conjref.operations import matching, operations
 
 DEFAULT_EXAMPLES = 1_000  # in all
@@ -157,10 +156,12 @@ class Session:
         return self.fixtures.cases(name) or (cases_of(self.offers[name].op) if self._makes_cases(name) else [])
 
     def _makes_cases(self, name: str) -> bool:
-        """Whether a pair or family with no fixtures gets cases made now. One added after a pin must not."""
-        subject, manifest = self.offers[name].op.subject, self.fixtures.manifest
-        held_back = self.fixtures.version < manifest.version and is_shipped(subject)
-        return not (self._options.fixtures or held_back or subject.id in manifest.subjects)
+        """Whether a pair, family or quantity with no fixtures gets cases made now. One added after a pin must not."""
+        op, fixtures = self.offers[name].op, self.fixtures
+        held_back = fixtures.version < fixtures.manifest.version and op.is_shipped
+        listed = op.subject.id in fixtures.manifest.subjects
+        listed = listed and (op.quantity is None or op.quantity.name in fixtures.quantities)
+        return not (self._options.fixtures or held_back or listed)
 
     def _command(self) -> list[str]:
         options = self._options

@@ -22,7 +22,10 @@ class BudgetRule(Enum):
     MODE = auto()  # the same, but a count must be exact, so it is asked only where rounding cannot move it
     LOWER_TAIL = auto()  # as the density times a series, or a sum of masses
     UPPER_TAIL = auto()
+    LOG_LOWER_TAIL = auto()  # the same in logarithms, so that nothing underflows
+    LOG_UPPER_TAIL = auto()
     QUANTILE = auto()  # by solving for a tail
+    UPPER_QUANTILE = auto()
     MOMENT_MATCHING = auto()  # by solving for the mean statistics
 
 
@@ -57,6 +60,7 @@ class Quantity:
     constructs: bool = False  # a class method that takes its inputs, and the fixed parameters, in place of `params`
     natural: bool = False  # `eta` can stand in for `params`
     staged: bool = True  # also offered for a pair's posterior and predictive
+    on_demand: bool = False  # the standard fixtures list those staged operations, but do not store their cases
     shipped: bool = True  # False for a user's own, which no published verification covers
 
     def closed_form(self, subject: Any, *own: Any) -> Any:

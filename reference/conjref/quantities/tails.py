@@ -1,17 +1,55 @@
-"""The distribution function, its complement and its inverse."""
+"""The distribution function, its complement, and their logarithms and inverses."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from flint import fmpq
+
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, bits_for, certify, fn, working
 from conjref.domains import Integers, Interval
+from conjref.model import Family
 from conjref.quantities.definition import BudgetRule, Quantity, define
 from conjref.quantities.inputs import Point, Probability
 from conjref.routes import Density, Found, FromClaim
+from conjref.tails import Tails, Univariate
 
 _CLAIM_SPARE_DIGITS = 15
 _MOST_SPARE_DIGITS = 30
+
+
+def has_tails(family: type[Family]) -> bool:
+    return callable(family.cdf) and callable(family.sf)
+
+
+def has_quantiles(family: type[Family]) -> bool:
+    return callable(family.quantile)
+
+
+def both_tails(member: Family, x: Number) -> Tails:
+    if isinstance(member, Univariate):
+        return member.split(x)
+    assert member.cdf and member.sf
+    return member.cdf(x), member.sf(x)
+
+
+def _log_tail(member: Family, x: Number, *, upper: bool) -> Number:
+    """A tail near 1 keeps its digits in its complement."""
+    tails = both_tails(member, x)
+    tail, rest = tails[upper], tails[not upper]
+    return fn.log1p(-rest) if rest < tail else fn.log(tail)
+
+
+def _log_tail_route(density: Density, x: Number, *, upper: bool) -> Number:
+    tail = density.tail(x, upper)
+    return fn.log1p(-density.tail(x, not upper)) if 2 * tail > 1 else fn.log(tail)
+
+
+def upper_quantile(member: Family, q: Number) -> Number:
+    """The least x with sf(x) <= q. Unless q is rational, 1 - q needs more bits to hold it."""
+    assert member.quantile
+    with working(fn.bits + (0 if type(q) is fmpq else max(0, -fn.magnitude(q)))):
+        return member.quantile(1 - q)
 
 
 def quantile_route(density: Density, q: Number) -> FromClaim:
@@ -85,5 +123,40 @@ define(
         route=quantile_route,
         budget=BudgetRule.QUANTILE,
         location=True,
+    )
+)
+define(
+    Quantity(
+        "logcdf",
+        {"x": Point()},
+        formula=partial(_log_tail, upper=False),
+        suits=has_tails,
+        route=partial(_log_tail_route, upper=False),
+        budget=BudgetRule.LOG_LOWER_TAIL,
+        on_demand=True,
+    )
+)
+define(
+    Quantity(
+        "logsf",
+        {"x": Point()},
+        formula=partial(_log_tail, upper=True),
+        suits=has_tails,
+        route=partial(_log_tail_route, upper=True),
+        budget=BudgetRule.LOG_UPPER_TAIL,
+        on_demand=True,
+    )
+)
+define(
+    Quantity(
+        "isf",
+        {"q": Probability()},
+        formula=upper_quantile,
+        suits=has_quantiles,
+        route=lambda density, q: quantile_route(density, 1 - q),
+        expensive=True,
+        budget=BudgetRule.UPPER_QUANTILE,
+        location=True,
+        on_demand=True,
     )
 )

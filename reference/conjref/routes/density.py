@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from conjref.arithmetic import NEG_INF, Array, Number, fn
+from conjref.arithmetic import NEG_INF, Array, Number, fn, to_ball
 from conjref.errors import NotConverged
 from conjref.integrate import Integral, integrate
 from conjref.model import Domain, ExponentialFamily, Family, Integers, Interval
@@ -67,7 +67,19 @@ class Density:
         above = other.low is None or (low is not None and low >= other.low)
         return above and (other.high is None or (high is not None and high <= other.high))
 
+    @cached_property
+    def _tails_found(self) -> dict[tuple[Any, ...], Number]:
+        return {}
+
     def _beyond(self, x: Number, upper: bool) -> Number:
+        """Several quantities ask about one point, and share its integral."""
+        ball = to_ball(x)
+        key = (ball.mid().man_exp(), ball.rad().man_exp(), upper, fn.name, fn.bits)
+        if key not in self._tails_found:
+            self._tails_found[key] = self._mass_beyond(x, upper)
+        return self._tails_found[key]
+
+    def _mass_beyond(self, x: Number, upper: bool) -> Number:
         domain = self.domain
         assert isinstance(domain, Interval | Integers)
         low, high = domain.low, domain.high

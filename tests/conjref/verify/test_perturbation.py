@@ -47,7 +47,7 @@ def perturb(patch, subject, form, name):
     def wrong(function, first, *arguments, **options):
         result = function(first, *arguments, **options)
         if name is None:
-            count = quantity and quantity.budget.name in ("MODE", "QUANTILE") and first.support().discrete
+            count = quantity and quantity.budget.name.endswith(("MODE", "QUANTILE")) and first.support().discrete
             return map_numbers(lambda x: nudged(x, count), result)
         whole = isinstance(result.parameters[name].domain, Integers)
         return result.replace(**{name: map_numbers(lambda x: nudged(x, whole), getattr(result, name))})

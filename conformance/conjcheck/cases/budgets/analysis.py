@@ -68,9 +68,14 @@ class Analysis:
                     error = unit * self.size if self.is_firm(unit) else None
                 else:
                     error = math.sqrt(eps) * cond if benign else unit * cond + self.rounding(unit)
+                    error = np.maximum(error, self.least_error(unit))
             except TooSensitive:
                 return None
         return None if error is None else Budget(self._shaped(cond), self._shaped(error))
+
+    def least_error(self, unit: float) -> float:
+        """What is allowed however small the value is."""
+        return 0.0
 
     def _shaped(self, entries: Floats) -> Tree:
         """Rounded up to two digits, which is all that they mean."""

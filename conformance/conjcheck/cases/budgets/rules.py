@@ -11,7 +11,14 @@ from conjcheck.cases.budgets.analysis import Analysis
 from conjcheck.cases.budgets.conditioning import Stage, given_nudges, total
 from conjcheck.cases.budgets.counts import PointAnalysis
 from conjcheck.cases.budgets.slopes import Floats, Nudge
-from conjcheck.cases.budgets.tails import LowerTailAnalysis, QuantileAnalysis, UpperTailAnalysis
+from conjcheck.cases.budgets.tails import (
+    LogLowerTailAnalysis,
+    LogUpperTailAnalysis,
+    LowerTailAnalysis,
+    QuantileAnalysis,
+    UpperQuantileAnalysis,
+    UpperTailAnalysis,
+)
 from conjref.arithmetic import Value, lift
 from conjref.inputs.records import Inputs
 from conjref.operations import Operation
@@ -57,7 +64,10 @@ _ANALYSES: dict[BudgetRule, type[Analysis]] = {
     BudgetRule.MODE: PointAnalysis,
     BudgetRule.LOWER_TAIL: LowerTailAnalysis,
     BudgetRule.UPPER_TAIL: UpperTailAnalysis,
+    BudgetRule.LOG_LOWER_TAIL: LogLowerTailAnalysis,
+    BudgetRule.LOG_UPPER_TAIL: LogUpperTailAnalysis,
     BudgetRule.QUANTILE: QuantileAnalysis,
+    BudgetRule.UPPER_QUANTILE: UpperQuantileAnalysis,
     BudgetRule.MOMENT_MATCHING: MatchingAnalysis,
 }
 

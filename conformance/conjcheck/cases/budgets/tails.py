@@ -17,6 +17,7 @@ from conjref.evaluation import compute
 from conjref.inputs.reading import READING_BITS
 from conjref.inputs.records import FamilyInputs
 from conjref.operations import Operation
+from conjref.quantities import BudgetRule
 
 _DIGITS = 20
 _SMALLEST_POINT = 1e-290  # that floats resolve with all their digits, with room for a solver's steps
@@ -45,13 +46,16 @@ class LowerTailAnalysis(Analysis):
             tail = self.computed_tail(support.discrete)
         x = self.plain["x"]
         roundings = ITERATION_ROUNDINGS + (min(abs(x), LONGEST_SUM) / ADDITIONS_PER_UNIT if support.discrete else 0)
-        relative = float(arb(self._of_density(unit) + roundings * unit).expm1())
-        own = min(TAIL_OR_COMPLEMENT * tail, 1.0) * relative if relative < math.inf else relative
-        errors = self.inherited(unit) + own
+        errors = self.inherited(unit) + self.of_series(tail, self._of_density(unit) + roundings * unit)
         if self.is_upper and not support.discrete and support.high is not None:
             # The upper tail is the lower tail of the mirrored distribution, at a point that has been rounded.
             errors = errors + total(self.staged_slopes[1]) * unit * abs(to_float(support.high) / (x or 1))
         return errors
+
+    def of_series(self, tail: float, log_error: float) -> float:
+        """The result's error, given that of the logarithm of the density times the series."""
+        relative = float(arb(log_error).expm1())
+        return min(TAIL_OR_COMPLEMENT * tail, 1.0) * relative if relative < math.inf else relative
 
     def _of_density(self, unit: float) -> float:
         assert self.stage
@@ -65,12 +69,30 @@ class UpperTailAnalysis(LowerTailAnalysis):
         return True
 
 
-class _CdfAtQuantile(LowerTailAnalysis):
+class LogLowerTailAnalysis(LowerTailAnalysis):
+    """The logarithm of a tail is that of the density plus that of a series.
+
+    Next to 0, the plain logarithm of the tail is within the budget. It has lost digits there, so it is fragile.
+    """
+
+    def least_error(self, unit: float) -> float:
+        return ITERATION_ROUNDINGS * unit
+
+    def of_series(self, tail: float, log_error: float) -> float:
+        return log_error * math.exp(min(self.size[0], math.log(TAIL_OR_COMPLEMENT)))
+
+
+class LogUpperTailAnalysis(LogLowerTailAnalysis, UpperTailAnalysis):
+    pass
+
+
+class _TailAtQuantile(LowerTailAnalysis):
     """A solver works on whichever tail is the smaller."""
 
     @property
     def is_upper(self) -> bool:
-        return self.plain["q"] > 0.5
+        assert self.op.quantity
+        return (self.plain["q"] > 0.5) != (self.op.quantity.budget is BudgetRule.UPPER_TAIL)
 
     def computed_tail(self, discrete: bool) -> float:
         return self.size[0] if discrete else min(self.size[0], abs(to_float(1 - self.value.balls)))
@@ -79,24 +101,26 @@ class _CdfAtQuantile(LowerTailAnalysis):
 class QuantileAnalysis(PointAnalysis):
     """A quantile inherits the errors of the cdf there, divided by the density."""
 
+    inverts = "cdf"
+
     def moves(self) -> Floats:
-        return self._cdf.cond / self._density if self._cdf else self.size * math.nan
+        return self._tail.cond / self._density if self._tail else self.size * math.nan
 
     def rounding(self, unit: float) -> Floats:
         if self.pinned:
             return self.errors(unit, lambda: self.textbook(unit)) * np.ones(1)
-        assert self._cdf
-        error, q = self._cdf.rounding(unit), self.plain["q"]
+        assert self._tail
+        error, q = self._tail.rounding(unit), self.plain["q"]
         if not error[0] < min(q, 1 - q) / 2:  # past this the cdf is far from straight
             return self.size + math.inf
         # Far from 1, a solver that works on log x rounds that.
         return error / self._density + unit * self.size * (ITERATION_ROUNDINGS + abs(math.frexp(self.size[0])[1]))
 
     def is_firm(self, unit: float) -> bool:
-        if not self._cdf or self.size[0] * unit > 1:
+        if not self._tail or self.size[0] * unit > 1:
             return False
-        above = self._cdf.size[0] - self.plain["q"]
-        return bool(min(above, self._density - above) > (unit * self._cdf.cond + self._cdf.rounding(unit))[0])
+        above = abs(self._tail.size[0] - self.plain["q"])
+        return bool(min(above, self._density - above) > (unit * self._tail.cond + self._tail.rounding(unit))[0])
 
     def _at_quantile(self, quantity: str) -> Value:
         assert self.stage
@@ -108,13 +132,17 @@ class QuantileAnalysis(PointAnalysis):
         return float(self._at_quantile("pdf"))
 
     @cached_property
-    def _cdf(self) -> Analysis | None:
+    def _tail(self) -> Analysis | None:
         """None where floats cannot resolve the quantile."""
         assert self.stage
         least, most = _DENSITY_RANGE
         if not (self.is_whole or self.size[0] > _SMALLEST_POINT) or not least < self._density < most:
             return None
-        op = Operation(self.op.subject, self.op.stage, self.stage.operation("cdf").quantity)
+        op = Operation(self.op.subject, self.op.stage, self.stage.operation(self.inverts).quantity)
         inputs = self.inputs.with_own({"x": exact(self.expected)})
         plain = self.plain | {"x": int(self.expected) if self.is_whole else self.expected}
-        return _CdfAtQuantile(op, inputs, plain, self._at_quantile("cdf"), self.stage, pinned=False)
+        return _TailAtQuantile(op, inputs, plain, self._at_quantile(self.inverts), self.stage, pinned=False)
+
+
+class UpperQuantileAnalysis(QuantileAnalysis):
+    inverts = "sf"
