@@ -65,13 +65,13 @@ class Interval(Domain):
     high: Number = None
     closed_low: bool = False
     closed_high: bool = False
+    infinity: Extended | None = None  # INF or NEG_INF, if a parameter may also be that
 
     def contains(self, value: Number) -> bool:
-        return (
-            not isinstance(value, Extended)
-            and (self.low is None or fn.sign(value - self.low) >= (not self.closed_low))
-            and (self.high is None or fn.sign(self.high - value) >= (not self.closed_high))
-        )
+        if isinstance(value, Extended):
+            return value is self.infinity
+        above = self.low is None or fn.sign(value - self.low) >= (not self.closed_low)
+        return above and (self.high is None or fn.sign(self.high - value) >= (not self.closed_high))
 
     def __str__(self) -> str:
         bounds = []
@@ -79,7 +79,7 @@ class Interval(Domain):
             bounds.append(f"{'at least' if self.closed_low else 'greater than'} {show(self.low)}")
         if self.high is not None:
             bounds.append(f"{'at most' if self.closed_high else 'less than'} {show(self.high)}")
-        return " and ".join(bounds) or "a real number"
+        return (" and ".join(bounds) or "a real number") + _or(self.infinity)
 
 
 @dataclass(frozen=True)
@@ -95,19 +95,31 @@ class Circle(Domain):
 
 @dataclass(frozen=True)
 class Integers(Domain):
-    """Whole numbers from `low` to `high`, both included. `labels` name classes, and have no order or size."""
+    """Whole numbers from `low` to `high`, both included. `labels` name classes, and have no order or size.
+
+    None is no bound. A support needs a lower one.
+    """
 
     low: Number = 0
     high: Number = None
     labels: bool = False
+    infinity: Extended | None = None  # as for an Interval
     discrete = True
 
     def contains(self, value: Number) -> bool:
-        inside = fn.sign(value - self.low) >= 0 and (self.high is None or fn.sign(self.high - value) >= 0)
-        return inside and value == fn.floor(value)
+        if isinstance(value, Extended):
+            return value is self.infinity
+        above = self.low is None or fn.sign(value - self.low) >= 0
+        return above and (self.high is None or fn.sign(self.high - value) >= 0) and value == fn.floor(value)
 
     def __str__(self) -> str:
-        return f"a whole number from {show(self.low)}" + ("" if self.high is None else f" to {show(self.high)}")
+        start = "" if self.low is None else f" from {show(self.low)}"
+        end = "" if self.high is None else f" to {show(self.high)}"
+        return f"a whole number{start}{end}{_or(self.infinity)}"
+
+
+def _or(infinity: Extended | None) -> str:
+    return "" if infinity is None else f", or {infinity}"
 
 
 REAL = Interval()

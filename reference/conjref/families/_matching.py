@@ -31,7 +31,7 @@ def concentrations(log_means: Iterable[Number]) -> list[Number]:
 
     def parts(total: Number) -> list[Number]:
         shift = fn.digamma(total)
-        return [_inverse_digamma(mean + shift) for mean in means]
+        return [inverse_digamma(mean + shift) for mean in means]
 
     extra = max(0, -fn.magnitude(slack)) + max(0, fn.magnitude(min(others, key=fn.middle)))
     guess = min(len(others) / (2 * slack), -1 / largest, key=fn.middle)
@@ -43,6 +43,6 @@ def concentrations(log_means: Iterable[Number]) -> list[Number]:
     return [+alpha for alpha in found]
 
 
-def _inverse_digamma(y: Number) -> Number:
+def inverse_digamma(y: Number) -> Number:
     guess = fn.exp(y) + fn.number(1) / 2 if y > -2 else -1 / (y - fn.digamma(1))
     return positive_root(lambda a: fn.digamma(a) - y, guess, spread=0.01)

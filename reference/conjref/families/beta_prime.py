@@ -10,14 +10,12 @@ from conjref.model.formulary import exceeds, heavy_variance
 from conjref.tails import Tails, Univariate, beta_quantile_odds, incomplete_beta
 
 
-class BetaPrime(Univariate):
-    """`scale` times the odds of a Beta."""
+class ScaledOdds(Univariate, abstract=True):
+    """The formulas that BetaPrime and F share."""
 
-    formulas = {"density": "(x/scale)^(alpha-1) (1 + x/scale)^(-alpha-beta) / (scale B(alpha, beta))"}
-
-    alpha = parameter(POSITIVE)
-    beta = parameter(POSITIVE)
-    scale = parameter(POSITIVE)
+    alpha: Number
+    beta: Number
+    scale: Number
 
     def proportion(self) -> Beta:
         """The distribution of x / (x + scale)."""
@@ -65,3 +63,13 @@ class BetaPrime(Univariate):
         )
         with np.errstate(over="ignore"):
             return to_float(self.scale) * np.exp(top - bottom)
+
+
+class BetaPrime(ScaledOdds):
+    """`scale` times the odds of a Beta."""
+
+    formulas = {"density": "(x/scale)^(alpha-1) (1 + x/scale)^(-alpha-beta) / (scale B(alpha, beta))"}
+
+    alpha = parameter(POSITIVE)
+    beta = parameter(POSITIVE)
+    scale = parameter(POSITIVE)

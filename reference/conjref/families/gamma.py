@@ -10,7 +10,7 @@ from conjref.tails import Tails, Univariate, gamma_quantile, incomplete_gamma
 
 
 class WaitingTime(Univariate, CumulantFamily, abstract=True):
-    """The formulas that Gamma and Exponential share."""
+    """The formulas that Gamma, Exponential and ChiSquared share."""
 
     shape: Number
     rate: Number
@@ -45,6 +45,12 @@ class WaitingTime(Univariate, CumulantFamily, abstract=True):
             + self.shape * (other.rate - self.rate) / self.rate
         )
 
+    def tails(self, x: Number) -> Tails:
+        return incomplete_gamma(self.shape, self.rate * x)
+
+    def inverse_cdf(self, q: Number) -> Number:
+        return gamma_quantile(self.shape, q) / self.rate
+
     def sample(self, rng: Generator, size: int) -> Array:
         return rng.gamma(to_float(self.shape), to_float(1 / self.rate), size)
 
@@ -68,12 +74,6 @@ class Gamma(WaitingTime):
     shape = parameter(POSITIVE)
     rate = parameter(POSITIVE)
     scale = alias(rate, RECIPROCAL)
-
-    def tails(self, x: Number) -> Tails:
-        return incomplete_gamma(self.shape, self.rate * x)
-
-    def inverse_cdf(self, q: Number) -> Number:
-        return gamma_quantile(self.shape, q) / self.rate
 
     @quantity()
     def mean_reciprocal(self) -> Number:

@@ -108,6 +108,8 @@ def _draw(domain: Domain, source: Source, dims: dict[str, int]) -> Any:
             return _in_interval(domain, source)
         case Circle():
             return 6 * source.probability() - 3
+        case Integers(low=None, high=high):
+            return source.count(None) * (-1) ** source.integer(0, 1) if high is None else high - source.count(None)
         case Integers(low=low, high=high, labels=labels):
             first, most = int(to_float(low)), None if high is None else int(to_float(high - low))
             return first + (source.integer(0, most) if labels and most is not None else source.count(most))

@@ -37,6 +37,9 @@ OUTSIDE = {
     "rayleigh": ({"scale": 2.5}, stats.rayleigh(scale=2.5)),
     "laplace": ({"loc": -1.5, "scale": 2.5}, stats.laplace(-1.5, 2.5)),
     "inverse_gaussian": ({"mean": 1.5, "shape": 2.5}, stats.invgauss(0.6, scale=2.5)),
+    "chi_squared": ({"df": 4.5}, stats.chi2(4.5)),
+    "f": ({"df1": 3, "df2": 7.5}, stats.f(3, 7.5)),
+    "discrete_uniform": ({"low": -3, "high": 7}, stats.randint(-3, 8)),
 }
 
 
@@ -80,6 +83,14 @@ def test_beta_mixtures_are_negative_binomials_averaged_over_a_beta(family, param
         given_p = getattr(stats.nbinom, method)
         wanted = stats.beta(3.25, 4.5).expect(lambda p: given_p(failures, successes, p))  # noqa: B023
         assert value(f"{family}.{quantity}", params, x=first + failures) == pytest.approx(wanted, rel=1e-7)
+
+
+def test_the_matrix_normal_has_its_rows_and_columns_as_scipy_has():
+    mean, rows, columns = [[1, 2, 3], [0, -1, 4]], [[2, 0.5], [0.5, 1]], [[3, 1, 0], [1, 2, -0.5], [0, -0.5, 1]]
+    params, x = {"mean": mean, "row_covariance": rows, "column_covariance": columns}, [[0, 1, 5], [2, 2, 1]]
+    theirs = stats.matrix_normal(mean, rows, columns)
+    assert value("matrix_normal.logpdf", params, x=x) == pytest.approx(theirs.logpdf(x))
+    assert value("matrix_normal.entropy", params) == pytest.approx(theirs.entropy())
 
 
 def test_von_mises_and_log_t_have_their_usual_densities():

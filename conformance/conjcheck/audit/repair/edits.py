@@ -66,9 +66,7 @@ def _printed_side(relation: Node) -> int:
 
     def computed(side: Node) -> bool:
         inner = (part for arg in side.args for part in arg.walk())
-        return any(part.text in (*_COMPUTED, "log_evidence") for part in side.walk()) or any(
-            part.text in families() for part in inner
-        )
+        return any(part.text in (*_COMPUTED, "log_evidence") for part in side.walk()) or any(map(_is_named, inner))
 
     if relation.op == "~":
         return 1
@@ -115,7 +113,7 @@ def _relation_edits(node: Node, symbols: list[str]) -> Iterator[tuple[int, str, 
 
 def _anywhere(node: Node, symbols: list[str], whole: bool = True) -> Iterator[tuple[int, str, Node]]:
     """`whole`: the node is a side, an argument or a bracket, and not just a term or a factor."""
-    if node.op == "call" and node.text in families():
+    if _is_named(node):
         yield from _of_distribution(node)
     elif not node.keyword and node.op not in (*_BINDING, "tuple", "list"):
         for rank, changed in _of_value(node, symbols, whole):
@@ -125,6 +123,11 @@ def _anywhere(node: Node, symbols: list[str], whole: bool = True) -> Iterator[tu
             continue
         for rank, description, changed in _anywhere(arg, symbols, node.op not in _FLIPS or arg.op in ("+", "-")):
             yield rank, description, node.with_arg(position, changed)
+
+
+def _is_named(node: Node) -> bool:
+    """Whether it makes a distribution of the catalogue, as F(df1=2, df2=3) does and a claim's own F(t) does not."""
+    return node.op == "call" and node.text in families() and any(arg.keyword for arg in node.args)
 
 
 def _of_distribution(node: Node) -> Iterator[tuple[int, str, Node]]:
