@@ -83,10 +83,12 @@ def _confirmed(route: str, agreements: list[float], digits: int) -> str:
 
 def _require_confirmable(op: Operation, inputs: Inputs) -> None:
     for data in (value for value in inputs.by_name().values() if isinstance(value, Data)):
-        rows = len(data) if op.subject.sequential else len(data.distinct().block)
+        rows = len(data) if op.subject.sequential else len(next(data.parts()).distinct().block)
+        if rows <= MAX_CONFIRMED_ROWS and not op.subject.sequential:  # else merging all of it could fill the memory
+            rows = len(data.distinct().block)
         if rows > MAX_CONFIRMED_ROWS:
             raise InputError(
-                f"verifying visits each of these {rows:,} observations many times, and the limit is "
+                f"verifying visits each of at least {rows:,} observations many times, and the limit is "
                 f"{MAX_CONFIRMED_ROWS:,}; verify a part of the data"
             )
     with working(READING_BITS, RationalBalls):

@@ -75,6 +75,8 @@ def _explained(error: Exception) -> tuple[Status, str]:
             return Status.BAD_USAGE, f"{error.filename}: {error.strerror}" if error.filename else str(error)
         case NotCertified():
             return Status.NOT_CERTIFIED, f"not certified: {error}"
+        case MemoryError():
+            return Status.NOT_CERTIFIED, "the machine's memory ran out before the work was done"
         case BrokenExecutor():
             return Status.NOT_CERTIFIED, "a worker process was killed before its work was done"
     raise error

@@ -15,6 +15,7 @@ DecimalMark = Annotated[str | None, typer.Option(help="A file's decimal mark: po
 Header = Annotated[bool | None, typer.Option(help="Whether a file's first row names its columns.")]
 Skip = Annotated[int, typer.Option(min=0, help="Rows to pass over at the top of a file.")]
 SkipEmpty = Annotated[bool, typer.Option("--skip-empty", help="Pass over empty rows in a single column.")]
+Totals = Annotated[str | None, typer.Option(help="A file's rows of totals, to leave out: first, last, both or none.")]
 Encoding = Annotated[str, typer.Option(help="A file's encoding, such as cp1252 or utf-16.")]
 Plugin = Annotated[list[str] | None, typer.Option(help="A .py file or module with your own pairs.")]
 
@@ -31,6 +32,7 @@ def command(
     header: Header = None,
     skip: Skip = 0,
     skip_empty: SkipEmpty = False,
+    totals: Totals = None,
     encoding: Encoding = "utf-8",
     plugin: Plugin = None,
 ) -> None:
@@ -48,6 +50,7 @@ def command(
         header=header,
         skip=skip,
         skip_empty=skip_empty,
+        totals=totals,
         encoding=encoding,
     )
     reply = ask(operation, given, digits, verify=verify)

@@ -3,7 +3,18 @@ from typing import Annotated
 
 import typer
 
-from conjcheck.cli.evaluate import Column, DecimalMark, Delimiter, Encoding, Header, Inputs, Plugin, Skip, SkipEmpty
+from conjcheck.cli.evaluate import (
+    Column,
+    DecimalMark,
+    Delimiter,
+    Encoding,
+    Header,
+    Inputs,
+    Plugin,
+    Skip,
+    SkipEmpty,
+    Totals,
+)
 
 
 def command(
@@ -19,6 +30,7 @@ def command(
     header: Header = None,
     skip: Skip = 0,
     skip_empty: SkipEmpty = False,
+    totals: Totals = None,
     encoding: Encoding = "utf-8",
     plugin: Plugin = None,
 ) -> None:
@@ -39,6 +51,7 @@ def command(
         header=header,
         skip=skip,
         skip_empty=skip_empty,
+        totals=totals,
         encoding=encoding,
     )
     explanation = explanation_of(Model(pair, given), digits)

@@ -11,6 +11,7 @@ from conjref.model.parameters import naming
 
 MAX_NESTING = 8
 
+_TRUTHS = {"true": "1", "false": "0"}
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*+"?|[^\[\]{},:"\s]+')
 
 
@@ -78,7 +79,7 @@ def _value(text: str) -> Any:
 def _quoted(word: re.Match[str]) -> str:
     if re.match(r"0\d", word[0]):
         raise InputError(f"{word[0][:60]} has a leading zero; a comma separates entries, never thousands or decimals")
-    return word[0] if word[0].startswith('"') else json.dumps(word[0])
+    return word[0] if word[0].startswith('"') else json.dumps(_TRUTHS.get(word[0].lower(), word[0]))
 
 
 def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

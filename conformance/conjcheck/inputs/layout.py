@@ -4,9 +4,11 @@ import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import TypeAlias
 
 from conjcheck.inputs.numerals import is_numeral
+from conjcheck.inputs.truths import Truths, truths_of
 from conjref.errors import InputError, unknown
 
 Row: TypeAlias = list[str]
@@ -25,6 +27,7 @@ class Layout:
     width: int  # cells past this many must be empty
     chosen: list[int]
     empty: list[int]  # columns left out only because they seemed empty
+    truths: dict[int, Truths]  # the columns that hold words for 1 and 0
 
     def label(self, column: int) -> str:
         name = self.names[column] if column < len(self.names) else ""
@@ -57,18 +60,27 @@ def find_delimiter(lines: list[str], decimal: str | None, columns: Sequence[str]
 def find_layout(rows: list[Row], columns: Sequence[str], header: bool | None, skip: int) -> Layout:
     """`rows` are the first of the file, with cells stripped."""
     present = [i for i, row in enumerate(rows) if i >= skip and filled(row)]
-    if not present or (len(present) == 1 and not any(map(is_numeral, rows[present[0]]))):
+    if not present:
         raise InputError("there are no rows of numbers")
+    texts, truths = rows, _truth_columns([rows[i] for i in present])
+    rows = [_with_digits(row, truths) for row in texts]
+    if not any(is_numeral(cell) for i in present for cell in rows[i]):
+        last = max(rows[present[-1]], key=len)
+        advice = "; write categories as 0, 1, 2 and so on" if len(present) > 1 else ", and nothing follows it"
+        raise InputError(
+            "there are no rows of numbers, of TRUE and FALSE, or of yes and no: "
+            f"row {present[-1] + 1} has {last[:40]!r}{spaces_hint(last) or advice}"
+        )
     named = [name for name in columns if not name.isdecimal()]
     at: int | None
     if header is not None:
         at = present[0] if header else None
     elif named:
-        at = next((i for i in present if any(_called(name, rows[i]) for name in named)), None)
+        at = next((i for i in present if any(_called(name, texts[i]) for name in named)), None)
         at = _header_row(rows, present) if at is None else at
     else:
         at = _header_row(rows, present)
-    names = [] if at is None else rows[at]
+    names = [] if at is None else texts[at]
     start = present[0] if header is False else _first_numeric(rows, present) if at is None else at + 1
     while at is None and start > skip and rows[start - 1] == [""]:  # how a missing value alone on a row is written
         start -= 1
@@ -78,7 +90,7 @@ def find_layout(rows: list[Row], columns: Sequence[str], header: bool | None, sk
     width = len(names or body[0])
     used = sorted({i for row in (names, *body) for i in filled(row[:width])})
     chosen = [_column(name, names, width, header) for name in columns] or used
-    layout = Layout(start, names, width, chosen, [] if columns else [i for i in range(width) if i not in used])
+    layout = Layout(start, names, width, chosen, [] if columns else [i for i in range(width) if i not in used], truths)
     if names and not columns and (nameless := [i for i in chosen if not names[i]]):
         raise InputError(f"column {nameless[0] + 1} has no name, and may be an index; choose with --column")
     for i in present:
@@ -87,6 +99,15 @@ def find_layout(rows: list[Row], columns: Sequence[str], header: bool | None, sk
     if header is None and not named:
         _require_clear_top(layout, body)
     return layout
+
+
+def _truth_columns(rows: list[Row]) -> dict[int, Truths]:
+    columns = (list(filter(None, column)) for column in zip_longest(*rows))
+    return {i: words for i, column in enumerate(columns) if column and (words := truths_of(column))}
+
+
+def _with_digits(row: Row, truths: dict[int, Truths]) -> Row:
+    return [(i in truths and truths[i].digit(cell)) or cell for i, cell in enumerate(row)]
 
 
 def _first_numeric(rows: list[Row], present: list[int]) -> int:

@@ -32,6 +32,9 @@ class Binary:
     def take(self, rows: Rows) -> Self:
         return type(self)(self.values[rows])
 
+    def loaded(self) -> Self:
+        return self
+
     def numbers(self) -> list[Number]:
         return [fmpq(*value.as_integer_ratio()) for value in self.values.tolist()]
 
@@ -85,6 +88,9 @@ class Decimals:
 
     def take(self, rows: Rows) -> Self:
         return type(self)(self.limbs[:, rows], self.powers[rows])
+
+    def loaded(self) -> Self:
+        return self
 
     def numbers(self) -> list[Number]:
         wholes = np.array([LIMB**j for j in range(len(self.limbs))], dtype=object) @ self.limbs.astype(object)

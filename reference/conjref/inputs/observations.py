@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from conjref.arithmetic import show
-from conjref.arithmetic.table import Table, equal_rows
+from conjref.arithmetic.table import Table, equal_rows, spans
 from conjref.errors import InputError
 from conjref.inputs.sequences import Entries
 from conjref.model import NON_NEGATIVE, Counts, Data, Domain, Family, Pair
@@ -98,14 +98,19 @@ def _check(
     def holds(row: int) -> bool:
         return domain_of(row, x := values[row]).contains(x)
 
-    def broken_by(last: int) -> bool:
-        tops = [table.take(slice(last + 1)) for table in tables]
-        return not all(map(holds, _extremes(tops[0]) if by_extremes else equal_rows(tops)[0].tolist()))
+    def broken_in(rows: range) -> bool:
+        parts = [table.take(slice(rows.start, rows.stop)) for table in tables]
+        deciding = _extremes(parts[0]) if by_extremes else equal_rows(parts)[0].tolist()
+        return not all(holds(rows[row]) for row in deciding)
+
+    def first_bad(rows: range) -> int:
+        return rows[bisect_left(rows, True, key=lambda last: broken_in(range(rows.start, last + 1)))]
 
     rows = range(len(values))
     tables = [table for table in (values, *limits) if isinstance(table, Table)]
     if len(tables) > len(limits):
-        bad = bisect_left(rows, True, key=broken_by) if broken_by(rows[-1]) else None
+        width = sum(len(table.columns) for table in tables)
+        bad = next((first_bad(rows[span]) for span in spans(len(rows), width) if broken_in(rows[span])), None)
     else:
         bad = next((row for row in rows if not holds(row)), None)
     if bad is not None:
@@ -114,4 +119,4 @@ def _check(
 
 def _extremes(table: Table) -> Iterable[int]:
     """The rows with each column's least value, its greatest, and one that is not whole if there is any."""
-    return {row for c in table.columns for row in (c.extreme(-1), c.extreme(1), int(c.fractional().argmax()))}
+    return {row for c in table.loaded() for row in (c.extreme(-1), c.extreme(1), int(c.fractional().argmax()))}

@@ -10,7 +10,7 @@ import numpy as np
 
 from conjref.arithmetic import Array, Number, fn, map_numbers
 from conjref.arithmetic.sums import moments, sums_by
-from conjref.arithmetic.table import Table, equal_rows
+from conjref.arithmetic.table import Mapped, Table, equal_rows, spans
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,30 @@ class Data:
 
     def map(self, change: Callable[[Any], Any]) -> Self:
         """Each observation changed to another of the same shape, such as its logarithm."""
-        return replace(self, block=[change(x) for x in self.block])
+        changed = Mapped(change, self.block)
+        return replace(self, block=changed if len(self._spans) > 1 else list(changed))
+
+    def parts(self) -> Iterator[Self]:
+        """The same observations in parts that each fit in memory. Only data from a long table has more than one."""
+        return map(self._take, self._spans) if len(self._spans) > 1 else iter([self])
+
+    @cached_property
+    def _spans(self) -> list[slice]:
+        if not isinstance(self.block, Table | Mapped):
+            return [slice(None)]
+        tables = [table for table in (self.block, *self.covariates.values()) if isinstance(table, Table)]
+        return spans(len(self.block), sum(len(table.columns) for table in tables) or 1)
+
+    def _take(self, rows: Any) -> Self:
+        def taken(values: Sequence[Any]) -> Sequence[Any]:
+            return values.take(rows) if isinstance(values, Table) else values[rows]
+
+        return replace(
+            self,
+            block=taken(self.block),
+            weights=None if self.weights is None else taken(self.weights),
+            covariates={name: taken(values) for name, values in self.covariates.items()},
+        )
 
     def covariate(self, name: str, shape: tuple[int, ...] = ()) -> Self:
         """A covariate's values as data, with the same weights."""
@@ -66,15 +89,28 @@ class Data:
 
     @cached_property
     def _merged(self) -> Self:
+        """Each part is merged, and then what is left of them all."""
+        rows, weights = [], []
+        for span, part in zip(self._spans, self.parts(), strict=True):
+            first, groups = part._equal_rows()
+            rows.append(first + span.start)
+            if isinstance(part.weights, Table):
+                weights += sums_by(groups, len(first), part.weights.loaded()[0])
+            else:
+                weights += np.bincount(groups).tolist()
+        merged = replace(self, weights=None)._take(np.concatenate(rows))
+        if len(rows) > 1:
+            first, groups = merged._equal_rows()
+            sums = np.zeros(len(first), dtype=object)
+            np.add.at(sums, groups, np.array(weights, dtype=object))
+            merged, weights = merged._take(first), list(sums)
         assert self._table
-        tables: dict[str, Any] = dict(self.covariates)
-        first, groups = equal_rows([self._table, *tables.values()])
-        if isinstance(self.weights, Table):
-            weights = list(map(self._table.number, sums_by(groups, len(first), self.weights.columns[0])))
-        else:
-            weights = list(map(self._table.number, np.bincount(groups).tolist()))
-        covariates = {name: list(table.take(first)) for name, table in tables.items()}
-        return replace(self, block=self._table.take(first), weights=weights, covariates=covariates)
+        covariates = {name: list(table) for name, table in merged.covariates.items()}
+        return replace(merged, weights=list(map(self._table.number, weights)), covariates=covariates)
+
+    def _equal_rows(self) -> tuple[Array, Array]:
+        tables: list[Any] = [self.block, *self.covariates.values()]
+        return equal_rows(tables)
 
     def weighted(self) -> list[Number]:
         """How much each observation of the block counts, repeats included."""
@@ -83,8 +119,12 @@ class Data:
 
     def total(self, term: Callable[..., Any], *covariates: str) -> Any:
         """The weighted sum of `term(x, *those covariates)`: the number 0 if there is nothing to add."""
-        data = replace(self, covariates={k: self.covariates[k] for k in covariates}).distinct() if self._table else self
-        rows = zip(data.weighted(), data.block, *(data.covariates[name] for name in covariates), strict=True)
+        data = replace(self, covariates={k: self.covariates[k] for k in covariates}) if self._table else self
+        rows = (
+            row
+            for part in map(type(self).distinct, data.parts())
+            for row in zip(part.weighted(), part.block, *(part.covariates[name] for name in covariates), strict=True)
+        )
         return fn.total((term(*row) * weight for weight, *row in rows if weight != 0), len(self))
 
     @cached_property
@@ -92,7 +132,9 @@ class Data:
         """The number of observations, or their total weight."""
         if self.weights is None:
             return fn.number(len(self))
-        return self._lifted(self._sums[:1], ()) if self._table else fn.total(self.weighted(), len(self))
+        if self._table:
+            return self._lifted(self._sums[:1], ())
+        return fn.total((weight for part in self.parts() for weight in part.weighted()), len(self))
 
     @cached_property
     def sum(self) -> Any:
@@ -141,16 +183,19 @@ class Data:
         """The largest observation that has weight, or None."""
         if not (table := self._table):
             return max((x for x, w in zip(self.block, self.weighted(), strict=True) if w != 0), default=None)
+        if len(self._spans) > 1:
+            return max((part.max for part in self.parts() if part.max is not None), default=None)
+        column = table.loaded()[0]
         if isinstance(self.weights, Table):
-            table = table.take(self.weights.columns[0].nonzero())
-        return table[table.columns[0].extreme(1)] if table else None
+            column = column.take(self.weights.loaded()[0].nonzero())
+        return replace(table, columns=(column,))[column.extreme(1)] if len(column) else None
 
     def counts(self, classes: int) -> Any:
         """How often each label from 0 to `classes` - 1 occurs."""
-        data = self.distinct()
         weights: list[list[Number]] = [[] for _ in range(classes)]
-        for x, weight in zip(data.block, data.weighted(), strict=True):
-            weights[fn.floor(x)].append(weight)
+        for part in map(type(self).distinct, self.parts()):
+            for x, weight in zip(part.block, part.weighted(), strict=True):
+                weights[fn.floor(x)].append(weight)
         return np.array([fn.total(terms, len(self)) for terms in weights], dtype=object)
 
     @property
@@ -171,9 +216,12 @@ class Data:
         return (self._summed(squares=False) if self.shape and "_moments" not in vars(self) else self._moments)[0]
 
     def _summed(self, *, squares: bool) -> Array:
-        assert self._table
-        weights = self.weights.columns[0] if isinstance(self.weights, Table) else None
-        return moments(self._table.columns, weights, squares=squares) * self.repeat
+        total: Any = 0
+        for part in self.parts():
+            assert part._table
+            weights = part.weights.loaded()[0] if isinstance(part.weights, Table) else None
+            total += moments(part._table.loaded(), weights, squares=squares)
+        return total * self.repeat
 
     def _lifted(self, sums: Array, shape: tuple[int, ...]) -> Any:
         assert self._table

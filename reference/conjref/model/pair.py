@@ -122,10 +122,11 @@ class Pair(Record):
                 yield known, x, fn.number(1)
                 known = known.after(Data([x], data.shape))
             return
-        names, data = self.covariates(), data.distinct()
-        for i, (x, weight) in enumerate(zip(data.block, data.weighted(), strict=True)):
-            varying = {names[name]: values[i] for name, values in data.covariates.items()}
-            yield (self.replace(**varying) if varying else self).describing(x), x, weight
+        names = self.covariates()
+        for part in map(Data.distinct, data.parts()):
+            for i, (x, weight) in enumerate(zip(part.block, part.weighted(), strict=True)):
+                varying = {names[name]: values[i] for name, values in part.covariates.items()}
+                yield (self.replace(**varying) if varying else self).describing(x), x, weight
 
     def log_likelihood(self, theta: Any, data: Data) -> Number:
         """From the observations' own densities, one at a time: no sufficient statistic is trusted."""

@@ -98,7 +98,7 @@ class AutoregressionMultivariateNormalGamma(CompoundPair):
         if not isinstance(series, Table) or n <= lags:
             return [self._with_design(series, repeat)]
         shifted = (series.columns[0].take(slice(i, n - lags + i)) for i in range(lags))
-        design = Table((Binary(np.ones(n - lags)), *shifted), (lags + 1,), series.number)
+        design = Table((Binary(np.broadcast_to(1.0, n - lags)), *shifted), (lags + 1,), series.number)
         later = Data(series.take(slice(lags, n)), covariates={"design": design}, repeat=repeat)
         return [self._with_design(series[:lags], repeat), later]
 

@@ -1,4 +1,5 @@
 from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, Self
 
@@ -6,6 +7,7 @@ import numpy as np
 
 from conjref.arithmetic import Array, Number, fn
 from conjref.arithmetic.matrices import filled
+from conjref.arithmetic.table import spans
 from conjref.families.categorical import Categorical
 from conjref.families.dirichlet_rows import DirichletRows
 from conjref.model import Data, Domain, Family, Integers, Pair, parameter
@@ -61,10 +63,17 @@ class MarkovChainDirichletRows(Pair):
         return {"observations": counts.sum(), "counts": counts, "departures": departures}
 
     def _transitions(self, k: int, data: Data) -> Array:
-        counts, states = filled(0, k, k), [fn.floor(x) for x in data.block]
-        for step, count in Counter(pairwise(states)).items():
-            counts[step] += count * data.repeat
+        counts, states = filled(0, k, k), data.block
+        for part in spans(len(states) - 1):
+            for step, count in _steps(states, part).items():
+                counts[step] += count * data.repeat
         if states:
-            counts[fn.floor(self.state), states[0]] += 1
-            counts[states[-1], states[0]] += data.repeat - 1
+            first, last = fn.floor(states[0]), fn.floor(states[-1])
+            counts[fn.floor(self.state), first] += 1
+            counts[last, first] += data.repeat - 1
         return counts
+
+
+def _steps(states: Sequence[Number], starts: slice) -> Counter[tuple[int, int]]:
+    """How often each transition occurs, among those that start at these places."""
+    return Counter(pairwise(map(fn.floor, states[starts.start : starts.stop + 1])))
