@@ -119,13 +119,25 @@ if (package == "LearnBayes") {
 
 # The rest is the protocol: one line of JSON in, one line out.
 
-# R's integers overflow at 2^31, so every number becomes a double.
+# Numbers become a vector of doubles, since R's integers overflow at 2^31, and rows of them a matrix.
+# Anything else stays a list: named parameters, the parts of a compound point, or several matrices.
 decode <- function(x) {
-  if (is.list(x)) {
-    return(if (length(x)) lapply(x, decode) else numeric())
+  if (!is.list(x)) {
+    return(if (is.logical(x)) x else as.double(x))
   }
-  storage.mode(x) <- "double"
-  x
+  if (!length(x)) {
+    return(numeric())
+  }
+  parts <- lapply(x, decode)
+  if (!is.null(names(x))) {
+    return(parts)
+  }
+  nested <- vapply(x, is.list, TRUE)
+  if (!any(nested)) {
+    return(unlist(parts))
+  }
+  is_row <- function(part) is.atomic(part) && is.null(dim(part)) && length(part) == length(parts[[1]])
+  if (all(nested) && all(vapply(parts, is_row, TRUE))) do.call(rbind, parts) else parts
 }
 
 # jsonlite would round numbers, so they go as text.
@@ -153,6 +165,6 @@ answer <- function(request) {
 
 input <- file("stdin", "r")
 while (length(line <- readLines(input, 1))) {
-  writeLines(jsonlite::toJSON(answer(jsonlite::parse_json(line, simplifyVector = TRUE)), auto_unbox = TRUE))
+  writeLines(jsonlite::toJSON(answer(jsonlite::parse_json(line)), auto_unbox = TRUE))
   flush(stdout())
 }

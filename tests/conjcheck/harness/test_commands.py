@@ -91,6 +91,28 @@ def test_a_starter_runs_and_fails_when_it_is_broken(language, program, target, t
     assert main(["run", *target, "--only", "gamma.mean"]) == 1
 
 
+def test_the_r_starter_keeps_the_parts_of_a_compound_point_apart(tmp_path):
+    if not shutil.which("Rscript") or subprocess.run(["Rscript", "-e", "library(jsonlite)"]).returncode:
+        pytest.skip("needs Rscript")
+    assert main(["init", "--language", "r"]) == 0
+    path = tmp_path / "adapter.R"
+    probe = "operations <- list(shape = function(x) c(is.list(x), length(x), dim(if (is.list(x)) x[[2]] else x)),"
+    path.write_text(path.read_text().replace("operations <- list(", probe))
+    square = [[1, 2], [3, 4]]
+    shapes = [
+        ([square, square], [1, 2, 2, 2]),
+        ([[1, 2], square], [1, 2, 2, 2]),
+        ([[[1]], [[2]]], [1, 2, 1, 1]),
+        ([[1], 2], [1, 2]),
+        ([[1, 2, 3], [4, 5, "inf"]], [0, 6, 2, 3]),
+        ([[1], [2]], [0, 2, 2, 1]),
+        ([], [0, 0]),
+    ]
+    requests = "".join(json.dumps({"id": 1, "operation": "shape", "inputs": {"x": x}}) + "\n" for x, _ in shapes)
+    replies = subprocess.run(["Rscript", path], input=requests, capture_output=True, text=True).stdout.splitlines()
+    assert [list(map(int, json.loads(reply)["value"])) for reply in replies] == [shape for _, shape in shapes]
+
+
 def test_pytest_gets_one_test_for_each_operation(tmp_path):
     pytest.importorskip("xdist")
     adapter_file(

@@ -73,7 +73,8 @@ def test_markdown_fits_a_pull_request(tmp_path):
 
 def test_junit_counts(tmp_path):
     root = ElementTree.fromstring(written(typical(), tmp_path)["junit.xml"])
-    assert [root.get(count) for count in ("tests", "failures", "errors", "skipped")] == ["6", "2", "0", "1"]
+    assert root.attrib == {"name": "conjcheck", "tests": "6", "failures": "2", "errors": "0"}  # Jenkins takes no more
+    assert root.find("testsuite").get("skipped") == "1"
     assert "expected shape=5  rate=31" in root.find(".//testcase[@name='exponential-gamma.posterior']/failure").text
 
 

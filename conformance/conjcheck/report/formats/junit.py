@@ -12,7 +12,7 @@ from conjcheck.status import Status
 def junit(digests: Iterable[Digest]) -> bytes:
     root = Element("testsuites", name="conjcheck")
     root.extend([_suite(digest) for digest in digests])
-    for count in ("tests", "failures", "errors", "skipped"):
+    for count in ("tests", "failures", "errors"):  # Jenkins' schema allows `skipped` on a suite only
         root.set(count, str(sum(int(suite.attrib[count]) for suite in root)))
     indent(root)
     return tostring(root, encoding="utf-8", xml_declaration=True) + b"\n"
