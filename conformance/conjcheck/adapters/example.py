@@ -2,11 +2,14 @@
 
 A function names the inputs it wants, reads parameters under whichever names suit it, and answers likewise. Here the
 mathematics is written in place; yours would call your library.
+
+The textbook evidence is a difference of log-gammas, which cancel under a strong prior. Here it is the likelihood at the
+posterior mean, plus the log of prior over posterior density there. docs/remedies.md explains the helpers.
 """
 
 import numpy as np
-from numpy.linalg import inv, slogdet, solve
-from scipy.special import gammaln, multigammaln, xlogy
+from numpy.linalg import cholesky, inv, slogdet, solve, svd
+from scipy.special import gammaln, xlogy
 
 from conjcheck import Adapter, __version__
 
@@ -20,19 +23,62 @@ def summarise(data):
     return len(data), mean, deviations.T @ deviations
 
 
-def log_beta(alpha):
-    return gammaln(alpha).sum() - gammaln(np.sum(alpha))
-
-
 def log_det(matrix):
     return slogdet(matrix)[1]
 
 
+def log_gamma_rest(x):
+    """log Gamma(x) without its large part, x log x - x. From 15 up, that is Stirling's series."""
+    small, large = np.minimum(x, 15), np.maximum(x, 15.0)
+    series = np.polyval([-691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12], large**-2) / large
+    return np.where(x < 15, gammaln(small) - xlogy(small, small) + small, series + np.log(2 * np.pi / large) / 2)
+
+
+def log_factorial_rest(k):
+    """log k! without k log k - k."""
+    positive = np.maximum(k, 1.0)
+    return np.where(k > 0, log_gamma_rest(positive) + np.log(positive), 0)
+
+
+def deviance(x, mean):
+    """x log(x / mean) + mean - x, which is all that is left of the large parts. Near the mean it is a series."""
+    gap = x - mean
+    mean = np.where(gap == 0, 1, mean)  # which avoids 0 / 0, and leaves the answer 0
+    v = gap / (x + mean)
+    series = gap * v + 2 * x * v**3 * np.polyval(1 / np.arange(33, 1, -2), v * v)
+    return np.where(abs(v) < 0.3, series, xlogy(x, x / mean) - gap)
+
+
+def log_rising(a, n):
+    """log Gamma(a + n) - log Gamma(a)."""
+    return log_gamma_rest(a + n) - log_gamma_rest(a) + n * np.log(a + n) - deviance(a, a + n)
+
+
+def dirichlet_ratio(alpha, new_alpha):
+    """The posterior mean, and the log of prior over posterior density there."""
+    total, new_total = alpha.sum(), new_alpha.sum()
+    p = new_alpha / new_total
+    rests = (
+        (log_gamma_rest(new_alpha) - log_gamma_rest(alpha)).sum() - log_gamma_rest(new_total) + log_gamma_rest(total)
+    )
+    return p, rests - deviance(alpha, total * p).sum()
+
+
+def gamma_ratio(shape, rate, new_shape, new_rate):
+    """The same for a gamma prior."""
+    mean = new_shape / new_rate
+    return mean, log_gamma_rest(new_shape) - log_gamma_rest(shape) - deviance(shape, rate * mean)
+
+
+def counts_evidence(alpha, counts):
+    """Each row of `counts` is a multinomial observation."""
+    p, ratio = dirichlet_ratio(alpha, alpha + counts.sum(axis=0, dtype=float))
+    trials = counts.sum(axis=1, keepdims=True, dtype=float)
+    classes = log_factorial_rest(counts) + deviance(counts, trials * p)
+    return ratio + (log_factorial_rest(trials) - classes.sum(axis=1, keepdims=True)).sum()
+
+
 # A probability, with a beta prior
-
-
-def beta_ratio(prior, post):
-    return log_beta([post["alpha"], post["beta"]]) - log_beta([prior.alpha, prior.beta])
 
 
 @adapter.implements("bernoulli-beta.posterior")
@@ -48,7 +94,7 @@ def bernoulli_predictive(prior, data):
 
 @adapter.implements("bernoulli-beta.log_evidence")
 def bernoulli_evidence(prior, data):
-    return beta_ratio(prior, bernoulli_posterior(prior, data))
+    return counts_evidence(np.array([prior.alpha, prior.beta]), np.column_stack([data, 1 - data]))
 
 
 @adapter.implements("binomial-beta.posterior")
@@ -63,8 +109,7 @@ def binomial_predictive(prior, data, known):
 
 @adapter.implements("binomial-beta.log_evidence")
 def binomial_evidence(prior, data, known):
-    ways = gammaln(known.trials + 1) - gammaln(data + 1) - gammaln(known.trials - data + 1)
-    return ways.sum() + beta_ratio(prior, binomial_posterior(prior, data, known))
+    return counts_evidence(np.array([prior.alpha, prior.beta]), np.column_stack([data, known.trials - data]))
 
 
 @adapter.implements("geometric-beta.posterior")
@@ -79,7 +124,10 @@ def geometric_predictive(prior, data):
 
 @adapter.implements("geometric-beta.log_evidence")
 def geometric_evidence(prior, data):
-    return beta_ratio(prior, geometric_posterior(prior, data))
+    post = geometric_posterior(prior, data)
+    alpha, beta = post["alpha"], post["beta"]
+    _, ratio = dirichlet_ratio(np.array([prior.alpha, prior.beta]), np.array([alpha, beta]))
+    return ratio - len(data) * np.log1p(beta / alpha) - data.sum(dtype=float) * np.log1p(alpha / beta)
 
 
 # Class probabilities, with a Dirichlet prior
@@ -98,7 +146,8 @@ def categorical_predictive(prior, data):
 
 @adapter.implements("categorical-dirichlet.log_evidence")
 def categorical_evidence(prior, data):
-    return log_beta(categorical_posterior(prior, data)["alpha"]) - log_beta(prior.alpha)
+    p, ratio = dirichlet_ratio(prior.alpha, categorical_posterior(prior, data)["alpha"])
+    return ratio + np.log(p[data.astype(int)]).sum()
 
 
 @adapter.implements("multinomial-dirichlet.posterior")
@@ -113,15 +162,10 @@ def multinomial_predictive(prior, data, known):
 
 @adapter.implements("multinomial-dirichlet.log_evidence")
 def multinomial_evidence(prior, data):
-    ways = gammaln(data.sum(axis=1) + 1) - gammaln(data + 1).sum(axis=1)
-    return ways.sum() + log_beta(multinomial_posterior(prior, data)["alpha"]) - log_beta(prior.alpha)
+    return counts_evidence(prior.alpha, data)
 
 
 # A rate, with a gamma prior
-
-
-def gamma_ratio(shape, rate, new_shape, new_rate):
-    return gammaln(new_shape) - gammaln(shape) + shape * np.log(rate) - new_shape * np.log(new_rate)
 
 
 @adapter.implements("poisson-gamma.posterior")
@@ -138,7 +182,8 @@ def poisson_predictive(prior, data):
 @adapter.implements("poisson-gamma.log_evidence")
 def poisson_evidence(prior, data):
     post = poisson_posterior(prior, data)
-    return gamma_ratio(prior.shape, prior.rate, post["shape"], post["rate"]) - gammaln(data + 1).sum()
+    rate, ratio = gamma_ratio(prior.shape, prior.rate, post["shape"], post["rate"])
+    return ratio - (deviance(data, rate) + log_factorial_rest(data)).sum()
 
 
 @adapter.implements("exponential-gamma.posterior")
@@ -155,7 +200,8 @@ def exponential_predictive(prior, data):
 @adapter.implements("exponential-gamma.log_evidence")
 def exponential_evidence(prior, data):
     post = exponential_posterior(prior, data)
-    return gamma_ratio(prior.shape, prior.rate, post["shape"], post["rate"])
+    rate, ratio = gamma_ratio(prior.shape, prior.rate, post["shape"], post["rate"])
+    return ratio + len(data) * np.log(rate) - rate * data.sum()
 
 
 @adapter.implements("gamma-gamma.posterior")
@@ -172,8 +218,8 @@ def gamma_predictive(prior, data, known):
 @adapter.implements("gamma-gamma.log_evidence")
 def gamma_evidence(prior, data, known):
     post = gamma_posterior(prior, data, known)
-    base = xlogy(known.shape - 1, data).sum() - len(data) * gammaln(known.shape)
-    return base + gamma_ratio(prior.shape, prior.rate, post["shape"], post["rate"])
+    rate, ratio = gamma_ratio(prior.shape, prior.rate, post["shape"], post["rate"])
+    return ratio - (deviance(known.shape, rate * data) + log_gamma_rest(known.shape) + np.log(data)).sum()
 
 
 # A normal mean, a normal variance, or both
@@ -211,10 +257,14 @@ def variance_predictive(prior, data, known):
     return {"df": 2 * post["shape"], "loc": known.mean, "scale": np.sqrt(post["scale"] / post["shape"])}
 
 
+def squares_evidence(shape, rate, n, squares):
+    """Of n normal deviations with that sum of squares, under a gamma prior on their precision."""
+    return log_rising(shape, n / 2) - (shape + n / 2) * np.log1p(squares / 2 / rate) - n * np.log(2 * np.pi * rate) / 2
+
+
 @adapter.implements("normal-inverse_gamma.log_evidence")
 def variance_evidence(prior, data, known):
-    post = variance_posterior(prior, data, known)
-    return gamma_ratio(prior.shape, prior.scale, post["shape"], post["scale"]) - len(data) * np.log(2 * np.pi) / 2
+    return squares_evidence(prior.shape, prior.scale, len(data), ((data - known.mean) ** 2).sum())
 
 
 def update_location(prior, data):
@@ -241,9 +291,8 @@ def normal_with(pair, rate):
 
     @adapter.implements(f"{pair}.log_evidence")
     def evidence(prior, data):
-        post = posterior(prior, data)
-        base = (np.log(prior.kappa / post["kappa"]) - len(data) * np.log(2 * np.pi)) / 2
-        return base + gamma_ratio(prior.shape, getattr(prior, rate), post["shape"], post[rate])
+        n, (_, squares) = len(data), update_location(prior, data)
+        return squares_evidence(prior.shape, getattr(prior, rate), n, squares) - np.log1p(n / prior.kappa) / 2
 
 
 normal_with("normal-normal_gamma", "rate")
@@ -274,6 +323,18 @@ def vector_evidence(prior, data, known):
     return -(data.size * np.log(2 * np.pi) + (n - 1) * log_det(known.covariance) + log_det(spread) + squares) / 2
 
 
+def log_det_growth(prior, scale, data):
+    """log det(new scale) - log det(scale), without rounding a new scale: first for the scatter, then for the gap."""
+    n, mean, _ = summarise(data)
+    root = cholesky(scale)
+    directions, stretches, _ = svd(solve(root, (data - mean).T), full_matrices=n < len(mean))
+    squares = np.zeros(len(mean))
+    squares[: len(stretches)] = stretches**2
+    squares[max(n - 1, 0) :] = 0  # n deviations from their mean span only n - 1 directions
+    gap = directions.T @ solve(root, mean - prior.mean)
+    return np.log1p(squares).sum() + np.log1p(prior.kappa / (prior.kappa + n) * n * (gap**2 / (1 + squares)).sum())
+
+
 def multivariate_normal_with(pair, scale):
     """A Wishart prior on the precision is an inverse Wishart prior on the covariance, with the inverse scale."""
 
@@ -290,10 +351,11 @@ def multivariate_normal_with(pair, scale):
 
     @adapter.implements(f"{pair}.log_evidence")
     def evidence(prior, data):
-        post, d = posterior(prior, data), len(prior.mean)
-        gammas = multigammaln(post["df"] / 2, d) - multigammaln(prior.df / 2, d)
-        determinants = prior.df * log_det(getattr(prior, scale)) - post["df"] * log_det(post[scale])
-        return gammas + (determinants + d * np.log(prior.kappa / post["kappa"]) - data.size * np.log(np.pi)) / 2
+        n, d = len(data), len(prior.mean)
+        gammas = log_rising((prior.df - np.arange(d)) / 2, n / 2).sum()
+        old = getattr(prior, scale)
+        determinants = n * log_det(old) + (prior.df + n) * log_det_growth(prior, old, data)
+        return gammas - (determinants + d * np.log1p(n / prior.kappa) + data.size * np.log(np.pi)) / 2
 
 
 multivariate_normal_with("multivariate_normal-normal_inverse_wishart", "scale")
