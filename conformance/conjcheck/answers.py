@@ -15,9 +15,15 @@ from conjref.inputs.records import FixedInputs, Inputs
 from conjref.inputs.sequences import Sheet
 from conjref.limits import DEFAULT_DIGITS, MAX_CONFIRMED_POINT, MAX_CONFIRMED_ROWS
 from conjref.model import Data
-from conjref.operations import Operation, operation
+from conjref.operations import Operation, operation, sibling
 
 __all__ = ["InputError", "NotCertified", "Reply", "ask", "evaluate", "sample"]
+
+
+_UNCONFIRMED = (
+    "not confirmed: this is the value of a plugin's formula, to {digits} digits, "
+    "and that formula has not been confirmed from the density; add --verify"
+)
 
 
 @dataclass(frozen=True)
@@ -28,13 +34,16 @@ class Reply:
     value: Any  # a Value, or draws as `conjref.sample` gives them
     files: list[str]  # what was read from each
     confirmed: list[str] = field(default_factory=list)  # by which independent routes
+    unconfirmed: bool = False  # the formula is a user's own, and nothing has set it against the density
 
     def text(self) -> str:
         if not isinstance(self.value, Value):
             return "\n".join(map(_listed, _draws(self.value)))
         shown = self.value.text()
         lines = [f"{name} = {_listed(x)}" for name, x in shown.items()] if isinstance(shown, dict) else [_listed(shown)]
-        notes = [f"{self.value.status} to {self.value.digits} digits", *self.confirmed, *self.files]
+        digits = self.value.digits
+        status = _UNCONFIRMED.format(digits=digits) if self.unconfirmed else f"{self.value.status} to {digits} digits"
+        notes = [status, *self.confirmed, *self.files]
         return "\n".join([*lines, *(f"# {note}" for note in notes)])
 
     def json(self) -> str:
@@ -42,6 +51,8 @@ class Reply:
             fields = {"value": self.value.text(), "status": self.value.status, "digits": self.value.digits}
         else:
             fields = {"value": _draws(self.value), "status": "drawn"}
+        if self.unconfirmed:
+            fields["unconfirmed"] = _UNCONFIRMED.format(digits=self.value.digits)
         return json.dumps({**fields, "operation": self.operation, "confirmed": self.confirmed, "files": self.files})
 
 
@@ -67,9 +78,11 @@ def ask(name: str, given: Mapping[str, Any], digits: int = DEFAULT_DIGITS, *, ve
         _require_confirmable(op, inputs)
     value = answer(op, inputs, digits)
     if not verify:
-        return Reply(op.id, value, files)
-    from conjref.verify import confirm
+        return Reply(op.id, value, files, unconfirmed=not op.is_shipped)
+    from conjref.verify import confirm, require_verified
 
+    if op.of_pair:  # a pair's routes trust its densities, normalisers included
+        require_verified(sibling(family, "logpdf") for family in (op.subject.prior, op.subject.likelihood))
     routes: dict[str, list[float]] = {}
     for check in confirm(op, inputs, value):
         routes.setdefault(f"{check.identity}, by {check.route}", []).extend([check.digits] if check.digits else [])

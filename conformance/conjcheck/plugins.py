@@ -9,6 +9,7 @@ from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
 
 from conjref.errors import InputError
+from conjref.operations import Operation
 
 
 def load_plugins(plugins: Iterable[str]) -> None:
@@ -37,3 +38,11 @@ def _import_file(path: Path) -> None:
     except BaseException:
         del sys.modules[name]
         raise
+
+
+def verify_own(ops: Iterable[Operation], *, statistics: bool = False) -> None:
+    """Raise NotCertified unless the user's own definitions behind these operations pass verification."""
+    if own := [op for op in ops if not op.is_shipped]:
+        from conjref.verify import require_verified  # slow to import, and most runs have none
+
+        require_verified(own, statistics=statistics)

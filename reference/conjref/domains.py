@@ -3,8 +3,10 @@
 Validation, input generation and the coordinates of quadrature all follow from these declarations.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from math import prod
 from typing import Any, ClassVar, TypeAlias
 
@@ -12,6 +14,7 @@ import numpy as np
 from flint import fmpq
 
 from conjref.arithmetic import Array, Extended, Number, exact, exact_array, fn, show
+from conjref.arithmetic.checked import Checked, unchecked
 from conjref.errors import InputError
 from conjref.limits import MAX_MATRIX, MAX_VECTOR
 
@@ -57,6 +60,15 @@ class Domain:
         return prod(self.sized({}))
 
 
+def _settle_bounds(domain: Domain, *names: str) -> None:
+    """A user may give a float or a Fraction. Outside a formula, a float is the binary number that it holds."""
+    for name in names:
+        if isinstance(bound := getattr(domain, name), Checked | float | Fraction):
+            infinite = isinstance(bound, float) and math.isinf(bound)
+            in_formula = fn.unguarded or isinstance(bound, Checked)
+            object.__setattr__(domain, name, None if infinite else unchecked(bound) if in_formula else exact(bound))
+
+
 @dataclass(frozen=True)
 class Interval(Domain):
     """Real numbers between bounds; None is no bound. Finite ends are open unless said closed."""
@@ -66,6 +78,9 @@ class Interval(Domain):
     closed_low: bool = False
     closed_high: bool = False
     infinity: Extended | None = None  # INF or NEG_INF, if a parameter may also be that
+
+    def __post_init__(self) -> None:
+        _settle_bounds(self, "low", "high")
 
     def contains(self, value: Number) -> bool:
         if isinstance(value, Extended):
@@ -105,6 +120,9 @@ class Integers(Domain):
     labels: bool = False
     infinity: Extended | None = None  # as for an Interval
     discrete = True
+
+    def __post_init__(self) -> None:
+        _settle_bounds(self, "low", "high")
 
     def contains(self, value: Number) -> bool:
         if isinstance(value, Extended):
@@ -152,6 +170,9 @@ class Counts(Domain):
     size: Size
     total: Number = None
     discrete = True
+
+    def __post_init__(self) -> None:
+        _settle_bounds(self, "total")
 
     @property
     def shape(self) -> tuple[Size, ...]:

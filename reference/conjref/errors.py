@@ -8,6 +8,10 @@ class InputError(ValueError):
     """The caller's input is malformed, outside its domain or past a limit. The message names the cause."""
 
 
+class FormulaError(InputError):
+    """A user's formula is written in a way that cannot be certified, at any input. The message says what to write."""
+
+
 class NotCertified(ArithmeticError):
     """The reference cannot vouch for a value, so it gives none."""
 

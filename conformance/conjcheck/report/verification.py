@@ -8,6 +8,12 @@ from conjcheck import __version__
 from conjref.verify import Verification
 from conjref.verify.comparison import STANDARD_ERRORS
 
+_UNCONVERGED_HINT = (
+    "Where a route does not converge for your own family: return the density's kinks and jumps from `breaks()`, "
+    "and set `single_peak = False` if it has several peaks. "
+    "If only the tiny or huge points fail, narrow `verified_octaves`."
+)
+
 
 def by_check(verification: Verification) -> pd.DataFrame:
     """One row for each identity, route and point."""
@@ -29,17 +35,14 @@ def verification_markdown(verification: Verification, *, by_subject: bool = Fals
     """Aligned, so that it reads as well on a terminal."""
     v = verification
     subjects = len({check.subject for check in v.checks})
-    problems = [
-        f"- {c.subject}, {c.point}: {c.identity} by {c.route} {c.outcome}: {c.note}"
-        for c in (*v.disagreements, *v.unconverged)
-    ]
-    problems += [f"- {c.subject}.{c.identity} is not covered: {c.note}" for c in v.uncovered]
+    problems = [f"- {check.problem()}" for check in (*v.disagreements, *v.unconverged, *v.uncovered)]
     parts = [
         _table(summary(v, ["identity", "route"])),
         _table(summary(v, ["subject"]).drop(columns="standard error")) if by_subject else "",
         f"Monte Carlo must come within {STANDARD_ERRORS} standard errors. The median relative one is shown. "
         "A row with no digits is a check that says yes or no.",
         "\n".join(problems),
+        _UNCONVERGED_HINT if v.unconverged else "",
         f"{'PASSED' if v.passed else 'FAILED'}: {len(v.checks) - len(v.uncovered):,} checks "
         f"of {subjects} pairs and families, "
         f"{len(v.disagreements)} disagreeing, {len(v.unconverged)} not converged "

@@ -10,6 +10,7 @@ from conjref.arithmetic.context import bits_for, fn, working
 from conjref.arithmetic.exact import Number
 from conjref.arithmetic.extended import Extended
 from conjref.arithmetic.floats import Floats
+from conjref.arithmetic.guard import guarded
 from conjref.arithmetic.trees import map_numbers, numbers_in
 from conjref.arithmetic.value import Value, to_ball
 from conjref.errors import Imprecise, InputError, NotCertified
@@ -35,8 +36,11 @@ def certify(
     Agreement between two precisions proves nothing, so only a ball's radius ends the search. The size of the exact
     `inputs` sets how far down a ball must hold zero to be taken for zero, and so do the `exponents`:
     those inputs that the formula takes exp of. With `cross_check`, mpmath runs the formula too, and must agree.
+
+    A Python float in the formula raises InputError unless it is plainly exact, as 0.5 is.
     """
     check_digits(digits)
+    compute = guarded(compute)
     target = bits_for(digits) + _SPARE_BITS
     bits = target + _GUARD_BITS
     while bits <= _MAX_BITS:

@@ -20,10 +20,12 @@ class Proportion:
 class Arithmetic:
     """Each arithmetic supplies the primitives; what follows from them is written here, once.
 
-    Functions accept Python integers too. Formulas hold no float: write `x / 2`, or `fn.number(d) / 2` for an integer.
+    Functions accept Python integers too. Our formulas hold no float: write `x / 2`, or `fn.number(d) / 2`.
     """
 
     name: ClassVar[str] = ""
+    keeps_digits: ClassVar[bool] = True  # False if it models another's rounding, and so must not improve on a formula
+    unguarded: ClassVar["type[Arithmetic] | None"] = None  # inside a user's formula: the arithmetic that is running it
     bits: int = 0
     estimates: int = 0
 

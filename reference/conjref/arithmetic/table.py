@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conjref.arithmetic.balls import RationalBalls
+from conjref.arithmetic.checked import checked
 from conjref.arithmetic.columns import Column, Rows
 from conjref.arithmetic.context import ARITHMETICS, fn
 from conjref.arithmetic.exact import Number, exact
@@ -60,6 +61,8 @@ class Table(Sequence[Any]):
         """Lifting waits for the sums. Any other change, or an arithmetic that models rounding, gets every row."""
         if change == fn.number and type(fn) in (RationalBalls, *ARITHMETICS.values()):
             return replace(self, number=change)
+        if change is checked:
+            return replace(self, number=lambda x: checked(self.number(x)))
         return [map_numbers(change, row) for row in self]
 
 

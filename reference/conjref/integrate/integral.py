@@ -6,14 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from conjref.arithmetic import NEG_INF, Extended, Number, bits_for, fn, working
+from conjref.arithmetic import NEG_INF, Extended, Number, bits_for, fn, guarded, map_numbers, unguarded, working
 from conjref.domains import Circle, Domain, Integers, Interval
 from conjref.errors import Imprecise, NotConverged
 from conjref.integrate.axes import axes_of, iterated, over_axis
 from conjref.integrate.many import over_many
 from conjref.integrate.tally import Integrand, Tally, pointwise
+from conjref.integrate.watching import Watched
 
 _GUARD_BITS = 40
+_PRECISIONS = (1, 2, 4, 10)  # multiples of the bits that should be enough, tried in turn
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,11 @@ class Integral:
     sizes: list[Number]  # the mean of each moment's absolute value, which its error is relative to
     peak: Any  # a point of the domain where the mass is
 
+    def map_numbers(self, change: Callable[[Number], Any]) -> "Integral":
+        return Integral(*map_numbers(change, (self.log_mass, self.means, self.sizes, self.peak)))
 
+
+@unguarded
 def integrate(
     log_f: Callable[[Any], Number],
     domain: Domain,
@@ -50,15 +56,17 @@ def integrate(
     """
     digits = max(fn.digits - 5, 6) if digits is None else digits
     nats = digits * math.log(10)
-    f = pointwise(log_f, moments)
+    log_f, moments = guarded(log_f), guarded(moments) if moments else None
     bits = max(fn.bits, bits_for(digits) + _GUARD_BITS)
-    for factor in (1, 2, 4, 10):
+    for factor in _PRECISIONS:
+        watched = Watched(log_f) if factor == _PRECISIONS[-1] else None
         try:
             with working(bits * factor):
-                return _result(_tally(f, domain, nats, guess, breaks, search), nats)
+                return _result(_tally(pointwise(watched or log_f, moments), domain, nats, guess, breaks, search), nats)
         except Imprecise as error:
             reason = error
-    raise NotConverged(str(reason))
+    assert watched
+    raise NotConverged(f"{reason}{watched.report()}")
 
 
 def free_coordinates(domain: Domain) -> int | None:

@@ -23,6 +23,7 @@ from conjref.model.family import Family
 from conjref.model.pair import Pair
 from conjref.model.parameters import INVERSE, RECIPROCAL, ROOT, Conversion, alias, parameter
 from conjref.model.quantities import quantity
+from conjref.model.rows import Rows
 
 __all__ = [
     "COUNT",
@@ -47,6 +48,7 @@ __all__ = [
     "Pair",
     "PositiveDefinite",
     "Product",
+    "Rows",
     "Simplex",
     "Vector",
     "alias",

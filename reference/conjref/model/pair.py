@@ -11,6 +11,7 @@ from conjref.model.data import Data
 from conjref.model.family import Family
 from conjref.model.parameters import Record
 from conjref.model.registry import PAIRS, register
+from conjref.model.rows import Rows
 from conjref.numerics.drawing import interior_point
 
 
@@ -76,6 +77,10 @@ class Pair(Record):
     def statistics_under(self, prior: Any, data: Data) -> dict[str, Any]:
         """What callers use. Override it where the statistics need a dimension that only the prior has."""
         return self.statistics(data)
+
+    def statistic_definitions(self, rows: Rows) -> dict[str, Any]:
+        """What `verify` confirms the statistics by: those whose names are not standard, worked out row by row."""
+        return {}
 
     def outcomes(self, prior: Any) -> Domain:
         """What the next observation can be. Override it where the support depends on theta."""

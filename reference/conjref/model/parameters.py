@@ -7,9 +7,12 @@ from typing import Any, ClassVar, Self
 
 from flint import fmpq
 
-from conjref.arithmetic import Number, fn, map_numbers, show
+from conjref.arithmetic import Number, fn, guarded, map_numbers, show
+from conjref.arithmetic.guard import Remembering
 from conjref.domains import Domain, Size
 from conjref.errors import InputError, unknown
+from conjref.model.guarding import guard_formulas, guarded_rule
+from conjref.model.registry import is_shipped
 from conjref.numerics.drawing import Source, draw
 
 
@@ -99,12 +102,19 @@ def parameter(
     predictive_only: on a pair, it describes the predicted observation, and other operations do without it.
     usually_whole: most libraries take only whole numbers for it, so two drawn values in three are whole.
     """
-    return Parameter(domain, fixed, default, varies, predictive_only, usually_whole)
+    return Parameter(
+        domain if isinstance(domain, Domain) else guarded_rule(domain),
+        fixed,
+        default,
+        varies,
+        predictive_only,
+        usually_whole,
+    )
 
 
 def alias(of: Any, conversion: Conversion) -> Any:
     """Declare another name for a parameter. Its values have the same domain."""
-    return _Alias(of, conversion)
+    return _Alias(of, Conversion(guarded(conversion.forth), guarded(conversion.back)))
 
 
 class naming:
@@ -121,7 +131,7 @@ class naming:
             raise InputError(f"{self.name}: {error}") from None
 
 
-class Record:
+class Record(Remembering):
     """Values for declared parameters. The constructor trusts its caller, a formula; `read` checks a user's input."""
 
     id: ClassVar[str] = ""
@@ -131,6 +141,8 @@ class Record:
         own = {name: value for name, value in vars(cls).items() if isinstance(value, Parameter)}
         inherited = (vars(base).get("parameters", {}) for base in reversed(cls.__mro__[1:]))
         cls.parameters = {name: p for declared in (*inherited, own) for name, p in declared.items()}
+        if not is_shipped(cls):
+            guard_formulas(cls)
 
     def __init__(self, **values: Any) -> None:
         self.__dict__.update(values)

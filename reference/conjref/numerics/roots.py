@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from conjref.arithmetic import Extended, Number, fn, working
+from conjref.arithmetic import Extended, Number, fn, unguarded, working
 from conjref.errors import Imprecise, NotConverged
 
 _GUARD_BITS = 48
@@ -10,6 +10,7 @@ _MAX_STEPS = 400
 _FAR = 1 << 16  # a logarithm this large eats the guard bits, so the search starts afresh from near the root
 
 
+@unguarded
 def positive_root(f: Callable[[Number], Number], guess: Number, *, spread: Number = 1, extra_bits: int = 0) -> Number:
     """The point of (0, inf) where `f` rises through zero, to the working precision.
 

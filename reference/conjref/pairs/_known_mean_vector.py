@@ -2,11 +2,13 @@
 
 from typing import Any, ClassVar
 
+import numpy as np
+
 from conjref.arithmetic import Array, Number, fn
 from conjref.arithmetic.matrices import quadratic
 from conjref.families.multivariate_t import MultivariateT
 from conjref.families.wishart import Wishart
-from conjref.model import Data, Domain, Family, Vector, parameter, vector
+from conjref.model import Data, Domain, Family, Rows, Vector, parameter, vector
 from conjref.model.canonical import CanonicalPair
 from conjref.pairs._compound_theory import spread_data, spread_log_jacobian
 
@@ -35,6 +37,9 @@ class KnownMeanVector(CanonicalPair, abstract=True):
         precision = self.precision_under(belief)
         squares = quadratic(precision.expectation(), x - self.mean)
         return (precision.mean_log_det() - fn.log_2pi() * len(x) - squares) / 2
+
+    def statistic_definitions(self, rows: Rows) -> dict[str, Any]:
+        return {"squares": rows.total(lambda known, x: np.outer(x - known.mean, x - known.mean))}
 
     def statistics(self, data: Data) -> dict[str, Any]:
         return {"n": data.n, "sum": data.sum, "squares": data.squares_about(self.mean)}

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from conjref.arithmetic import Array, Number, fn
 from conjref.families.normal import Normal
 from conjref.families.student_t import StudentT
-from conjref.model import REAL, Data, Family, parameter, vector
+from conjref.model import REAL, Data, Family, Rows, parameter, vector
 from conjref.model.canonical import CanonicalPair
 from conjref.pairs._rate import RatePair
 
@@ -100,6 +100,9 @@ class KnownMean(SpreadPair, abstract=True):
 
     def predictive(self, belief: Any) -> StudentT:
         return StudentT(**self.t_about(self.mean, belief))
+
+    def statistic_definitions(self, rows: Rows) -> dict[str, Any]:
+        return {"sum_squared_deviations": rows.total(lambda known, x: (x - known.mean) * (x - known.mean))}
 
     def statistics(self, data: Data) -> dict[str, Any]:
         return moments(data) | {"sum_squared_deviations": data.squares_about(self.mean)}

@@ -4,7 +4,7 @@ from typing import Any
 
 from conjref.arithmetic import Array, Number, fn
 from conjref.families.beta import Beta
-from conjref.model import Data, Family, vector
+from conjref.model import Data, Family, Rows, vector
 from conjref.model.canonical import CanonicalPair
 
 
@@ -54,6 +54,13 @@ class FixedTrials(ProportionPair, abstract=True):
     def tally(self, data: Data) -> tuple[Number, Number]:
         return data.sum, self.trials_in(data) - data.sum
 
+    def statistic_definitions(self, rows: Rows) -> dict[str, Any]:
+        return {
+            "successes": rows.total(lambda known, x: x),
+            "failures": rows.total(lambda known, x: known.trials - x),
+            "trials": rows.total(lambda known, x: known.trials),
+        }
+
     def worth(self, successes: Number, failures: Number) -> Number:
         return (successes + failures) / self.trials
 
@@ -82,6 +89,13 @@ class FixedSuccesses(ProportionPair, abstract=True):
 
     def tally(self, data: Data) -> tuple[Number, Number]:
         return data.n * self.successes, data.sum - data.n * self.first
+
+    def statistic_definitions(self, rows: Rows) -> dict[str, Any]:
+        return {
+            "successes": rows.total(lambda known, x: known.successes),
+            "failures": rows.total(lambda known, x: x - known.first),
+            "trials": rows.total(lambda known, x: known.successes + x - known.first),
+        }
 
     def worth(self, successes: Number, failures: Number) -> Number:
         return successes / self.successes

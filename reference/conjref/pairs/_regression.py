@@ -6,7 +6,8 @@ from typing import Any
 from conjref.arithmetic import Array, Number, fn
 from conjref.arithmetic.matrices import filled, symmetric
 from conjref.families._compound import NormalCompound
-from conjref.model import Data, Vector, parameter
+from conjref.model import Data, Rows, Vector, parameter
+from conjref.model.rows import Term
 from conjref.pairs._normal_unknown import UnknownSpread, student
 
 UPDATE = "kappa K = kappa + X'X; mean B = K^-1 (kappa mean + X'y)"
@@ -26,6 +27,9 @@ class UnknownNoise(UnknownSpread, abstract=True):
 
     def expected_log_likelihood(self, belief: NormalCompound, x: Any) -> Number:
         return belief.expected_log_normal(x, self.regressors)
+
+    def statistic_definitions(self, rows: Rows) -> dict[str, Any]:
+        return statistic_definitions(rows, lambda known, x: known.regressors)
 
     def statistics_under(self, prior: NormalCompound, data: Data) -> dict[str, Any]:
         return statistics(data, len(prior.mean))
@@ -57,3 +61,11 @@ def statistics(data: Data, p: int) -> dict[str, Any]:
         means, scatter = both.mean[:p], both.scatter[:p]
     cross = scatter[:, p:].reshape(p, *data.shape)
     return found | {"design_mean": means, "design_scatter": scatter[:, :p], "cross_scatter": cross}
+
+
+def statistic_definitions(rows: Rows, design_row: Term) -> dict[str, Any]:
+    return {
+        "design_mean": rows.mean(design_row),
+        "design_scatter": rows.scatter(design_row),
+        "cross_scatter": rows.scatter(design_row, lambda known, y: y),
+    }

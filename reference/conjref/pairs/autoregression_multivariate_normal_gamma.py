@@ -14,8 +14,9 @@ from conjref.families.multivariate_normal_gamma import MultivariateNormalGamma
 from conjref.families.normal import Normal
 from conjref.families.student_t import StudentT
 from conjref.limits import MAX_MATRIX
-from conjref.model import REAL, Data, Domain, Family, Vector, parameter, vector
+from conjref.model import REAL, Data, Domain, Family, Rows, Vector, parameter, vector
 from conjref.pairs._compound_theory import CompoundPair
+from conjref.pairs._regression import statistic_definitions
 from conjref.pairs.linear_regression_multivariate_normal_gamma import LinearRegressionMultivariateNormalGamma
 
 
@@ -87,6 +88,11 @@ class AutoregressionMultivariateNormalGamma(CompoundPair):
     def named_priors(self, dims: dict[str, int]) -> dict[str, Family]:
         # The Fisher information depends on the coefficients here, so Jeffreys' priors are not the regression's.
         return {"flat": self.regression.named_priors(dims)["flat"]}
+
+    def statistic_definitions(self, rows: Rows) -> dict[str, Any]:
+        series = [*self.history, *rows.observations]
+        lagged = statistic_definitions(rows, lambda known, x: vector(1, known.history))
+        return lagged | {"history": series[len(series) - len(self.history) :]}
 
     def statistics_under(self, prior: MultivariateNormalGamma, data: Data) -> dict[str, Any]:
         lagged = self.regression.statistics_under(prior, self._with_design(list(data)))

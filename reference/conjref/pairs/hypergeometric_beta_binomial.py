@@ -4,7 +4,7 @@ from conjref.arithmetic import Number, fn, show
 from conjref.errors import InputError
 from conjref.families.beta_binomial import BetaBinomial
 from conjref.families.hypergeometric import Hypergeometric
-from conjref.model import COUNT, Data, Domain, Family, Integers, Pair, parameter
+from conjref.model import COUNT, Data, Domain, Family, Integers, Pair, Rows, parameter
 
 
 def _size(scope: Any) -> Domain:
@@ -65,6 +65,9 @@ class HypergeometricBetaBinomial(Pair):
         after = self.posterior(prior, data)
         orders = data.total(lambda x: fn.log_choose(self.draws, x))
         return orders + fn.logbeta(after.alpha, after.beta) - fn.logbeta(prior.alpha, prior.beta)
+
+    def statistic_definitions(self, rows: Rows) -> dict[str, Any]:
+        return {"trials": rows.total(lambda known, x: known.draws)}
 
     def statistics(self, data: Data) -> dict[str, Any]:
         return super().statistics(data) | {"trials": data.n * self.draws}

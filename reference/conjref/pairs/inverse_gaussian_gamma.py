@@ -4,7 +4,7 @@ from conjref.arithmetic import Number, fn
 from conjref.families.gamma import Gamma
 from conjref.families.inverse_gaussian import InverseGaussian
 from conjref.families.inverse_gaussian_gamma import InverseGaussianGamma
-from conjref.model import POSITIVE, Data, Domain, parameter
+from conjref.model import POSITIVE, Data, Domain, Rows, parameter
 from conjref.pairs._normal_known import SpreadPair
 
 
@@ -34,6 +34,9 @@ class InverseGaussianKnownMean(SpreadPair):
 
     def log_base(self, data: Data) -> Number:
         return super().log_base(data) - 3 * data.sum_log / 2
+
+    def statistic_definitions(self, rows: Rows) -> dict[str, Any]:
+        return {"deviance": rows.total(lambda known, x: (x / known.mean - 1) * (x / known.mean - 1) / x)}
 
     def statistics(self, data: Data) -> dict[str, Any]:
         """The deviance is sum (x - mean)^2 / (mean^2 x)."""

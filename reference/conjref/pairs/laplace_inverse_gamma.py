@@ -4,7 +4,7 @@ from conjref.arithmetic import Number, fn
 from conjref.families.double_lomax import DoubleLomax
 from conjref.families.inverse_gamma import InverseGamma
 from conjref.families.laplace import Laplace
-from conjref.model import REAL, Data, parameter
+from conjref.model import REAL, Data, Rows, parameter
 from conjref.pairs._rate import ScalePair
 
 
@@ -31,6 +31,9 @@ class LaplaceInverseGamma(ScalePair):
 
     def log_base(self, data: Data) -> Number:
         return -data.n * fn.log(2)
+
+    def statistic_definitions(self, rows: Rows) -> dict[str, Any]:
+        return {"sum_absolute_deviations": rows.total(lambda known, x: abs(x - known.loc))}
 
     def statistics(self, data: Data) -> dict[str, Any]:
         return {"n": data.n, "sum_absolute_deviations": self.total(data)}

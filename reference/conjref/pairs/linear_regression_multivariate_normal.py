@@ -4,8 +4,8 @@ from conjref.arithmetic import Array, Number, fn
 from conjref.arithmetic.matrices import filled, quadratic
 from conjref.families.multivariate_normal import MultivariateNormal
 from conjref.families.normal import Normal
-from conjref.model import POSITIVE, REAL, RECIPROCAL, ROOT, Data, Domain, Family, Pair, alias, parameter
-from conjref.pairs._regression import normal_equations, regressors, statistics
+from conjref.model import POSITIVE, REAL, RECIPROCAL, ROOT, Data, Domain, Family, Pair, Rows, alias, parameter
+from conjref.pairs._regression import normal_equations, regressors, statistic_definitions, statistics
 
 
 class LinearRegressionMultivariateNormal(Pair):
@@ -55,6 +55,9 @@ class LinearRegressionMultivariateNormal(Pair):
     def named_priors(self, dims: dict[str, int]) -> dict[str, Family]:
         p = dims["d"]
         return dict.fromkeys(("flat", "jeffreys"), MultivariateNormal(mean=filled(0, p), precision=filled(0, p, p)))
+
+    def statistic_definitions(self, rows: Rows) -> dict[str, Any]:
+        return statistic_definitions(rows, lambda known, x: known.regressors)
 
     def statistics_under(self, prior: MultivariateNormal, data: Data) -> dict[str, Any]:
         return statistics(data, len(prior.mean))

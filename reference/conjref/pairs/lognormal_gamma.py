@@ -4,7 +4,7 @@ from conjref.arithmetic import Number, fn
 from conjref.families.gamma import Gamma
 from conjref.families.log_student_t import LogStudentT
 from conjref.families.lognormal import Lognormal
-from conjref.model import POSITIVE, REAL, Data, Domain, parameter
+from conjref.model import POSITIVE, REAL, Data, Domain, Rows, parameter
 from conjref.pairs._normal_known import SpreadPair, moments
 
 
@@ -34,6 +34,9 @@ class LognormalGamma(SpreadPair):
 
     def log_base(self, data: Data) -> Number:
         return super().log_base(data) - data.sum_log
+
+    def statistic_definitions(self, rows: Rows) -> dict[str, Any]:
+        return {"sum_squared_deviations": rows.total(lambda known, x: (fn.log(x) - known.mu) ** 2)}
 
     def statistics(self, data: Data) -> dict[str, Any]:
         return moments(data.map(fn.log), "_log") | {"sum_squared_deviations": 2 * self.total(data)}

@@ -10,7 +10,7 @@ from conjref.arithmetic.matrices import filled
 from conjref.arithmetic.table import spans
 from conjref.families.categorical import Categorical
 from conjref.families.dirichlet_rows import DirichletRows
-from conjref.model import Data, Domain, Family, Integers, Pair, parameter
+from conjref.model import Data, Domain, Family, Integers, Pair, Rows, parameter
 
 
 class MarkovChainDirichletRows(Pair):
@@ -53,6 +53,12 @@ class MarkovChainDirichletRows(Pair):
         # Jeffreys' prior depends on how often the chain visits each row, and is not conjugate.
         k = dims["k"]
         return {"flat": DirichletRows(alpha=filled(1, k, k)), "haldane": DirichletRows(alpha=filled(0, k, k))}
+
+    def statistic_definitions(self, rows: Rows) -> dict[str, Any]:
+        assert isinstance(rows.outcomes, Integers)
+        states = np.eye(rows.outcomes.high + 1, dtype=object)
+        counts = rows.total(lambda known, x: np.outer(states[fn.floor(known.state)], states[fn.floor(x)]))
+        return {"counts": counts, "last": rows.observations[-1]}
 
     def statistics_under(self, prior: DirichletRows, data: Data) -> dict[str, Any]:
         return {"n": data.n, "counts": self._transitions(len(prior.alpha), data), "last": self.after(data).state}

@@ -4,7 +4,7 @@ from conjref.arithmetic import Array, Number, fn
 from conjref.families.gamma import Gamma
 from conjref.families.negative_binomial import NegativeBinomial
 from conjref.families.poisson import Poisson
-from conjref.model import POSITIVE, Data, Family, parameter, vector
+from conjref.model import POSITIVE, Data, Family, Rows, parameter, vector
 from conjref.model.canonical import CanonicalPair
 
 
@@ -38,6 +38,9 @@ class PoissonGamma(CanonicalPair):
     def expected_log_likelihood(self, belief: Gamma, x: Number) -> Number:
         log_rate, rate = belief.mean_stats()
         return x * (log_rate + fn.log(self.exposure)) - rate * self.exposure - fn.log_factorial(x)
+
+    def statistic_definitions(self, rows: Rows) -> dict[str, Any]:
+        return {"exposure": rows.total(lambda known, x: known.exposure)}
 
     def statistics(self, data: Data) -> dict[str, Any]:
         return super().statistics(data) | {"exposure": self.total_of("exposure", data)}

@@ -3,7 +3,7 @@ from typing import Any
 from conjref.arithmetic import Array, Number, fn
 from conjref.families.von_mises import VonMises
 from conjref.families.von_mises_concentration import VonMisesConcentration
-from conjref.model import Circle, Data, Family, parameter, vector
+from conjref.model import Circle, Data, Family, Rows, parameter, vector
 from conjref.model.canonical import CanonicalPair
 
 
@@ -27,6 +27,9 @@ class VonMisesKnownDirection(CanonicalPair):
 
     def log_base(self, data: Data) -> Number:
         return -data.n * fn.log_2pi()
+
+    def statistic_definitions(self, rows: Rows) -> dict[str, Any]:
+        return {"sum_centred_cos": rows.total(lambda known, x: fn.cos(x - known.loc))}
 
     def statistics(self, data: Data) -> dict[str, Any]:
         return {"n": data.n, "sum_centred_cos": self._resultant(data)}

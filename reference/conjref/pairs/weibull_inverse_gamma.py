@@ -4,7 +4,7 @@ from conjref.arithmetic import Number, fn
 from conjref.families.burr import Burr
 from conjref.families.inverse_gamma import InverseGamma
 from conjref.families.weibull import Weibull
-from conjref.model import POSITIVE, Data, Domain, parameter
+from conjref.model import POSITIVE, Data, Domain, Rows, parameter
 from conjref.pairs._rate import ScalePair
 
 
@@ -35,6 +35,9 @@ class WeibullInverseGamma(ScalePair):
 
     def log_base(self, data: Data) -> Number:
         return data.n * fn.log(self.shape) + (self.shape - 1) * data.sum_log
+
+    def statistic_definitions(self, rows: Rows) -> dict[str, Any]:
+        return {"sum_power": rows.total(lambda known, x: fn.power(x, known.shape))}
 
     def statistics(self, data: Data) -> dict[str, Any]:
         return {"n": data.n, "sum_power": self.total(data), "sum_log": data.sum_log}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
-from conjref.arithmetic import Array
+from conjref.arithmetic import Array, guarded
 from conjref.errors import InputError
 from conjref.model import Pair
 from conjref.model.quantities import Offer, offers_of
@@ -87,8 +87,11 @@ def define(quantity: Quantity) -> Quantity:
         raise InputError(f"a quantity's name must be a Python identifier, got {quantity.name!r}")
     if (taken := REGISTRY.quantities.get(quantity.name)) and taken.shipped:
         raise InputError(f"the quantity {quantity.name!r} is already defined; choose another name")
+    formula = guarded(quantity.formula) if quantity.formula else None
     module = sys._getframe(1).f_globals.get("__name__", "")
-    REGISTRY.quantities[quantity.name] = quantity = replace(quantity, shipped=module.startswith("conjref."))
+    REGISTRY.quantities[quantity.name] = quantity = replace(
+        quantity, shipped=module.startswith("conjref."), formula=formula
+    )
     REGISTRY.changes += 1
     return quantity
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement, product
 from typing import Any, TypeAlias
 
-from conjref.arithmetic import INF, UNDEFINED, Extended, Number, fn, numbers_in
+from conjref.arithmetic import INF, UNDEFINED, Extended, Number, fn, guarded, numbers_in
 from conjref.domains import Interval
 from conjref.errors import NotCertified
 from conjref.numerics.derivatives import log_derivative
@@ -29,6 +29,9 @@ class Average:
     heavy_tails: bool = False  # it is worth one integral inside another to see that it diverges where it should
     breaks: Sequence[Number] = ()  # of the terms
     others: Sequence[Density] = ()  # whose log densities are among the terms
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "terms", guarded(self.terms))
 
 
 def averaged(density: Density, averages: Sequence[Average]) -> list[Any]:

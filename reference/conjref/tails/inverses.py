@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from conjref.arithmetic import NEG_INF, Balls, Number, fn, to_ball, to_mpf, working
+from conjref.arithmetic import NEG_INF, Balls, Number, fn, to_ball, to_mpf, unguarded, working
 from conjref.numerics.roots import positive_root
 from conjref.tails.line import Tails
 from conjref.tails.primitive import monotone, size_bits
@@ -16,6 +16,7 @@ def excess(tails: Tails, q: Number) -> Number:
     return (NEG_INF if ratio < 1 and not ratio > 0 else fn.log(ratio)) * side
 
 
+@unguarded
 def normal_quantile(q: Number) -> Number:
     side, tail = _folded(q)
     if side == 0:
@@ -30,6 +31,7 @@ def normal_quantile(q: Number) -> Number:
     return side * monotone(at, falling=[tail])[0]
 
 
+@unguarded
 def student_quantile(df: Number, q: Number) -> Number:
     side, tail = _folded(q)
     return side * fn.sqrt(df / beta_quantile_odds(df / 2, fn.number(1) / 2, tail)) if side else fn.number(0)
@@ -42,6 +44,7 @@ def _folded(q: Number) -> tuple[int, Number]:
         return side, 2 * (1 - q if side > 0 else q)
 
 
+@unguarded
 def gamma_quantile(a: Number, q: Number, *, upper: bool = False) -> Number:
     """Of Gamma(a, rate 1). With `upper`, q is the mass above the point."""
     if upper:
@@ -49,6 +52,7 @@ def gamma_quantile(a: Number, q: Number, *, upper: bool = False) -> Number:
     return monotone(lambda a, q: [_odds_quantile(q, a, None)], rising=[a, q])[0]
 
 
+@unguarded
 def beta_quantile_odds(a: Number, b: Number, q: Number) -> Number:
     """x / (1 - x) at the quantile of Beta(a, b)."""
     if a == b and 2 * q == 1:

@@ -6,7 +6,7 @@ from operator import mul
 
 from flint import fmpq
 
-from conjref.arithmetic import Extended, Number, fn, numbers_in, working
+from conjref.arithmetic import Extended, Number, fn, numbers_in, unguarded, working
 from conjref.errors import NotCertified, NotConverged
 from conjref.integrate import Integral, integrate
 from conjref.model import Integers, Interval
@@ -20,6 +20,7 @@ _SHORT = 400  # terms that are simply added
 _LONGEST_BITS = 1_100  # of the end of a sum
 
 
+@unguarded
 def numeric_tails(family: OnLine, x: Number) -> Tails:
     low, high = family.extent()
     digits = (fn.bits + _SPARE_BITS) * 302 // 1000 + 1
@@ -37,6 +38,7 @@ def numeric_tails(family: OnLine, x: Number) -> Tails:
     return (rounded, 1 - rounded) if smaller is lower else (1 - rounded, rounded)
 
 
+@unguarded
 def numeric_mean(family: OnLine, f: Callable[..., Number], *others: OnLine) -> Number:
     """The expectation of `f(x, ...)`, which is also given the log density of each of the `others` at x."""
     low, high = family.extent()

@@ -2,7 +2,7 @@
 
 from flint import fmpq
 
-from conjref.arithmetic import INF, NEG_INF, Extended, Number, fn, numbers_in, working
+from conjref.arithmetic import INF, NEG_INF, Extended, Number, fn, numbers_in, unguarded, working
 from conjref.errors import Imprecise, NotCertified
 from conjref.numerics.roots import positive_root
 from conjref.tails.inverses import excess, normal_quantile
@@ -16,6 +16,7 @@ _REACH_BITS = 3_322
 _OUT_OF_REACH = "the quantile is out of reach: it is beyond 1e1000, or within 1e-1000 of an end of the support"
 
 
+@unguarded
 def continuous_quantile(family: OnLine, q: Number) -> Number:
     """The unknown is the distance from an end of the support, or the odds between its ends."""
     low, high = family.extent()
@@ -46,6 +47,7 @@ def continuous_quantile(family: OnLine, q: Number) -> Number:
     return point(positive_root(miss, start, spread=spread, extra_bits=sharp))
 
 
+@unguarded
 def discrete_quantile(family: OnLine, q: Number, guess: Number = None) -> Number:
     """The least x with cdf(x) >= q, by Newton's method on whole numbers inside a bracket."""
     low, high = family.extent()

@@ -4,7 +4,7 @@ from math import comb
 
 from flint import fmpq
 
-from conjref.arithmetic import Number, fn, working
+from conjref.arithmetic import Number, fn, unguarded, working
 from conjref.errors import Imprecise
 from conjref.tails.expansions import expanded_tails
 from conjref.tails.line import Tails
@@ -22,6 +22,7 @@ def normal_tails(z: Number) -> Tails:
     return fn.erfc(-scaled) / 2, fn.erfc(scaled) / 2
 
 
+@unguarded
 def student_tails(df: Number, t: Number) -> Tails:
     half = fn.number(1) / 2
     try:
@@ -34,11 +35,13 @@ def student_tails(df: Number, t: Number) -> Tails:
     return (half + inner / 2, outer / 2)[::side]
 
 
+@unguarded
 def incomplete_gamma(a: Number, x: Number) -> Tails:
     """The tails of Gamma(a, rate 1) at x > 0."""
     return monotone(lambda x, a: gamma_at(a, x), rising=[x], falling=[a])
 
 
+@unguarded
 def incomplete_beta(a: Number, b: Number, odds: Number) -> Tails:
     """The tails of Beta(a, b) where x / (1 - x) is `odds`, which holds its digits at both ends."""
     if a == b and odds == 1:
@@ -70,6 +73,7 @@ def beta_at(a: Number, b: Number, odds: Number) -> Tails:
     return expanded_tails(a, b, odds)
 
 
+@unguarded
 def first_passage_tails(level: Number, drift: Number) -> Tails:
     """The chances that Brownian motion with this drift has, and has not, reached the level by time 1."""
 
@@ -82,6 +86,7 @@ def first_passage_tails(level: Number, drift: Number) -> Tails:
     return monotone(at, rising=[drift], falling=[level])
 
 
+@unguarded
 def scaled_e1(x: Number) -> Number:
     """exp(x) times the exponential integral E1(x)."""
 

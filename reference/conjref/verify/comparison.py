@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from conjref.arithmetic import Balls, Extended, Number, bits_for, certify, fn, numbers_in, to_ball, working
-from conjref.errors import InputError, NotCertified
+from conjref.errors import FormulaError, InputError, NotCertified
 from conjref.routes import Verdict
 
 Outcome: TypeAlias = Literal["agrees", "disagrees", "not converged", "not covered"]
@@ -49,6 +49,12 @@ class Check:
     note: str = ""
     covers: tuple[str, ...] = ()
 
+    def problem(self) -> str:
+        """In one line, for a check that did not agree."""
+        if self.outcome == "not covered":
+            return f"{self.subject}.{self.identity} is not covered: {self.note}"
+        return f"{self.subject}, {self.point}: {self.identity} by {self.route} {self.outcome}: {self.note}"
+
 
 def yes_or_no(identity: str, verdict: Verdict, covers: tuple[str, ...] = ()) -> Comparison:
     return Comparison(identity, verdict.route, lambda: 1, int(verdict.holds), 0, 0, covers, True, verdict.why_not)
@@ -84,6 +90,8 @@ def judge(comparison: Comparison, subject: str, point: str, bits: int) -> Check:
                 claimed = numbers_in(comparison.claimed())
     except NotCertified as reason:
         return check("not converged", note=str(reason))
+    except FormulaError:
+        raise
     except InputError as reason:
         return check("disagrees", 0.0, note=f"the closed form was refused: {reason}")
     found, sizes = numbers_in(comparison.found), numbers_in(comparison.sizes)

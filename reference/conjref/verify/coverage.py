@@ -3,10 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from conjref.arithmetic import RationalBalls, working
 from conjref.model import Pair
 from conjref.model.registry import is_shipped
 from conjref.operations import Operation, operations_of
 from conjref.verify.comparison import Check, not_covered
+from conjref.verify.identities.statistics import STANDARD_STATISTICS, statistic_id, statistics_of
+from conjref.verify.points import points_of
+
+_DIGITS = 20  # at which the names of a pair's statistics are read
 
 
 def with_dependencies(subjects: Sequence[Any]) -> list[Any]:
@@ -28,6 +33,16 @@ def uncovered(subjects: Sequence[Any], checks: Sequence[Check]) -> Iterator[Chec
         for op in operations_of(subject).values():
             if not _is_covered(op, covered, subjects):
                 yield not_covered(subject.id, op.id.partition(".")[2], _reason(op))
+        if issubclass(subject, Pair):
+            yield from _uncovered_statistics(subject, covered)
+
+
+def _uncovered_statistics(pair: type[Pair], covered: set[str]) -> Iterator[Check]:
+    point = points_of(pair, _DIGITS, 0)[0]
+    with working(point.bits, RationalBalls):
+        names = list(statistics_of(point.model))
+    why = f"define it in statistic_definitions(rows), or give it a standard name: {', '.join(STANDARD_STATISTICS)}"
+    yield from (not_covered(pair.id, f"stats.{name}", why) for name in names if statistic_id(pair, name) not in covered)
 
 
 def _is_covered(op: Operation, covered: set[str], verified: Sequence[Any]) -> bool:

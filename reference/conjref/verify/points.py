@@ -41,6 +41,7 @@ class Point:
     label: str
     digits: int = 40
     seed: int = 0
+    skipped: frozenset[str] = frozenset()  # the names of quantities that are not asked
 
     @property
     def of_pair(self) -> bool:
@@ -110,8 +111,8 @@ class Point:
         return bits_needed(self.inputs, self.digits)
 
 
-def points_of(subject: Any, digits: int, seed: int) -> list[Point]:
-    return [Point(subject, label, digits, seed) for label in labels_of(subject)]
+def points_of(subject: Any, digits: int, seed: int, skipped: frozenset[str] = frozenset()) -> list[Point]:
+    return [Point(subject, label, digits, seed, skipped) for label in labels_of(subject)]
 
 
 def labels_of(subject: Any) -> list[str]:

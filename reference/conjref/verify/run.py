@@ -9,7 +9,7 @@ from typing import Any
 from conjref import catalogue
 from conjref.arithmetic import ARITHMETICS, working
 from conjref.arithmetic.certify import check_digits
-from conjref.errors import InputError, NotCertified, unknown
+from conjref.errors import FormulaError, InputError, NotCertified, unknown
 from conjref.operations import matching, operations_of
 from conjref.tasks import Progress, run_tasks
 from conjref.verify.comparison import Check, Comparison, judge
@@ -19,14 +19,17 @@ from conjref.verify.identities.canonical import canonical_identities
 from conjref.verify.identities.exponential import exponential_identities
 from conjref.verify.identities.priors import prior_identities
 from conjref.verify.identities.pseudo import pseudo_identities
+from conjref.verify.identities.statistics import statistic_identities
 from conjref.verify.points import Point, points_of
 from conjref.verify.routes.families import family_routes
 from conjref.verify.routes.pairs import pair_routes
 
+DIGITS = 40
+
 Suite = Callable[[Point], Iterator[Comparison]]  # runs with the arithmetic and the point's precision set
 
 FAMILY_SUITES: list[Suite] = [family_routes, exponential_identities, projection_identities, twin_identities]
-PAIR_SUITES: list[Suite] = [pair_routes]
+PAIR_SUITES: list[Suite] = [pair_routes, statistic_identities]
 PAIR_SUITES += [canonical_identities, pseudo_identities, prior_identities, limit_identities, twin_identities]
 
 
@@ -58,7 +61,7 @@ class Verification:
 def verify(
     *subjects: Any,
     arithmetic: str = "arb",
-    digits: int = 40,
+    digits: int = DIGITS,
     seed: int = 0,
     jobs: int = 1,
     executor: Executor | None = None,
@@ -86,6 +89,8 @@ def comparisons(point: Point) -> Iterator[Comparison]:
     for suite in PAIR_SUITES if point.of_pair else FAMILY_SUITES:
         try:
             yield from suite(point)
+        except FormulaError:
+            raise
         except (NotCertified, InputError) as error:  # a route that refuses has confirmed nothing
             yield Comparison(suite.__name__.replace("_", " "), "any", tuple, NotCertified(str(error)), point.digits)
 

@@ -139,6 +139,7 @@ def _tracked(name: str, floor: Number = _ZERO) -> Any:
 class Rounding(Balls):
     """Every operation adds `unit` times its result to the error. An iteration's numbers are not tracked."""
 
+    keeps_digits = False
     unit: ClassVar[Number] = _ZERO
 
     exp, expm1, sqrt = map(_tracked, ("exp", "expm1", "sqrt"))

@@ -122,7 +122,7 @@ class NoExample(InputError):
 def questions_of(op: Operation, examples: Examples) -> Iterator[Question]:
     """An operation with each choice of its own inputs."""
     point = examples.point
-    if op.quantity and op.quantity.expensive and not point.is_first:
+    if op.quantity and (op.quantity.name in point.skipped or (op.quantity.expensive and not point.is_first)):
         return
     for turn in examples.turns() if op.own_inputs else examples.turns()[:1]:
         with suppress(NoExample):

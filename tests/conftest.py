@@ -1,0 +1,21 @@
+import sys
+
+import pytest
+
+
+@pytest.fixture
+def own_catalogue():
+    """Lets a test define families, pairs and quantities, and forgets them afterwards."""
+    from conjref import catalogue
+    from conjref.model.registry import FAMILIES, PAIRS
+    from conjref.quantities.definition import REGISTRY
+
+    catalogue.subjects()
+    tables = [(table, dict(table)) for table in (FAMILIES, PAIRS, REGISTRY.quantities)]
+    yield
+    for table, before in tables:
+        table.clear()
+        table.update(before)
+    REGISTRY.changes += 1
+    for name in [name for name in sys.modules if name.startswith("conjcheck_plugin_")]:
+        del sys.modules[name]
