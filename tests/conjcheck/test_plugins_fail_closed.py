@@ -18,7 +18,6 @@ from conjref.families.gamma import Gamma
 from conjref.model import *
 from conjref.quantities import Quantity, define
 from conjref.routes import Average
-from conjref.tails import Univariate
 """
 SPEED = """
 class Speed(Family):
@@ -163,7 +162,7 @@ def test_nothing_is_scored_by_an_unverified_plugin(conjcheck, tmp_path):
 
 
 KUMARASWAMY = """
-class Kumaraswamy(Univariate):
+class Kumaraswamy(Family):
     a = parameter(POSITIVE)
     b = parameter(POSITIVE)
 
@@ -178,6 +177,9 @@ class Kumaraswamy(Univariate):
 
     def expectation(self):
         return self.b * fn.exp(fn.logbeta(1 + 1 / self.a, self.b))
+
+    def cdf(self, x):
+        return 1 - (1 - x**self.a) ** self.b
 """
 
 
@@ -185,7 +187,7 @@ class Kumaraswamy(Univariate):
     "log", ["fn.log(1 - x**self.a)", "(fn.log(1 - fn.power(x, self.a)) if x > 0.5 else fn.log1p(-(x**self.a)))"]
 )
 def test_the_textbook_kumaraswamy_kernel_verifies(conjcheck, log):
-    status, printed = conjcheck(KUMARASWAMY.replace("LOG", log), "verify", "kumaraswamy", "--digits", "20")
+    status, printed = conjcheck(KUMARASWAMY.replace("LOG", log), "verify", "kumaraswamy")
     assert status == 0, printed
 
 
