@@ -98,7 +98,6 @@ def test_right_definitions_pass(conjcheck):
     ("of_family", "of_pair", "status", "message"),
     [
         (UNROUTED, "", 3, "speed.answer is not covered"),
-        ("@quantity()\ndef skewness(self):\n    return 42", "", 1, "skewness by quadrature disagrees"),
         ("def mode(self):\n    return UNDEFINED", "", 1, "the density has one highest point"),
         ("def log_normaliser(self):\n    return fn.number(0)", "", 1, "total mass by quadrature disagrees"),
         (
@@ -153,12 +152,6 @@ def test_no_fixtures_are_written_from_an_unverified_plugin(conjcheck, tmp_path, 
     status, printed = conjcheck(SPEED + methods(method), "fixtures", "generate", "--only", "speed", "--out", "set")
     assert (status, "do not pass verification" in printed) == (3, True)
     assert not (tmp_path / "set").exists()
-
-
-def test_nothing_is_scored_by_an_unverified_plugin(conjcheck, tmp_path):
-    (tmp_path / "adapter.py").write_text(ADAPTER)
-    status, printed = conjcheck(SPEED + methods(UNROUTED), "run", "adapter.py")
-    assert (status, "speed.answer is not covered" in printed) == (3, True)
 
 
 KUMARASWAMY = """

@@ -61,7 +61,8 @@ def in_users_code() -> bool:
 
 
 def inexact(x: float, where: str = "") -> FormulaError:
-    return refusal(f"holds the Python float {x!r}, which has only 16 digits", _instead_of(x), where)
+    instead = f"{_instead_of(x)}. If you do mean the binary number that a float x holds, write Fraction(x)"
+    return refusal(f"holds the Python float {x!r}, which has only 16 digits", instead, where)
 
 
 def refusal(what: str, instead: str, where: str = "") -> FormulaError:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from conjref.arithmetic import NEG_INF, Extended, Number, bits_for, fn, guarded, map_numbers, unguarded, working
+from conjref.arithmetic import NEG_INF, Extended, Number, bits_for, fn, map_numbers, unguarded, working
 from conjref.domains import Circle, Domain, Integers, Interval
 from conjref.errors import Imprecise, NotConverged
 from conjref.integrate.axes import axes_of, iterated, over_axis
@@ -56,7 +56,6 @@ def integrate(
     """
     digits = max(fn.digits - 5, 6) if digits is None else digits
     nats = digits * math.log(10)
-    log_f, moments = guarded(log_f), guarded(moments) if moments else None
     bits = max(fn.bits, bits_for(digits) + _GUARD_BITS)
     for factor in _PRECISIONS:
         watched = Watched(log_f) if factor == _PRECISIONS[-1] else None

@@ -64,7 +64,8 @@ def _corrected(density: Density, q: Number, claim: Callable[[], Number]) -> Foun
             x = claim()
     spare = _spare_digits(density, q, x)
     with working(fn.bits + bits_for(spare)):
-        return Found(quantile_near(replace(density, digits=density.digits + spare) if spare else density, q, x))
+        found = quantile_near(replace(density, digits=density.digits + spare) if spare else density, q, x)
+    return Found(found, closed_form=lambda member: x)  # a search for it takes seconds, so it is not made again
 
 
 def _spare_digits(density: Density, q: Number, x: Number) -> int:

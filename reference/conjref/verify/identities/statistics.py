@@ -57,8 +57,8 @@ def statistic_identities(point: Point) -> Iterator[Comparison]:
     model = lift(point.model)
     rows = Rows(list(model.known.rows(model.data)), model.known.outcomes(model.prior))
     own = model.known.statistic_definitions(rows)
-    for name in statistics_of(point.model):
-        if name in own or name in STANDARD_STATISTICS:
+    for name, value in statistics_of(point.model).items():
+        if np.size(value) and (name in own or name in STANDARD_STATISTICS):
             found = own[name] if name in own else STANDARD_STATISTICS[name](rows)
             claimed, covers = partial(_statistic, point.model, name), (statistic_id(point.subject, name),)
             yield Comparison(f"stats.{name}", "adding the rows", claimed, found, point.digits, 1, covers)
