@@ -1,0 +1,178 @@
+"""Bounds on a formula over every part of an interval, its singular and infinite ends included.
+
+A formula that runs on balls also runs on a whole range, so nothing that it does between two points can go unseen.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from flint import acb, arb
+
+from conjref.arithmetic import Number
+from conjref.symbolic.algebra import (
+    Exp,
+    Sum,
+    Variable,
+    add,
+    combine,
+    exp,
+    factors_of,
+    multiply,
+    power,
+    substitute,
+    terms_of,
+)
+from conjref.symbolic.algebra import log as log_of
+from conjref.symbolic.calculus import slope
+from conjref.symbolic.growth import Unsettled
+from conjref.symbolic.nodes import Formula, Node
+from conjref.symbolic.numbers import ONE, ZERO
+from conjref.symbolic.programs import Program
+from conjref.symbolic.ranges import ABOVE_ALL, Range
+from conjref.symbolic.tails import Tail
+
+FIRST_TAIL = 4  # where a ray's tail is first looked at
+_LAST_TAIL = 2**26
+_LARGE_EXPONENT = 6
+_ROUNDING = 1e-25  # an offset that holds zero and is this narrow, beside the end that made it, is zero
+_NEAR_END = 2**-12  # of a segment: a singularity so near an end is treated as if it were at the end
+
+
+@dataclass(frozen=True)
+class Segment:
+    """Part of an interval, as a function of a coordinate `u`.
+
+    It runs from 0 to 1 on a plain segment. On a ray it runs from 0 to infinity, toward one end of the interval.
+    """
+
+    u: Variable
+    point: Formula
+    end: Number = ZERO  # a finite end that a ray approaches
+
+    @property
+    def is_ray(self) -> bool:
+        return self.u.high is None
+
+    @property
+    def stretch(self) -> Formula:
+        """The length of the interval for each unit of `u`."""
+        return abs(slope(self.point, self.u))
+
+    def at(self, u: Number) -> Number:
+        return substitute(self.point, {self.u: u})
+
+    def along(self, formula: Formula, x: Variable) -> Formula:
+        return moved(formula, x, self.point, self.end)
+
+
+def moved(formula: Formula, x: Variable, point: Formula, origin: Number) -> Formula:
+    """With `point` for `x`. Where `origin` is a ball, what cancels to its rounding is zero."""
+
+    def snapped(node: Formula) -> Formula:
+        if type(node) is Sum and isinstance(node.offset, arb) and node.offset.contains(0):
+            if node.offset.rad() < _ROUNDING * abs(arb(origin)) * max(abs(arb(w)) for w in (1, *node.weights)):
+                return combine(terms_of(node)[1])
+        return node
+
+    return substitute(formula, {x: point}, snapped if isinstance(origin, arb) else None)
+
+
+def segments(low: Number, high: Number, *, singular: tuple[bool, bool] = (True, True)) -> list[Segment]:
+    """A ray for each end that is infinite or `singular`, and a plain segment between. None is no bound."""
+    first = low if low is not None else -ONE if high is None or high > 0 else 2 * high - 1
+    last = high if high is not None else ONE if low is None or low < 0 else 2 * low + 1
+    step, found, inner = (last - first) / 4, [], [first, last]
+    for side, end, inward in ((0, low, step), (1, high, -step)):
+        u = Variable(0)
+        if end is None:
+            found.append(Segment(u, exp(u) * inner[side]))
+        elif singular[side]:
+            found.append(Segment(u, end + exp(-u) * inward, end))
+            inner[side] = end + inward
+    u = Variable(0, 1)
+    return [*found, Segment(u, inner[0] + u * (inner[1] - inner[0]))]
+
+
+def singular_ends(formula: Formula, x: Variable, low: Number, high: Number) -> tuple[bool, bool]:
+    """For each end, whether the formula might not be analytic there."""
+    near = Program([formula], [x]).near
+    reach = arb(0, (ONE if low is None or high is None else arb(high - low).upper()) * arb(_NEAR_END))
+    first, second = (end is None or not near(acb(reach + end, reach))[0].is_finite() for end in (low, high))
+    return first, second
+
+
+def next_tail(formula: Formula, u: Variable, start: Number) -> tuple[Number, Tail]:
+    """The first tail that can be bounded, from `start` or from further out."""
+    while True:
+        try:
+            return start, Tail(formula, u, start)
+        except Unsettled:
+            if (start := further(start)) > _LAST_TAIL:
+                raise
+
+
+def further(start: Number) -> Number:
+    if start > _LAST_TAIL:
+        raise Unsettled("a formula does not settle, however far out it is followed")
+    return 2 * start
+
+
+class Enclosure:
+    """Bounds on a formula of one variable.
+
+    Each term is held as exp(L) R. The terms of L may be large and cancel, so L is also bounded by its slope.
+    """
+
+    def __init__(self, formula: Formula, x: Variable) -> None:
+        offset, terms = terms_of(formula)
+        self._x = x
+        self._terms = [_split(term * weight) for term, weight in terms] + ([] if offset == 0 else [(ZERO, offset)])
+        self._program = Program([formula], [x])
+        self._logs = Program([log for log, _ in self._terms], [x])
+
+    @cached_property
+    def _parts(self) -> Program:
+        rows = [(log, slope(log, self._x), rest) for log, rest in self._terms]
+        return Program([part for row in rows for part in row], [self._x])
+
+    def at(self, x: arb) -> arb:
+        return self._program.at(x)[0]
+
+    def over(self, low: arb, high: arb) -> Range:
+        whole, middle = Range(low, high), ((low + high) / 2).mid()
+        parts, offsets, total = self._parts.over(whole), whole - middle, Range.of(0)
+        for k, centre in enumerate(self._logs.at(middle)):
+            log, rate, rest = parts[3 * k : 3 * k + 3]
+            total += log.meet(rate * offsets + centre).exp() * rest
+        return total
+
+    def around(self, middle: arb, width: arb, height: arb) -> arb:
+        """A bound on its absolute value in a complex box of these half sides; infinite unless it is analytic there."""
+        offsets = acb(arb(0, width), arb(0, height))
+        parts, total = self._parts.near(offsets + middle), arb(0)
+        for k, centre in enumerate(self._logs.at(middle)):
+            log, rate, rest = parts[3 * k : 3 * k + 3]
+            if not (log.is_finite() and rest.is_finite()):
+                return ABOVE_ALL
+            real = Range.of(log.real).meet(Range.of((rate * offsets).real + centre))
+            total += real.exp().high * rest.abs_upper()
+        return total.upper() if total.is_finite() else ABOVE_ALL
+
+
+def _split(term: Formula) -> tuple[Formula, Formula]:
+    """L and R."""
+    coefficient, factors = factors_of(term)
+    logs, rest = [], [coefficient]
+    for base, exponent in factors:
+        if type(base) is Exp and base.smooth:
+            logs.append(base.args[0])
+        elif abs(exponent) > _LARGE_EXPONENT and base.smooth and base.range.low >= 0 and not _has_zeros(base):
+            logs.append(log_of(base) * exponent)
+        else:
+            rest.append(power(base, exponent))
+    return add(logs), multiply(rest)
+
+
+def _has_zeros(base: Node) -> bool:
+    """A base that is not negative is left in R if it may be zero at a point that a sum visits."""
+    return not base.range.low > 0 and any(variable.whole for variable in base.free)
