@@ -11,6 +11,7 @@ from typing import Any, TypeAlias, get_args
 
 from conjcheck import __version__
 from conjcheck.audit.claims import Claim, Entry, entries, read_file
+from conjcheck.audit.context import Context
 from conjcheck.audit.evaluation.reading import read
 from conjcheck.audit.limits import MAX_DIGITS
 from conjcheck.audit.repair import diagnosis
@@ -76,33 +77,32 @@ def judge(entry: Entry, seed: int, settings: Settings) -> ClaimResult:
     expected = entry.table.get("expect", "holds")
     known: dict[str, Any] = {key: str(entry.table.get(key, "")) for key in ("source", "note")}
     known["expected"] = expected if expected in get_args(Verdict) else "holds"
-    with judging(settings.digits):
+    with judging(seed, settings.digits) as context:
         try:
             reading = read(entry.claim())
             known |= {"formula": formula(reading.holds), "given": reading.given()}
-            return ClaimResult(**known, **_verdict(Problem(reading, others), seed, settings))
+            return ClaimResult(**known, **_verdict(Problem(reading, others), context, settings))
         except Malformed as error:
             return ClaimResult(verdict="ill-formed", error=_mistake(error, entry), **known)
 
 
-def _verdict(problem: Problem, seed: int, settings: Settings) -> dict[str, Any]:
-    digits = settings.digits
-    finding = decide(problem, seed, digits)
+def _verdict(problem: Problem, context: Context, settings: Settings) -> dict[str, Any]:
+    finding = decide(problem, context)
     if finding.failure:
-        failure = diagnosis.rounded(problem, finding.failure, digits)
+        failure = diagnosis.rounded(problem, finding.failure, context)
         return {
             "verdict": "refuted",
             "reason": failure[1].reason,
             "counterexample": diagnosis.counterexample(problem, failure),
-            "region": diagnosis.region(problem, failure, seed, digits) if settings.repair else "",
-            "repair": diagnosis.repair(problem, failure, seed, digits) if settings.repair else None,
+            "region": diagnosis.region(problem, failure, context) if settings.repair else "",
+            "repair": diagnosis.repair(problem, failure, context) if settings.repair else None,
         }
     if finding.doubts:
         return {"verdict": "undecided", "points": finding.points, "reason": finding.doubts[0]}
     count = len(finding.left_out)
     remark = f"{count} more point{'s were' if count > 1 else ' was'} left out: {finding.left_out[0]}" if count else ""
     exact = any(part.op not in ("<", ">", "!=", "~=") for part in problem.reading.holds.conjuncts())
-    return {"verdict": "holds", "points": finding.points, "digits": digits * exact, "reason": remark}
+    return {"verdict": "holds", "points": finding.points, "digits": finding.digits if exact else 0, "reason": remark}
 
 
 def _mistake(error: Malformed, entry: Entry) -> Mistake:

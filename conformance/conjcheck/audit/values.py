@@ -1,7 +1,7 @@
 """What a formula's values can be, and arithmetic on them.
 
 A value is a number, a vector or matrix (an array), a transposed vector, data that are not scalars, a tuple or a
-distribution. Scalar data are a vector.
+distribution. Scalar data are a vector. Inside an integral, a number may be an expression in its variables.
 """
 
 import operator
@@ -13,17 +13,19 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import arb, fmpq
 
-from conjcheck.audit.context import NoValue, Outside, exp, spend
 from conjcheck.audit.syntax import Malformed
 from conjref.arithmetic import INF, Array, Extended, Number, fn, to_text
 from conjref.errors import Imprecise
+from conjref.symbolic import algebra
+from conjref.symbolic.functions import COS, is_whole
+from conjref.symbolic.nodes import Node
+from conjref.symbolic.numbers import ONE, ZERO, NoValue, Opaque, as_whole, tamed
+from conjref.symbolic.work import spend
 
 Env: TypeAlias = dict[str, Any]
 Code: TypeAlias = Callable[[Env], Any]
 
-ZERO, ONE = fmpq(0), fmpq(1)
-SCALARS: tuple[Any, ...] = (fmpq, arb, Extended, int)
-_EXACT_BITS = 20_000  # a longer rational goes on as a ball
+SCALARS: tuple[Any, ...] = (fmpq, arb, Extended, int, Node)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,15 +64,13 @@ def scalar(value: Any, what: str) -> Number:
     return value
 
 
-def as_whole(value: Any) -> int | None:
-    if type(value) is fmpq:
-        return int(value.p) if value.q == 1 else None
-    if isinstance(value, arb) and value.is_integer() and abs(value) < 2**62:
-        return int(value.unique_fmpz())
-    return value if type(value) is int else None
+def has_variables(value: Any) -> bool:
+    return any(isinstance(entry, Node) for entry in entries(value))
 
 
 def whole(value: Any, what: str) -> int:
+    if isinstance(value, Node):
+        raise Opaque(f"{what} cannot depend on the variable of an integral or of an endless sum")
     if (found := as_whole(scalar(value, what))) is None:
         raise Malformed(f"{what} must be a whole number, but is {shown(value, 6)}", 'declare it as a "count"')
     return found
@@ -113,6 +113,8 @@ def shown(value: Any, digits: int = 12) -> str:
     if not isinstance(value, SCALARS):
         inside = ", ".join(shown(part, digits) for part in value)
         return f"({inside})" if isinstance(value, tuple) else f"[{inside}]"
+    if isinstance(value, Node):
+        return "a formula"
     if isinstance(value, Extended):
         return repr(value).replace("nan", "undefined")
     if type(value) is fmpq and value.height_bits() < 100 and 10**30 % value.q == 0:
@@ -155,26 +157,24 @@ def _mismatch(verb: str, a: Any, b: Any, suggestion: str = "") -> Malformed:
     return Malformed(f"cannot {verb} {describe(a)} and {describe(b)}", suggestion or "check the shapes and transposes")
 
 
-def _tamed(x: Number) -> Number:
-    return arb(x) if type(x) is fmpq and x.height_bits() > _EXACT_BITS else x
-
-
-def _additive(operation: Callable[[Any, Any], Any], verb: str) -> Callable[[Any, Any], Any]:
+def _additive(operation: Callable[[Any, Any], Any], sign: int, verb: str) -> Callable[[Any, Any], Any]:
     def apply(a: Any, b: Any) -> Any:
         if isinstance(a, SCALARS) and isinstance(b, SCALARS):
-            return _tamed(operation(a, b))
+            if isinstance(a, Node) or isinstance(b, Node):
+                return algebra.combine([(a, ONE), (b, sign * ONE)])
+            return tamed(operation(a, b))
         if type(a) is Rows or type(b) is Rows:
             return by_row(apply, a, b)
         # An empty sum is the number 0, whatever the shape of its terms.
         if (axes(a), axes(b)) in ((0, 2), (2, 0)) and not (b if axes(a) else a) == 0:
             raise _mismatch(verb, a, b, "multiply the number by identity(d)")
-        return entrywise(operation, a, b, matrices=True)
+        return entrywise(apply, a, b, matrices=True)
 
     return apply
 
 
-add = _additive(operator.add, "add")
-subtract = _additive(operator.sub, "subtract")
+add = _additive(operator.add, 1, "add")
+subtract = _additive(operator.sub, -1, "subtract")
 
 
 def negate(a: Any) -> Any:
@@ -184,7 +184,7 @@ def negate(a: Any) -> Any:
 def multiply(a: Any, b: Any) -> Any:
     """The matrix product, except that two vectors multiply entry by entry."""
     if isinstance(a, SCALARS) and isinstance(b, SCALARS):
-        return _tamed(a * b)
+        return algebra.multiply([a, b]) if isinstance(a, Node) or isinstance(b, Node) else tamed(a * b)
     if type(a) is Rows or type(b) is Rows:
         return by_row(multiply, a, b)
     if 0 in (axes(a), axes(b)) or axes(a) == axes(b) == 1:
@@ -196,9 +196,14 @@ def multiply(a: Any, b: Any) -> Any:
     if (axes(a) == 2 or type(a) is Transposed) and axes(b) in (1, 2) and left.shape[-1] == right.shape[0]:
         spend(left.size * (right.shape[1] if right.ndim == 2 else 1) + 4)
         product = left @ right if left.size else ZERO
-        product = refilled(product, list(map(_tamed, entries(product))))
+        product = refilled(product, list(map(tamed, entries(product))))
         return Transposed(product) if type(a) is Transposed and right.ndim == 2 else product
     raise _mismatch("multiply", a, b, "transpose the vector: v'*A" if axes(a) == 1 else "")
+
+
+def scaled(value: Any, factor: Number) -> Any:
+    """Each entry of a value of any shape, times a number."""
+    return refilled(value, [algebra.multiply([entry, factor]) for entry in entries(value)])
 
 
 def contract(a: Any, b: Any) -> Any:
@@ -214,7 +219,9 @@ def divide(a: Any, b: Any) -> Any:
     if isinstance(a, SCALARS) and isinstance(b, SCALARS):
         if b == 0:
             raise NoValue("division by zero")
-        return _tamed(a / b if type(b) is not int else a / fmpq(b))
+        if isinstance(a, Node) or isinstance(b, Node):
+            return algebra.multiply([a, algebra.power(b, -ONE)])
+        return tamed(a / b if type(b) is not int else a / fmpq(b))
     if axes(b) == 2:
         raise Malformed("cannot divide by a matrix", "multiply by inv(A)")
     return entrywise(divide, a, b, matrices=True)
@@ -234,32 +241,14 @@ def power(a: Any, b: Any) -> Any:
 
 
 def _raised(base: Number, exponent: Number) -> Number:
-    times = as_whole(exponent)
-    if times == 0:
-        return ONE
-    if base == 0:
-        if fn.sign(exponent) < 0:
-            raise NoValue("division by zero")
-        return ZERO
-    if type(base) is Extended or type(exponent) is Extended:
-        return fn.exp(log(base) * exponent)
-    if times is None or times.bit_length() > 4 * fn.bits:
-        if base < 0:
-            raise Outside("a negative number is raised to a fractional power")
-        return (
-            exp(fn.log(base) * exponent)
-            if type(base) is arb and base.overlaps(arb.const_e())
-            else arb(base) ** arb(exponent)
-        )
-    if type(base) is fmpq and base.height_bits() * abs(times) <= _EXACT_BITS:
-        return base**times
-    return base * base if times == 2 else arb(base) ** times
-
-
-def log(x: Number) -> Number:
-    if x < 0:
-        raise Outside("the logarithm of a negative number is taken")
-    return fn.log(x)
+    if type(base) is arb and base.overlaps(arb.const_e()) and base.rad() <= arb.const_e().rad():
+        return algebra.exp(exponent)
+    if isinstance(exponent, Node) and is_whole(exponent):  # so the base may be negative
+        sizes = [algebra.valued(algebra.power, size, exponent) for size in (-base, ZERO, base)]
+        return algebra.branch(base, algebra.multiply([COS(exponent * fn.pi()), sizes[0]]), *sizes[1:])
+    if Extended in (type(base), type(exponent)) and (base == 0 or exponent == 0):
+        return ONE if exponent == 0 else ZERO if exponent > 0 else INF
+    return algebra.power(base, exponent)
 
 
 def transpose(a: Any) -> Any:

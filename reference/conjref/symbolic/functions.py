@@ -12,7 +12,18 @@ import numpy as np
 from flint import acb, arb, fmpq
 
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, fn
-from conjref.symbolic.algebra import Change, Expression, Variable, exp, known_sign, log, power, terms_of
+from conjref.symbolic.algebra import (
+    Branch,
+    Change,
+    Expression,
+    Product,
+    Sum,
+    Variable,
+    exp,
+    known_sign,
+    log,
+    power,
+)
 from conjref.symbolic.nodes import Formula, Node, interned
 from conjref.symbolic.numbers import HALF, ONE, ZERO, NoValue, Opaque, Outside, as_whole, constant, key_of
 from conjref.symbolic.ranges import ABOVE_ALL, BELOW_ALL, EVERYTHING, NOT_NEGATIVE, NOUGHT, Range
@@ -106,12 +117,18 @@ def minimum(values: Iterable[Formula]) -> Formula:
 
 def is_whole(x: Formula) -> bool:
     """Whether a formula's structure shows that its values are whole numbers."""
-    offset, terms = terms_of(x)
-    return as_whole(offset) is not None and all(
-        as_whole(weight) is not None
-        and (term.whole if isinstance(term, Variable) else type(term) is Apply and term.function is FLOOR)
-        for term, weight in terms
-    )
+    match x:
+        case Variable():
+            return x.whole
+        case Sum():
+            return all(map(is_whole, (x.offset, *x.weights, *x.args)))
+        case Product():
+            return all(is_whole(e) and e > 0 for e in x.exponents) and all(map(is_whole, x.args))
+        case Branch() | Maximum():
+            return all(map(is_whole, x.args[isinstance(x, Branch) :]))
+        case Apply():
+            return x.function is FLOOR
+    return as_whole(x) is not None
 
 
 def floor(x: Formula) -> Formula:

@@ -7,12 +7,13 @@ from typing import Any
 
 from flint import fmpq
 
-from conjcheck.audit.context import NoValue, Outside, trace, tracing
+from conjcheck.audit.context import attempt
 from conjcheck.audit.densities.distributions import Distribution, hull
-from conjcheck.audit.values import entries, finite, radius, refilled
+from conjcheck.audit.values import entries, finite, has_variables, radius, refilled
 from conjref.arithmetic import INF, NEG_INF, Extended, Number, bits_for, fn, working
 from conjref.errors import NotConverged
 from conjref.model import Domain
+from conjref.symbolic.numbers import NoValue, Opaque, Outside
 
 Function = Callable[[Any], Any]
 _FAR_BITS = 120
@@ -45,12 +46,14 @@ def _one_sided(f: Function, approach: Callable[[Number], Number]) -> Any:
 
 def _settled(f: Callable[[Number], list[Number]]) -> list[Number]:
     """Whole arguments, odd and even, of ever more bits, until the values stop moving."""
-    tolerance = fmpq(1, 10**trace.digits)
+    tolerance = fmpq(1, 10 ** attempt().digits)
     history: list[list[Number]] = []
     for count, factor in enumerate((1, 2, 4, 16, 64)):
-        bits = factor * (bits_for(trace.digits) + 20)
+        bits = factor * (bits_for(attempt().digits) + 20)
         with working(fn.bits + 3 * bits):
             history.append(list(map(finite, f(fmpq(2**bits + count)))))
+        if any(map(has_variables, history[-1])):
+            raise Opaque("a limit cannot be taken inside an integral")
         with suppress(NotConverged):
             return [_end(series, tolerance) for series in zip(*history, strict=True)]
     raise NotConverged("a limit does not settle")
@@ -71,8 +74,6 @@ def _end(series: tuple[Number, ...], tolerance: Number) -> Number:
 class _Limit(Distribution):
     """The limit of densities, point by point."""
 
-    plain = False
-
     def __init__(self, member: Callable[[Number], Distribution]) -> None:
         self._member = member
 
@@ -81,5 +82,4 @@ class _Limit(Distribution):
         return hull(*(self._member(fmpq(2**bits)).support for bits in (_FAR_BITS, _FAR_BITS + 1)))
 
     def log_kernel(self, x: Any) -> Number:
-        with tracing(switches=None):  # the members' supports move, and those branches end with them
-            return _settled(lambda big: [self._member(big).logpdf(x)])[0]
+        return _settled(lambda big: [self._member(big).logpdf(x)])[0]

@@ -1,29 +1,26 @@
-"""Derivatives, by differences over a tiny step with many digits to spare."""
+"""Derivatives: by the rules of calculus on a function's expression, or else by differences with digits to spare."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from math import comb
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from flint import fmpq
 
-from conjcheck.audit.context import Invalid, NoValue, Outside, trace, tracing
+from conjcheck.audit.context import Invalid, NotUnique, attempt
 from conjcheck.audit.syntax import Malformed
-from conjcheck.audit.values import axes, describe, entries, refilled
+from conjcheck.audit.values import axes, describe, entries, has_variables, refilled
 from conjref.arithmetic import Extended, Number, bits_for, fn, working
 from conjref.errors import NotConverged
+from conjref.numerics.derivatives import central_difference
+from conjref.symbolic.algebra import Variable, substitute
+from conjref.symbolic.calculus import slope
+from conjref.symbolic.nodes import Formula, Node
+from conjref.symbolic.numbers import NoValue, Opaque, Outside
 
 Function = Callable[[Any], Any]
 _MOST_BITS = 12_000
-
-
-@contextmanager
-def _sharper(digits: int) -> Iterator[None]:
-    if fn.bits + bits_for(digits) > _MOST_BITS:
-        raise NotConverged("a derivative of this order needs too many digits")
-    with working(fn.bits + bits_for(digits)), tracing(digits=trace.digits + digits):
-        yield
+_NEARBY = fmpq(1, 10**12)  # the share of itself by which a variable may move, so that signs near the point are known
 
 
 def derivative(f: Function, at: Any, order: int) -> Any:
@@ -33,7 +30,7 @@ def derivative(f: Function, at: Any, order: int) -> Any:
     if axes(at) is None or order != 1:
         raise Malformed(f"cannot differentiate {order} times by {describe(at)}", "write hessian(f, v) for a vector")
 
-    def partial(index: tuple[int, ...], *, symmetric: bool) -> Any:
+    def by_entry(index: tuple[int, ...], *, symmetric: bool) -> Any:
         def moved(t: Number) -> Any:
             change = np.zeros(at.shape, dtype=object)
             change[index] = t - at[index]
@@ -42,9 +39,9 @@ def derivative(f: Function, at: Any, order: int) -> Any:
         return _along(moved, at[index], 1)
 
     try:
-        slopes = [partial(index, symmetric=False) for index in np.ndindex(at.shape)]
+        slopes = [by_entry(index, symmetric=False) for index in np.ndindex(at.shape)]
     except Invalid:  # a covariance must stay symmetric
-        slopes = [partial(index, symmetric=True) for index in np.ndindex(at.shape)]
+        slopes = [by_entry(index, symmetric=True) for index in np.ndindex(at.shape)]
     if axes(slopes[0]) == 0:
         return refilled(at, slopes)
     if axes(slopes[0]) == axes(at) == 1:
@@ -52,28 +49,63 @@ def derivative(f: Function, at: Any, order: int) -> Any:
     raise Malformed(f"cannot differentiate {describe(slopes[0])} by {describe(at)}", "differentiate one entry")
 
 
-def _along(f: Function, at: Number, order: int) -> Any:
-    """Central differences at two steps, whose disagreement is the error."""
+def _along(f: Function, at: Formula, order: int) -> Any:
     if type(at) is Extended:
         raise NoValue("a derivative is taken at infinity")
-    places = trace.digits // 2 + 2
-    with _sharper(order * places):
+    if isinstance(at, Node):
+        x = Variable(*(end if end.is_finite() else None for end in (at.range.low, at.range.high)))
+    else:
+        reach = _NEARBY * (1 if fn.is_zero(at) else abs(at))
+        x = Variable(at - reach, at + reach)
+    try:
+        value = f(x)
+        return refilled(value, [_by_calculus(entry, x, at, order) for entry in entries(value)])
+    except Opaque:
+        if isinstance(at, Node):
+            raise
+    return _by_differences(f, at, order)
+
+
+def _by_calculus(formula: Formula, x: Variable, at: Formula, order: int) -> Formula:
+    """Where the formula branches at the point, the two sides must agree in every derivative up to this one."""
+    if type(formula) is Extended:
+        raise NoValue("a function is not finite where it is differentiated")
+    if isinstance(at, Node) or not isinstance(formula, Node) or formula.smooth:
+        for _ in range(order):
+            formula = slope(formula, x)
+        return substitute(formula, {x: at})
+    sides = [(own, substitute(formula, {x: own})) for own in (Variable(x.low, at), Variable(at, x.high))]
+    for step in range(order + 1):
+        sides = [(own, slope(part, own)) for own, part in sides] if step else sides
+        left, right = (substitute(part, {own: at}) for own, part in sides)
+        if Extended in (type(left), type(right)) or not (isinstance(left - right, Node) or fn.is_zero(left - right)):
+            raise NotUnique("a function has a jump or a kink where it is differentiated")
+    return right
+
+
+def _by_differences(f: Function, at: Number, order: int) -> Any:
+    """Central differences at two steps, whose disagreement is the error."""
+    places = attempt().digits // 2 + 2
+    if (bits := fn.bits + bits_for(order * places)) > _MOST_BITS:
+        raise NotConverged("a derivative of this order needs too many digits")
+    with working(bits), attempt().sharper(order * places):
         at = at if type(at) is fmpq else fn.middle(at)
         step = (abs(at) or 1) * fmpq(1, 10**places)
-        offsets = [[scale * (order - 2 * k) for k in range(order + 1)] for scale in (1, 2)]
-        try:
-            found = {offset: f(at + offset * step) for offset in {*offsets[0], *offsets[1]}}
-        except Outside as error:
-            raise NoValue(f"beside the point of a derivative, {error}") from None
-        columns = {offset: entries(value) for offset, value in found.items()}
-        slopes = []
-        for i in range(len(columns[order])):
-            fine, coarse = (
-                sum(columns[offset][i] * (-1) ** k * comb(order, k) for k, offset in enumerate(row))
-                / (width * step) ** order
-                for row, width in zip(offsets, (2, 4), strict=True)
-            )
-            if type(fine) is Extended or type(coarse) is Extended:
+
+        @cache
+        def value(steps: int) -> Any:
+            try:
+                found = f(at + steps * step)
+            except Outside as error:
+                raise NoValue(f"beside the point of a derivative, {error}") from None
+            if has_variables(found):
+                raise Opaque("a derivative inside an integral cannot be written down")
+            if any(type(entry) is Extended for entry in entries(found)):
                 raise NoValue("a function is not finite where it is differentiated")
-            slopes.append(fn.estimate(fine, fine - coarse))
-    return refilled(found[order], slopes)
+            return found
+
+        def column(scale: int, moves: tuple[int, ...]) -> Any:
+            return np.array(entries(value(scale * moves[0])), dtype=object)
+
+        fine, coarse = (central_difference(partial(column, scale), (0,) * order, [scale * step]) for scale in (1, 2))
+        return refilled(value(order), list(map(fn.estimate, fine, fine - coarse)))

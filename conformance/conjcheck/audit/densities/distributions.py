@@ -2,113 +2,155 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any
 
 from flint import fmpq
 
-from conjcheck.audit.context import Invalid, NoValue, Outside, side, spend, trace
-from conjcheck.audit.densities import measure
+from conjcheck.audit import values
+from conjcheck.audit.context import Invalid, attempt
+from conjcheck.audit.integration.integrals import FEW_POINTS, integral
+from conjcheck.audit.integration.variables import sampled, within
 from conjcheck.audit.syntax import Malformed
-from conjcheck.audit.values import ZERO, as_whole, describe, entries, refilled, scalar, shown
-from conjref.arithmetic import NEG_INF, Extended, Number, bits_for, fn, working
-from conjref.errors import InputError
+from conjcheck.audit.values import describe, entries, has_variables, refilled, scalar, shown
+from conjref.arithmetic import NEG_INF, UNDEFINED, Extended, bits_for, fn, working
+from conjref.errors import Divergent, InputError
 from conjref.model import Domain, Family, Integers, Interval, Product, Simplex
 from conjref.numerics.drawing import interior_point
+from conjref.symbolic.algebra import add, branch, exp, log
+from conjref.symbolic.nodes import Formula, Node, range_of
+from conjref.symbolic.numbers import ONE, ZERO, NoValue, Opaque, Outside
+from conjref.symbolic.tracing import traced
+from conjref.symbolic.work import spend
+
+MARGIN = 10**6  # a gap that rests on an estimated error must be this many times larger
+_NORMALISER_WORK = (0, 20_000, 1_000_000)  # by the number of axes of its quadrature
 
 
 class Distribution:
     support: Domain
-    plain = True  # made of the catalogue's densities alone
+    normalised = True  # log_kernel is meant to be the log density
+    trusted = False  # and its mass is known to be 1
     one_peak = False
-    normalised = True  # log_kernel is already the log density
 
-    def log_kernel(self, x: Any) -> Number:
-        """For `x` in the support."""
+    def log_kernel(self, x: Any) -> Formula:
+        """For `x` in the support. It may hold variables."""
         raise NotImplementedError
 
-    @cached_property
-    def log_mass(self) -> Number:
-        if self.normalised:
-            return ZERO
-        if (found := measure.log_mass(self.log_kernel, self.support, plain=self.plain)) is NEG_INF:
-            raise NoValue("a density is zero everywhere")
-        return found
-
-    def log_height(self, x: Any) -> Number:
-        """The log kernel at any point."""
-        x = conformed(x, self.support)
-        return self._once(x) if within(self.support, x) else NEG_INF
-
-    def _once(self, x: Any) -> Number:
-        """The log kernel, where it is not worth preparing for many evaluations."""
+    def _log_weight(self, x: Any) -> Formula:
+        """The log kernel as a part of a larger integrand."""
         return self.log_kernel(x)
 
-    def logpdf(self, x: Any) -> Number:
-        return -self.log_mass + self.log_height(x)
+    @cached_property
+    def _mass(self) -> Formula:
+        return integral(lambda x: exp(self._log_weight(x)), self.support)
 
-    def expect(self, f: Callable[[Any], Any]) -> Any:
-        """The mean of a function with values of any shape."""
-        like: list[Any] = []
+    @cached_property
+    def log_mass(self) -> Formula:
+        return ZERO if self.normalised else log_of_mass(self._mass, "a density is zero everywhere")
 
-        def moments(x: Any) -> list[Number]:
-            like[:] = [f(x)]
-            return entries(like[0])
+    def log_height(self, x: Any) -> Formula:
+        """The log kernel at any point."""
+        x = conformed(x, self.support)
+        return NEG_INF if (inside := within(self.support, x)) == 0 else add([log(inside), self.log_kernel(x)])
 
-        log_mass, means = self._means(moments)
-        if log_mass is NEG_INF:
-            raise NoValue("a density is zero everywhere")
-        if self.normalised and not self.plain and abs(log_mass) > 10**6 * log_mass.rad():
-            raise Outside(
-                f"a Density integrates to {shown(fn.exp(log_mass), 20)}, not 1; a Kernel is normalised for you"
-            )
-        return refilled(like[0], means)
+    def logpdf(self, x: Any) -> Formula:
+        return values.subtract(self.log_height(x), self.log_mass)
 
-    def _means(self, moments: measure.Moments) -> measure.Means:
-        return measure.means(self.log_kernel, self.support, moments, search=not self.one_peak)
+    def expect(self, f: Callable[[Any], Any], *, inner: bool = False, few: int = FEW_POINTS) -> Any:
+        """The mean of a function with values of any shape. None is zero. `inner` and `few` are as for `integral`."""
+
+        def weighted(x: Any) -> Any:
+            weight = exp(self._log_weight(x))
+            return None if weight == 0 or (value := f(x)) is None else values.scaled(value, weight)
+
+        scale = exp(-self.log_mass)
+        if self.normalised and not self.trusted:
+            self._require_unit_mass()
+        total = integral(weighted, self.support, inner=inner, few=few)
+        return None if total is None else values.scaled(total, scale)
+
+    def _require_unit_mass(self) -> None:
+        if not isinstance(mass := self._mass, Node) and abs(mass - 1) > MARGIN * values.radius(mass):
+            raise Outside(f"a Density integrates to {shown(mass, 20)}, not 1; a Kernel is normalised for you")
+
+    def tail(self, x: Formula, *, upper: bool) -> Formula:
+        """The probability of a value above `x`, or of one up to and including it."""
+        sides = (ZERO, ZERO, ONE) if upper else (ONE, ONE, ZERO)
+        return self.expect(lambda t: branch(values.subtract(scalar(t, "a random variable"), x), *sides))
+
+
+def log_of_mass(mass: Formula, if_zero: str) -> Formula:
+    if type(mass) is Extended:
+        raise Divergent("a kernel has no finite integral")
+    if mass is None or mass == 0:
+        raise NoValue(if_zero)
+    return log(mass)
 
 
 class Named(Distribution):
     """A member of one of the catalogue's families, of which no closed form is used."""
 
-    one_peak = True
+    trusted = one_peak = True
 
     def __init__(self, family: type[Family], parameters: dict[str, Any]) -> None:
         if any(type(entry) is Extended for value in parameters.values() for entry in entries(value)):
             raise Invalid(f"{family.__name__} is given a parameter that is not finite")
         self._work = 12 + sum(2 * getattr(value, "size", 0) for value in parameters.values())
         spend(2 * self._work)
+        self._member, self._penalty = family(**parameters), ZERO
+        self._moves = any(map(has_variables, parameters.values()))
         try:
-            self._member = family(**parameters).validate()
+            if self._moves:
+                self._penalty = branch(self._validity(), UNDEFINED, UNDEFINED, ZERO)
+            else:
+                self._member.validate()
         except InputError as error:
             raise Invalid(f"in {family.__name__}, {error}") from None
         self.support = self._member.support()
         if self.support == Simplex(1):
             raise Invalid(f"{family.__name__} needs two classes or more")
         if family.quadrature_axes:
-            spend(20_000 if isinstance(self.support, Interval) else 1_000_000)
-            with working(bits_for(trace.digits + 12)):
-                self._member.log_density(interior_point(self.support))
+            if self._moves:
+                raise Opaque(f"the parameters of {family.__name__} cannot depend on the variable of an integral")
+            spend(_NORMALISER_WORK[family.quadrature_axes])
+            with working(bits_for(attempt().digits + 12)):
+                _ = self._log_normaliser
 
-    def log_kernel(self, x: Any) -> Number:
+    def _validity(self) -> Formula:
+        """1 where parameters that depend on variables are valid. A vector or matrix is tried at one point."""
+        member, valid = self._member, ONE
+        scope = SimpleNamespace(**{**member.dims(), **member.given})
+        for p in member.parameters.values():
+            for name in member.given.keys() & set(p.names):
+                domain, value = p.domain_in(scope), member.given[name]
+                valid *= fmpq(int(domain.contains(sampled(value)))) if domain.shape else within(domain, value)
+                if valid == 0:
+                    raise InputError(f"{name} is outside its domain")
+        return valid
+
+    @cached_property
+    def _log_normaliser(self) -> Formula:
+        return traced(self._member.log_normaliser) if self._moves else self._member.log_normaliser()
+
+    def log_kernel(self, x: Any) -> Formula:
         spend(self._work)
-        if trace.switches is not None:
-            for kink in getattr(self._member, "breaks", tuple)():
-                side(x - kink, self._member.id)
-        return self._member.log_density(x)
+        return add([traced(self._member.log_kernel, x), -self._log_normaliser, self._penalty])
 
 
 class Stated(Distribution):
     """A density, or a kernel, given by its own expression."""
 
-    plain = False
-
     def __init__(self, height: Callable[[Any], Any], support: Domain, *, normalised: bool) -> None:
         self._height, self.support, self.normalised = height, support, normalised
 
-    def log_kernel(self, x: Any) -> Number:
-        if (height := scalar(self._height(x), "a density")) < 0:
-            raise Outside(f"a density is negative at {shown(x, 6)}")
-        return measure.logged(height)
+    def log_kernel(self, x: Any) -> Formula:
+        height = scalar(self._height(x), "a density")
+        if range_of(height).high < 0:
+            raise Outside("a density is negative" + ("" if has_variables(x) else f" at {shown(x, 6)}"))
+        if not isinstance(height, Node) or height.range.low >= 0:
+            return log(height)
+        return log(height) + branch(height, UNDEFINED, ZERO, ZERO)
 
 
 def conformed(x: Any, domain: Domain) -> Any:
@@ -118,25 +160,10 @@ def conformed(x: Any, domain: Domain) -> Any:
             return tuple(map(conformed, x, domain.parts))
     elif getattr(x, "shape", ()) == domain.shape and (domain.shape or describe(x) == "a number"):
         return x
-    like = interior_point(domain)
+    like = interior_point(domain) if domain.shape or isinstance(domain, Product) else ZERO
     if describe(x) == "a distribution" or not len(entries(x)) == len(entries(like)) == 1:
         raise Malformed(f"a point of this distribution is {describe(like)}, not {describe(x)}")
     return refilled(like, entries(x))
-
-
-def within(domain: Domain, x: Any) -> bool:
-    """Like `contains`, but an integral learns where the answer changes."""
-    if isinstance(domain, Product):
-        return all([within(part, entry) for part, entry in zip(domain.parts, x, strict=True)])  # noqa: C419
-    if not isinstance(domain, Interval | Integers):
-        return not any(type(entry) is Extended for entry in entries(x)) and domain.contains(x)
-    if type(x) is Extended:
-        return False
-    above = 1 if domain.low is None else side(x - domain.low, "low")
-    below = 1 if domain.high is None else side(domain.high - x, "high")
-    if isinstance(domain, Interval):
-        return above >= (not domain.closed_low) and below >= (not domain.closed_high)
-    return min(above, below) >= 0 and (trace.between_integers or as_whole(x) is not None or x == fn.floor(x))
 
 
 def hull(a: Domain, b: Domain) -> Domain:

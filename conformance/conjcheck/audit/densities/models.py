@@ -1,23 +1,23 @@
 """A model's joint density, and the posteriors, predictives and evidence that follow by Bayes' rule."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from flint import fmpq
 
-from conjcheck.audit.context import NoValue, trace, tracing
-from conjcheck.audit.densities import measure
-from conjcheck.audit.densities.distributions import Distribution, hull, within
-from conjcheck.audit.densities.kernels import fit, fit_student
+from conjcheck.audit.densities.distributions import Distribution, log_of_mass
+from conjcheck.audit.integration.integrals import integral
+from conjcheck.audit.integration.variables import space_of, within
 from conjcheck.audit.syntax import Malformed, Node
-from conjcheck.audit.values import ZERO, Code, Env, describe
-from conjref.arithmetic import INF, NEG_INF, Number, fn
-from conjref.errors import Divergent, NotConverged
-from conjref.model import Domain, Interval, Product
-from conjref.numerics.drawing import Source, draw
+from conjcheck.audit.values import Code, Env, describe
+from conjref.arithmetic import INF, NEG_INF, Extended, fn
+from conjref.model import Counts, Domain, Integers, Interval, Product
+from conjref.symbolic.algebra import add, exp, log
+from conjref.symbolic.functions import maximum, minimum
+from conjref.symbolic.nodes import Formula, variables_of
+from conjref.symbolic.numbers import Opaque, constant
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Line:
         support = self.distribution(env).support
         return dict(zip(self.slots, support.parts if len(self.slots) > 1 else [support], strict=True))  # type: ignore[attr-defined]
 
-    def log_density(self, env: Env, *, inside: bool, scaled: bool) -> Number:
+    def log_density(self, env: Env, *, inside: bool, scaled: bool) -> Formula:
         """`inside`: the point is known to be in the support. Unless `scaled`, a constant factor may be left out."""
         point = env[self.slots[0]] if len(self.slots) == 1 else tuple(env[slot] for slot in self.slots)
         if not self.index:
@@ -51,22 +51,22 @@ class Line:
             groups = [(self.distribution(env, row), [x]) for row, x in enumerate(point)]
         else:
             groups = [(self.distribution(env), list(point))] if len(point) else []
-        total = ZERO
+        terms = []
         for law, xs in groups:
             # Observations were checked for shape when they were drawn, and an interval holds all if it holds the ends.
-            tested = [min(xs), max(xs)] if len(xs) > 2 and isinstance(law.support, Interval) else xs
-            if not inside and not all([within(law.support, x) for x in tested]):  # noqa: C419
-                total = NEG_INF  # the other observations still show where their supports end
-            if total is not NEG_INF:
-                total += sum(map(law.log_kernel, xs)) - (law.log_mass * len(xs) if scaled and not law.normalised else 0)
-        return total
+            tested = [minimum(xs), maximum(xs)] if len(xs) > 2 and isinstance(law.support, Interval) else xs
+            terms += [] if inside else [log(within(law.support, x)) for x in tested]
+            if NEG_INF in terms:
+                return NEG_INF
+            terms += map(law.log_kernel, xs)
+            terms += [-law.log_mass * len(xs)] if scaled else []
+        return add(terms)
 
 
 @dataclass(frozen=True)
 class Model:
     lines: tuple[Line, ...] = ()
     observed: frozenset[str] = frozenset()
-    plain: bool = True
     names: Mapping[str, str] = field(default_factory=dict)  # each variable, and its slot
 
     @property
@@ -86,35 +86,33 @@ class Model:
                 lines.append(line)
         return lines[::-1]
 
-    def log_evidence(self, env: Env) -> Number:
-        try:
-            return Joint(self, self.ancestry(list(self.observed)), self.observed, scaled=True).log_marginal(env)
-        except Divergent:
-            trace.diverged = True
-            return INF
+    def log_evidence(self, env: Env) -> Formula:
+        mass = Joint(self, self.ancestry(list(self.observed)), self.observed, scaled=True).mass(env)
+        return INF if type(mass) is Extended else log(mass)
 
 
 class Joint:
     """The product of some lines' densities, with every variable that is not `held` integrated out."""
 
     def __init__(self, model: Model, lines: list[Line], held: frozenset[str], *, scaled: bool) -> None:
-        self.lines, self.plain = lines, model.plain
-        variables = {slot for line in model.lines for slot in line.slots}
         # A normaliser matters only if it depends on an unknown.
-        self._terms = [(line, held.isdisjoint(line.slots), scaled or bool(line.free & variables)) for line in lines]
+        self._terms = [
+            (line, held.isdisjoint(line.slots), scaled or bool(line.free & model.variables)) for line in lines
+        ]
         self._loose = [(line, slot) for line in lines for slot in reversed(line.slots) if slot not in held]
 
-    def log_marginal(self, env: Env, depth: int = 0) -> Number:
+    def mass(self, env: Env, depth: int = 0, *, inner: bool = False) -> Formula:
         if depth == len(self._loose):
-            total = ZERO
+            terms = []
             for line, inside, scaled in self._terms:
-                total += line.log_density(env, inside=inside, scaled=scaled)
-                if total is NEG_INF and trace.switches is None:
+                terms.append(line.log_density(env, inside=inside, scaled=scaled))
+                if terms[-1] is NEG_INF:
                     break
-            return total
+            return exp(add(terms))
         line, slot = self._loose[depth]
-        domain = line.domains(env)[slot]
-        return measure.log_mass(lambda x: self.log_marginal({**env, slot: x}, depth + 1), domain, plain=self.plain)
+        return integral(
+            lambda x: self.mass({**env, slot: x}, depth + 1, inner=True), line.domains(env)[slot], inner=inner
+        )
 
 
 class Conditional(Distribution):
@@ -123,58 +121,65 @@ class Conditional(Distribution):
     normalised = False
 
     def __init__(self, model: Model, env: Env, wanted: tuple[str, ...], given: frozenset[str]) -> None:
-        self._env, self._wanted, self.plain = env, wanted, model.plain
-        self._lines, self._given = model.ancestry([*wanted, *given]), given
+        self._env, self._wanted, self._given = env, wanted, given
+        self._lines = model.ancestry([*wanted, *given])
         self._joint = Joint(model, self._lines, given | set(wanted), scaled=False)
-        self._whole = Joint(model, model.ancestry(list(given)) if model.plain else self._lines, given, scaled=False)
-        supports = [hull(a, b) for a, b in zip(self._supports("a"), self._supports("b"), strict=True)]
+        self._whole = Joint(model, self._lines, given, scaled=False)
+        supports = self._supports()
         self.support = supports[0] if len(supports) == 1 else Product(tuple(supports))
 
-    def _supports(self, seed: str) -> list[Domain]:
-        """Those of the wanted variables, with each unknown at some value that it can take."""
-        env, source = dict(self._env), Source(seed)
+    def _supports(self) -> list[Domain]:
+        """Those of the wanted variables, wide enough for every value of the unknowns."""
+        env, unknowns = dict(self._env), set()
         found: dict[str, Domain] = {}
-        with tracing(switches=None):
-            for line in self._lines:
-                if not line.index:
-                    found |= (domains := line.domains(env))
-                    env |= {slot: draw(domains[slot], source, {}) for slot in line.slots if slot not in self._given}
+        needed = {*self._wanted, *(slot for line in self._lines if not line.index for slot in line.free)}
+        for line in self._lines:
+            if not line.index and needed & set(line.slots):
+                found |= {slot: _widened(domain, unknowns) for slot, domain in self._domains(line, env).items()}
+                for slot in set(line.slots) - self._given:
+                    env[slot], variables, _ = space_of(found[slot])
+                    unknowns.update(variables)
         return [found[slot] for slot in self._wanted]
 
-    def _raw(self, x: Any) -> Number:
-        point = dict(zip(self._wanted, x if len(self._wanted) > 1 else [x], strict=True))
-        return self._joint.log_marginal(self._env | point)
+    def _domains(self, line: Line, env: Env) -> dict[str, Domain]:
+        """A line that cannot be read with variables for its unknowns is read at the values that were drawn."""
+        try:
+            return line.domains(env)
+        except Opaque:
+            return {slot: _unbounded(domain) for slot, domain in line.domains(self._env).items()}
+
+    def _at(self, x: Any) -> Env:
+        return self._env | dict(zip(self._wanted, x if len(self._wanted) > 1 else [x], strict=True))
+
+    def log_kernel(self, x: Any) -> Formula:
+        return log(self._joint.mass(self._at(x)))
+
+    def _log_weight(self, x: Any) -> Formula:
+        return log(self._joint.mass(self._at(x), inner=True))
 
     @cached_property
-    def _stand_in(self) -> Callable[[Any], Number] | None:
-        """The same kernel with no integral inside it, if it has a known shape."""
-        with tracing(switches=None), suppress(Divergent):
-            if self.plain and measure.is_smooth(self._raw, self.support):
-                return found.log_f if (found := fit(self._raw, self.support)) else fit_student(self._raw, self.support)
-        return None
+    def log_mass(self) -> Formula:
+        return log_of_mass(self._whole.mass(self._env), "the data are impossible under the model")
 
-    @property
-    def one_peak(self) -> bool:  # type: ignore[override]
-        return self._stand_in is not None
 
-    def log_kernel(self, x: Any) -> Number:
-        return (self._stand_in or self._raw)(x)
+def _widened(domain: Domain, unknowns: set[Any]) -> Domain:
+    """With each end that moves with an unknown as far out as it goes."""
 
-    def _means(self, moments: measure.Moments) -> measure.Means:
-        """The total mass is known by another route, so it shows whether a peak was missed."""
-        with suppress(NotConverged):
-            found = measure.means(self.log_kernel, self.support, moments, search=False)
-            if self.one_peak or fn.is_zero(found[0] - self.log_mass):
-                return found
-        return measure.means(self.log_kernel, self.support, moments, search=True)
+    def outermost(end: Formula, side: int) -> Formula:
+        if unknowns.isdisjoint(variables_of(end)):
+            return end
+        bound = (end.range.low, end.range.high)[side]
+        return None if not bound.is_finite() else fmpq(fn.floor(bound)) if domain.discrete else constant(bound)
 
-    def _once(self, x: Any) -> Number:
-        return self.log_kernel(x) if trace.integrating and trace.switches is None else self._raw(x)
+    if isinstance(domain, Counts):
+        return domain if unknowns.isdisjoint(variables_of(domain.total)) else Counts(domain.size)
+    if isinstance(domain, Interval | Integers):
+        return replace(domain, low=outermost(domain.low, 0), high=outermost(domain.high, 1))
+    return domain
 
-    @cached_property
-    def log_mass(self) -> Number:
-        with tracing(switches=None):
-            found = self._whole.log_marginal(self._env)
-        if found is NEG_INF:
-            raise NoValue("the data are impossible under the model")
-        return found
+
+def _unbounded(domain: Domain) -> Domain:
+    """A domain of the same kind, whose ends hold whatever the parameters are."""
+    if isinstance(domain, Integers):
+        return domain if domain.labels else Integers(min(domain.low, fmpq(0)))
+    return Interval() if isinstance(domain, Interval) else domain

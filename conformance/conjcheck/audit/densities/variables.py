@@ -1,42 +1,109 @@
 """The distribution of a formula of random variables, such as X + Y, perhaps given an event or other variables."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from conjcheck.audit import values
-from conjcheck.audit.densities.distributions import Distribution
+from conjcheck.audit.densities.distributions import Distribution, log_of_mass
 from conjcheck.audit.densities.models import Line
-from conjcheck.audit.values import ONE, Code, Env
+from conjcheck.audit.integration.integrals import FEW_POINTS
+from conjcheck.audit.integration.nodes import dirac
+from conjcheck.audit.integration.variables import is_zero, space_of
+from conjcheck.audit.syntax import Malformed
+from conjcheck.audit.values import Code, Env, axes, describe, entries, stacked, whole
 from conjref.arithmetic import fn
 from conjref.errors import NotConverged
-from conjref.model import REAL
+from conjref.model import COUNT, REAL, Domain, Integers, Interval, Matrix, Product, Vector
+from conjref.symbolic.algebra import exp, log, multiply
+from conjref.symbolic.functions import is_whole
+from conjref.symbolic.nodes import Formula, range_of
+from conjref.symbolic.numbers import ONE, Opaque
 
 
 class Derived(Distribution):
     """`lines` give the variables. Those that are `held` keep their values. `event` is 1 where it occurs."""
 
-    support = REAL
+    trusted = True
 
     def __init__(self, lines: list[Line], env: Env, value: Code, held: frozenset[str], event: Code | None) -> None:
-        self._lines, self._env, self._value, self._held, self._event = lines, env, value, held, event
+        self._env, self._value, self._event = env, value, event
+        self._loose = [line for line in lines if not held.issuperset(line.slots)]
+        moving = {slot for line in self._loose for slot in line.slots}
+        self._likelihood = [line for line in lines if line not in self._loose and line.free & moving]
+        if any(held & set(line.slots) for line in self._loose):
+            raise NotConverged("one part of a compound variable cannot be given; give each part a line of its own")
 
-    def log_kernel(self, x: Any) -> Any:
-        raise NotConverged("the density of a formula of random variables is not known")
+    def _draws(self) -> list[tuple[Line, int]]:
+        """Each line, and each row of one that is data."""
+        rows = whole(self._env["n"], "n") if any(line.index for line in self._loose) else 0
+        return [(line, row) for line in self._loose for row in (range(rows) if line.index else [0])]
 
-    def _total(self, f: Code, env: Env, depth: int = 0) -> Any:
-        if depth == len(self._lines):
-            return values.multiply(f(env), self._event(env)) if self._event else f(env)
-        line = self._lines[depth]
-        if line.slots[0] in self._held:
-            weight = fn.exp(line.log_density(env, inside=False, scaled=True))
-            return values.multiply(weight, self._total(f, env, depth + 1))
+    def _start(self) -> Env:
+        return self._env | {line.slots[0]: stacked([]) for line in self._loose if line.index}
 
-        def inner(x: Any) -> Any:
-            point = dict(zip(line.slots, x if len(line.slots) > 1 else [x], strict=True))
-            return self._total(f, env | point, depth + 1)
+    def _total(self, f: Code) -> Any:
+        """The integral of a function of the variables, times the density of what is given."""
+        draws = self._draws()
+        few = FEW_POINTS if len(draws) < 3 else 0  # point by point, the cost would multiply with each variable
 
-        return line.distribution(env).expect(inner)
+        def over(env: Env, depth: int) -> Any:
+            if depth == len(draws):
+                densities = (exp(line.log_density(env, inside=False, scaled=True)) for line in self._likelihood)
+                weight = multiply([*densities, *entries(self._event(env) if self._event else ONE)])
+                return None if weight == 0 else values.scaled(f(env), weight)
+            line, row = draws[depth]
+            law = line.distribution(env, row)
+            return law.expect(lambda x: over(_with(env, line, x), depth + 1), inner=depth > 0, few=few)
 
-    def expect(self, f: Callable[[Any], Any]) -> Any:
-        total = self._total(lambda env: f(self._value(env)), self._env)
-        return values.divide(total, self._total(lambda env: ONE, self._env)) if self._held or self._event else total
+        return over(self._start(), 0)
+
+    @cached_property
+    def _scale(self) -> Formula:
+        if not self._likelihood and not self._event:
+            return ONE
+        return exp(-log_of_mass(self._total(lambda env: ONE), "what is given has probability zero"))
+
+    def expect(self, f: Callable[[Any], Any], *, inner: bool = False, few: int = FEW_POINTS) -> Any:
+        scale = self._scale
+        return values.scaled(self._total(lambda env: f(self._value(env))), scale)
+
+    @cached_property
+    def _formula(self) -> Any:
+        """The value, with a variable for each random one."""
+        env = self._start()
+        for line, row in self._draws():
+            env = _with(env, line, space_of(line.distribution(env, row).support).point)
+        return self._value(env)
+
+    @cached_property
+    def support(self) -> Domain:  # type: ignore[override]
+        try:
+            return _holding(self._formula)
+        except Opaque:  # as for an entry that a random variable picks
+            return REAL
+
+    def log_kernel(self, x: Any) -> Formula:
+        point = is_zero if self.support.discrete else dirac
+        return log(self.expect(lambda y: multiply(point(a - b) for a, b in zip(entries(y), entries(x), strict=True))))
+
+
+def _with(env: Env, line: Line, x: Any) -> Env:
+    if line.index:
+        return env | {line.slots[0]: stacked([*env[line.slots[0]], x])}
+    return env | dict(zip(line.slots, x if len(line.slots) > 1 else [x], strict=True))
+
+
+def _holding(value: Any) -> Domain:
+    """A domain that holds every value of a formula."""
+    if type(value) is tuple:
+        return Product(tuple(map(_holding, value)))
+    if axes(value) is None:
+        raise Malformed(f"{describe(value)} has no distribution that can be compared", "take a vector or an entry")
+    if axes(value):
+        entry = COUNT if all(is_whole(x) and range_of(x).low >= 0 for x in entries(value)) else REAL
+        return Vector(len(value), entry) if axes(value) == 1 else Matrix(len(value), Vector(value.shape[1], entry))
+    low, high = (end if end.is_finite() else None for end in (range_of(value).low, range_of(value).high))
+    if is_whole(value):
+        return Integers(*(None if end is None else fn.number(fn.floor(end)) for end in (low, high)))
+    return Interval(low, high)

@@ -8,8 +8,6 @@ from typing import Any
 from flint import fmpq
 
 from conjcheck.audit import values
-from conjcheck.audit.context import side, spend
-from conjcheck.audit.densities import measure
 from conjcheck.audit.densities.asymptotics import limit
 from conjcheck.audit.densities.derivatives import derivative
 from conjcheck.audit.densities.distributions import Stated
@@ -17,12 +15,18 @@ from conjcheck.audit.densities.maxima import highest
 from conjcheck.audit.evaluation import functions, operators
 from conjcheck.audit.evaluation.compiler import Compiler, Form, Scope, require_arguments
 from conjcheck.audit.evaluation.sets import SignedIntegers, compile_kind, normal_form
+from conjcheck.audit.integration.integrals import integral
 from conjcheck.audit.syntax import Malformed, Node, call, number
-from conjcheck.audit.values import ONE, ZERO, Code, Env, as_whole, describe, scalar, whole
-from conjref.arithmetic import INF, NEG_INF, Extended, Number, fn
+from conjcheck.audit.values import Code, Env, describe, has_variables, scalar, whole
+from conjref.arithmetic import INF, NEG_INF, Extended, Number
 from conjref.model import Domain, Integers, Interval, Product
+from conjref.symbolic.algebra import exp, known_sign, log
+from conjref.symbolic.functions import is_whole
+from conjref.symbolic.numbers import ONE, ZERO, Opaque, as_whole
+from conjref.symbolic.work import spend
 
 Bound = Callable[[Env], Callable[[Any], Any]]
+_LATER_INTEGRAL = "integral "  # over a later variable of the same call, which no claim can name
 _LONGEST_SUM = 5_000  # more terms than this are summed as an integral where they can be
 
 
@@ -48,7 +52,8 @@ def _outermost(node: Node) -> tuple[Node, Node]:
         return body, Node("in", (first, Node("..", tuple(later), span=node.span)), span=node.span)
     if len(later) == 1 and first.op == "name":
         return body, Node("in", (first, later[0]), span=node.span)
-    return replace(node, args=(body, *later)) if later else body, first
+    word = _LATER_INTEGRAL if BINDERS[node.text] is _integral else node.text
+    return replace(node, args=(body, *later), text=word) if later else body, first
 
 
 def _ranged(node: Node, example: str) -> tuple[Node, Node, Node]:
@@ -80,25 +85,28 @@ def _domain(compiler: Compiler, variable: Node, kind: Node, scope: Scope) -> Cod
 
 
 def _integral(compiler: Compiler, node: Node, scope: Scope) -> Code:
+    inner = node.text == _LATER_INTEGRAL
     body, variable, kind = _ranged(node, f"{node.text}(f(x), x in 0..inf)")
     f = bound(compiler, body, variable, scope)
     if kind.op != "..":
         domain = _domain(compiler, variable, kind, scope)
-        return lambda env: _over(f(env), domain(env))
+        return lambda env: _over(f(env), domain(env), inner=inner)
     low, high = (compiler.code(end, scope) for end in kind.args)
 
-    def run(env: Env) -> Number:
+    def run(env: Env) -> Any:
         a, b = scalar(low(env), "an end"), scalar(high(env), "an end")
-        if a is b or not (sign := side(b - a, "ends")):
-            return ZERO
-        first, last = (None if type(end) is Extended else end for end in (a, b)[::sign])
-        return _over(f(env), Interval(first, last)) * sign
+        sign = 0 if a is b else known_sign(values.subtract(b, a))
+        parts = []
+        for direction in (1, -1) if sign is None else (sign,) if sign else ():  # moving ends may pass each other
+            first, last = (None if type(end) is Extended else end for end in (a, b)[::direction])
+            parts.append(values.scaled(_over(f(env), Interval(first, last), inner=inner), direction * ONE))
+        return reduce(values.add, parts) if parts else ZERO
 
     return run
 
 
-def _over(f: Callable[[Any], Any], domain: Domain) -> Number:
-    return measure.signed_integral(lambda x: scalar(f(x), "an integrand"), domain)
+def _over(f: Callable[[Any], Any], domain: Domain, *, inner: bool = False) -> Any:
+    return ZERO if (found := integral(f, domain, inner=inner)) is None else found
 
 
 def _series(compiler: Compiler, node: Node, scope: Scope) -> Code:
@@ -152,19 +160,24 @@ def _run_series(word: str, f: Callable[[Any], Any], low: Number, high: Number) -
         split = ZERO if high is INF else high
         parts = _run_series(word, lambda k: f(-k), -split, INF), _run_series(word, f, split + 1, high)
         return (values.add if word == "sum" else values.multiply)(*parts)
+    if has_variables((low, high)) and word != "vector":
+        if not all(end is INF or is_whole(end) for end in (low, high)):
+            raise Opaque("the end of a sum depends on a variable that is not a whole number")
+        return _long_series(word, f, Integers(low, None if high is INF else high))
     first = whole(low, "the start of a range")
     last = None if high is INF and word != "vector" else whole(high, "the end of a range")
     if word != "vector" and (last is None or last - first > _LONGEST_SUM):
-        domain = Integers(fmpq(first), None if last is None else fmpq(last))
-        return (
-            _over(f, domain) if word == "sum" else fn.exp(_over(lambda k: values.log(scalar(f(k), "a factor")), domain))
-        )
+        return _long_series(word, f, Integers(fmpq(first), None if last is None else fmpq(last)))
     assert last is not None
     spend(2 * max(last - first, 0))
     terms = [f(fmpq(k)) for k in range(first, last + 1)]
     if word == "vector":
         return operators.listed(*terms)
     return reduce(values.add, terms, ZERO) if word == "sum" else reduce(values.multiply, terms, ONE)
+
+
+def _long_series(word: str, f: Callable[[Any], Any], domain: Integers) -> Any:
+    return _over(f, domain) if word == "sum" else exp(_over(lambda k: log(scalar(f(k), "a factor")), domain))
 
 
 def _stated(compiler: Compiler, node: Node, scope: Scope) -> Code:
@@ -180,7 +193,7 @@ def _extremum(compiler: Compiler, node: Node, scope: Scope) -> Code:
     body, variable, kind = _ranged(node, f"{node.text}(f(x), x in positive)")
     domain, f = _domain(compiler, variable, kind, scope), bound(compiler, body, variable, scope)
     sign = 1 if node.text == "argmax" else -1
-    return lambda env: highest(lambda x: scalar(f(env)(x), "the function") * sign, domain(env))
+    return lambda env: highest(lambda x: values.multiply(scalar(f(env)(x), "the function"), sign * ONE), domain(env))
 
 
 def _derivative(compiler: Compiler, node: Node, scope: Scope) -> Code:
@@ -215,7 +228,7 @@ def _limit(compiler: Compiler, node: Node, scope: Scope) -> Code:
 
 
 BINDERS: dict[str, Form] = {
-    **dict.fromkeys(("integral", "integrate"), _integral),
+    **dict.fromkeys(("integral", "integrate", _LATER_INTEGRAL), _integral),
     **dict.fromkeys(("sum", "prod", "product", "vector"), _series),
     **dict.fromkeys(("Density", "Kernel"), _stated),
     **dict.fromkeys(("argmax", "argmin"), _extremum),

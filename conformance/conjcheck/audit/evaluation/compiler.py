@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb
 
-from conjcheck.audit.context import NoValue, spend, trace
+from conjcheck.audit.context import attempt
 from conjcheck.audit.densities.models import Model
 from conjcheck.audit.evaluation import operators
 from conjcheck.audit.evaluation.functions import CONSTANTS, FUNCTIONS
@@ -19,6 +19,8 @@ from conjcheck.audit.values import Code, Env
 from conjref.arithmetic import Number, exact, fn
 from conjref.errors import InputError
 from conjref.limits import MAX_EXPONENT
+from conjref.symbolic.numbers import NoValue
+from conjref.symbolic.work import spend
 
 Scope: TypeAlias = dict[str, str]  # each name, and the slot of an Env that holds its value
 
@@ -231,7 +233,7 @@ class Compiler:
         last: list[Any] = [None, (), None]
 
         def run(env: Env) -> Any:
-            stamp, inputs = (trace.attempt, trace.digits, fn.bits), [env.get(slot) for slot in slots]
+            stamp, inputs = (attempt(), attempt().digits, fn.bits), [env.get(slot) for slot in slots]
             if stamp != last[0] or not all(map(is_, inputs, last[1])):
                 last[:] = stamp, inputs, code(env)
             return last[2]

@@ -3,17 +3,18 @@
 from functools import partial
 from typing import Any
 
-from conjcheck.audit.densities.distributions import Named
+from conjcheck.audit.densities.distributions import Distribution, Named
 from conjcheck.audit.evaluation import operators
 from conjcheck.audit.evaluation.binders import BINDERS
 from conjcheck.audit.evaluation.compiler import Compiler, Form, Scope, require_arguments
 from conjcheck.audit.evaluation.conditionals import MODEL_FORMS
 from conjcheck.audit.evaluation.variables import CONDITIONALS, QUANTITY_FORMS
 from conjcheck.audit.syntax import Malformed, Node, misspelt
-from conjcheck.audit.values import Code, Env, axes, describe, entrywise
+from conjcheck.audit.values import Code, Env, axes, describe, entrywise, has_variables
 from conjref import catalogue
-from conjref.arithmetic import fn
 from conjref.model import Domain, Family
+from conjref.symbolic.algebra import valued
+from conjref.symbolic.numbers import Opaque
 
 
 def _named(family: type[Family], compiler: Compiler, node: Node, scope: Scope) -> Code:
@@ -59,9 +60,13 @@ def _choice(compiler: Compiler, node: Node, scope: Scope) -> Code:
     condition, first, second = (compiler.code(arg, scope) for arg in node.args)
 
     def run(env: Env) -> Any:
-        if axes(met := condition(env)) == 0:
+        met = condition(env)
+        if not has_variables(met) and axes(met) == 0:
             return first(env) if operators.truth(met) else second(env)
-        return entrywise(lambda test, a, b: b if fn.is_zero(test) else a, met, first(env), second(env))
+        options = [valued(code, env) if has_variables(met) else code(env) for code in (first, second)]
+        if any(isinstance(option, Distribution) for option in options) and has_variables(met):
+            raise Opaque("a choice of distribution cannot depend on the variable of an integral")
+        return entrywise(operators.chosen, met, *options, matrices=True)
 
     return run
 

@@ -5,23 +5,28 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from flint import fmpq
+from flint import arb, fmpq
 
 from conjcheck.audit import values
-from conjcheck.audit.context import side, spend, trace
 from conjcheck.audit.evaluation.functions import FUNCTIONS
 from conjcheck.audit.syntax import Malformed
-from conjcheck.audit.values import ONE, ZERO, Code, Env, Rows, Transposed, axes, describe, entries, entrywise, whole
+from conjcheck.audit.values import Code, Env, Rows, Transposed, axes, describe, entries, entrywise, whole
 from conjref.arithmetic import Extended, Number, fn
+from conjref.symbolic.algebra import Branch, add, branch, factors_of, multiply
+from conjref.symbolic.functions import is_whole
+from conjref.symbolic.nodes import Node
+from conjref.symbolic.numbers import ONE, ZERO, as_whole
+from conjref.symbolic.work import spend
 
 # The signs of left minus right at which each comparison is true.
 SIGNS = {"==": (0,), "=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 
 
 def _compare(op: str, a: Number, b: Number) -> Number:
-    gap = ZERO if a is b and type(a) is Extended else a - b
-    tied = type(gap) is not Extended and not trace.integrating and fn.is_zero(values.finite(gap))
-    return ONE if side(ZERO if tied and op in ("==", "=", "!=") else gap, op) in SIGNS[op] else ZERO
+    gap = ZERO if a is b and type(a) is Extended else values.subtract(a, b)
+    if op in ("==", "=", "!=") and isinstance(gap, arb) and fn.is_zero(values.finite(gap)):
+        gap = ZERO
+    return branch(gap, *(ONE if sign in SIGNS[op] else ZERO for sign in (-1, 0, 1)))
 
 
 def truth(value: Any) -> bool:
@@ -29,14 +34,48 @@ def truth(value: Any) -> bool:
     return all(entry != 0 for entry in entries(value))
 
 
+def _indicator(x: Number) -> Number:
+    if not isinstance(x, Node):
+        return fmpq(int(x != 0))
+    return x if is_whole(x) and x.range.low >= 0 and x.range.high <= 1 else branch(x, ONE, ZERO, ONE)
+
+
+def _denial(x: Number) -> Number:
+    """A sum of disjoint cases, never a difference, so that a tiny probability keeps its digits."""
+    factors = factors_of(x := _indicator(x))[1]
+    if not factors or not all(
+        type(base) is Branch and set(map(as_whole, base.args[1:])) <= {0, 1} for base, _ in factors
+    ):
+        return branch(x, ZERO, ONE, ZERO)
+    parts = [base for base, _ in factors]
+    return add(multiply([*parts[:k], branch(p.args[0], *(1 - v for v in p.args[1:]))]) for k, p in enumerate(parts))
+
+
+def _both(a: Number, b: Number) -> Number:
+    return _indicator(a) * _indicator(b)
+
+
+def _either(a: Number, b: Number) -> Number:
+    if isinstance(a, Node):
+        return branch(a, ONE, _indicator(b), ONE)
+    return ONE if a != 0 else _indicator(b)
+
+
 def connect(needs_all: bool, parts: list[Code], env: Env) -> Any:
     """`and` or `or`, entry by entry. Once a number settles it, the later parts need not have values."""
     result = ONE if needs_all else ZERO
     for part in parts:
-        result = entrywise(lambda a, b: fmpq((all if needs_all else any)((a != 0, b != 0))), result, part(env))
-        if axes(result) == 0 and (result != 0) != needs_all:
+        result = entrywise(_both if needs_all else _either, result, part(env))
+        if axes(result) == 0 and result == (0 if needs_all else 1):
             break
     return result
+
+
+def chosen(test: Number, first: Number, second: Number) -> Number:
+    """The first where the test is met, and the second elsewhere."""
+    if type(test) is Branch and not any(isinstance(value, Node) for value in test.args[1:]):
+        return branch(test.args[0], *(second if value == 0 else first for value in test.args[1:]))
+    return branch(test, first, second, first) if isinstance(test, Node) else second if fn.is_zero(test) else first
 
 
 def listed(*parts: Any) -> Any:
@@ -44,6 +83,8 @@ def listed(*parts: Any) -> Any:
     kinds = {describe(part) for part in parts}
     if kinds <= {"a number"} or (len(kinds) == 1 and axes(parts[0]) == 1):
         return np.array(parts, dtype=object)
+    if kinds == {"a distribution"}:
+        return parts
     if all(axes(part) == 2 for part in parts):
         return Rows(parts)
     if all(type(part) is Rows for part in parts):
@@ -89,7 +130,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "neg": values.negate,
     "'": values.transpose,
     "!": FUNCTIONS["factorial"][2],
-    "not": partial(entrywise, lambda a: fmpq(a == 0)),
+    "not": partial(entrywise, _denial),
     "list": listed,
     "tuple": lambda *parts: parts,
     **{op: partial(entrywise, partial(_compare, op), matrices=True) for op in SIGNS},

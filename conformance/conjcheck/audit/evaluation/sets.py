@@ -10,9 +10,10 @@ from conjcheck.audit.context import Invalid
 from conjcheck.audit.evaluation.compiler import Compiler, Scope, located, require_arguments
 from conjcheck.audit.limits import MAX_DIMENSION, MAX_LENGTH
 from conjcheck.audit.syntax import Malformed, Node, call, name, nearest
-from conjcheck.audit.values import ONE, ZERO, Code, Env, scalar, whole
+from conjcheck.audit.values import Code, Env, has_variables, scalar, whole
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Array, Number, fn
 from conjref.model import REAL, Circle, Domain, Integers, Interval, Matrix, PositiveDefinite, Simplex, Vector
+from conjref.symbolic.numbers import ONE, ZERO
 
 
 @dataclass(frozen=True)
@@ -134,10 +135,11 @@ _SHAPED: dict[str, Callable[[int, Vector], Domain]] = {
 def _between(word: str, low: Any, high: Any) -> Domain:
     """With no word, the closed interval."""
     low, high = scalar(low, "an end"), scalar(high, "an end")
-    if UNDEFINED in (low, high) or not (low <= high if word == "integers" else low < high):
+    moves = has_variables((low, high))
+    if UNDEFINED in (low, high) or not (moves or (low <= high if word == "integers" else low < high)):
         raise Invalid("a set is empty")
     low, high = (None if end is INF or end is NEG_INF else end for end in (low, high))
     if word != "integers":
         return Interval(low, high, not word, not word)
-    low, high = (end if end is None else fmpq(whole(end, "an end")) for end in (low, high))
+    low, high = (end if end is None or has_variables(end) else fmpq(whole(end, "an end")) for end in (low, high))
     return SignedIntegers(None, high) if low is None else Integers(low, high)

@@ -8,7 +8,7 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from conjcheck.audit.context import NoValue, trace, tracing
+from conjcheck.audit.context import Context
 from conjcheck.audit.evaluation.operators import truth
 from conjcheck.audit.repair.edits import edits
 from conjcheck.audit.results import Counterexample, Repair
@@ -21,6 +21,7 @@ from conjcheck.audit.syntax.typeset import formula, text
 from conjcheck.audit.values import Env, axes, entries, shown
 from conjref.arithmetic import Extended, exact, to_text
 from conjref.errors import NotCertified
+from conjref.symbolic.numbers import NoValue
 
 Failure = tuple[Env, Outcome]
 _SHRINKING, _REGION, _REPAIR = 1_000_000, 2_000_000, 5_000_000
@@ -28,31 +29,31 @@ _SCREENING_DIGITS = 15
 
 
 @contextmanager
-def _allowing(work: int) -> Iterator[None]:
+def _allowing(context: Context, work: int) -> Iterator[None]:
     """A search that runs out of work has found nothing."""
-    with tracing(limit=trace.work + work), suppress(NotCertified):
+    with context.meter.limited(context.meter.done + work), suppress(NotCertified):
         yield
 
 
-def _kind(problem: Problem, env: Env, digits: int) -> str:
+def _kind(problem: Problem, env: Env, context: Context) -> str:
     try:
-        return outcome_at(problem, env, digits).kind
+        return outcome_at(problem, env, context).kind
     except Malformed:
         return "silent"
 
 
-def rounded(problem: Problem, failure: Failure, digits: int) -> Failure:
+def rounded(problem: Problem, failure: Failure, context: Context) -> Failure:
     """The same kind of failure at a simpler point: small sizes first, and then fewer digits."""
     sampler, sized = Sampler(problem), any(symbol.size for symbol in problem.symbols)
 
     def failing(env: Env | None) -> Failure | None:
         with suppress(Malformed):
-            if env is not None and (outcome := outcome_at(problem, env, digits)).kind == "differs":
+            if env is not None and (outcome := outcome_at(problem, env, context)).kind == "differs":
                 no_worse = not isinstance(outcome.gap.left, str) and not isinstance(outcome.gap.right, str)  # type: ignore[union-attr]
                 return (env, outcome) if no_worse and outcome.reason in ("", failure[1].reason) else None
         return None
 
-    with _allowing(_SHRINKING):
+    with _allowing(context, _SHRINKING):
         sizes = [(1, 1), (2, 1), (1, 2), (2, 2), (3, 2), (3, 3)] if sized else [(1, 1)] * 2
         for regime in (ROUND, SMALL_ROUND):
             for k, (length, dimension) in enumerate(size for size in sizes for _ in range(2)):
@@ -106,7 +107,7 @@ def _conditions(problem: Problem, env: Env) -> Iterator[Node]:
     yield from (Node("==", pair) for pair in pairs)
 
 
-def region(problem: Problem, failure: Failure, seed: int, digits: int) -> str:
+def region(problem: Problem, failure: Failure, context: Context) -> str:
     """Each condition named was checked as a claim of its own."""
     found: list[Node] = []
     failures = [failure[0]]
@@ -117,44 +118,47 @@ def region(problem: Problem, failure: Failure, seed: int, digits: int) -> str:
     def outside() -> list[Node]:
         return [Node("not", (condition,)) for condition in found]
 
-    with _allowing(_REGION):
+    with _allowing(context, _REGION):
         sampler = Sampler(problem)
         for k in range(4):
             env = sampler.point(Recipe(f"region {k}", MIXED))
-            failures += [env] if env is not None and _kind(problem, env, digits) == "differs" else []
+            failures += [env] if env is not None and _kind(problem, env, context) == "differs" else []
         for condition in _conditions(problem, failure[0]):
             with suppress(Malformed, NoValue):
                 narrowed = assuming(condition)
                 if any(all(truth(one.met.run(env)) for one in narrowed.assumptions) for env in failures):
                     continue
                 env = Sampler(assuming(condition, *outside())).point(Recipe("region", GENERIC, 3, 2), attempts=2)
-                if env is None or _kind(problem, env, digits) != "agrees":
+                if env is None or _kind(problem, env, context) != "agrees":
                     continue
-                if (finding := decide(narrowed, seed, digits, brief=True)).holds:
+                if (finding := decide(narrowed, context, brief=True)).holds:
                     found.append(condition)
                 failures += [finding.failure[0]] if finding.failure else []
     if not 0 < len(found) <= 3:
         return ""
     words = text(Node("or", tuple(found)) if len(found) > 1 else found[0]).replace("==", "=")
-    with _allowing(_REGION):
+    with _allowing(context, _REGION):
         rest = assuming(*outside())
         tried = (Sampler(rest).point(Recipe(f"rest {k}", (GENERIC, MIXED, WIDE)[k % 3])) for k in range(15))
-        if all(env is None or _kind(problem, env, digits) != "agrees" for env in tried):
+        if all(env is None or _kind(problem, env, context) != "agrees" for env in tried):
             return f"only when {words}"
     return f"when {words}"
 
 
-def repair(problem: Problem, failure: Failure, seed: int, digits: int) -> Repair | None:
+def repair(problem: Problem, failure: Failure, context: Context) -> Repair | None:
     """The first edit that mends the counterexample and then holds as a claim of its own."""
-    with _allowing(_REPAIR):
+    with _allowing(context, _REPAIR):
         witnesses = [failure[0]]
         for edit in edits(problem.reading):
             with suppress(Malformed):
                 edited = Problem(edit.reading, others)
-                if all(outcome_at(edited, env, min(digits, _SCREENING_DIGITS)).kind == "agrees" for env in witnesses):
-                    if (finding := decide(edited, seed, digits)).holds:
+                if all(
+                    outcome_at(edited, env, replace(context, digits=_SCREENING_DIGITS)).kind == "agrees"
+                    for env in witnesses
+                ):
+                    if (finding := decide(edited, context)).holds:
                         return Repair(edit.description, formula(edit.formula))
                     witnesses += [finding.failure[0]] if finding.failure else []
-            if trace.work > trace.limit:
+            if context.meter.done > context.meter.limit:
                 break
     return None

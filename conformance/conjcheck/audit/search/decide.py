@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Literal
+from typing import Any, Literal
 
-from conjcheck.audit.context import NoValue, TooMuchWork, Trace, trace, tracing
+from conjcheck.audit.context import Attempt, Context
 from conjcheck.audit.limits import MAX_WORK, MAX_WORK_AT_POINT
 from conjcheck.audit.search.comparison import Gap, OneSided, Precision, Tie
 from conjcheck.audit.search.descent import tightest
@@ -15,11 +15,16 @@ from conjcheck.audit.search.problem import Problem
 from conjcheck.audit.search.regimes import WIDE, Regime
 from conjcheck.audit.syntax import Malformed
 from conjcheck.audit.values import Env, shown
-from conjref.arithmetic import RationalBalls, bits_for, fn, working
+from conjref.arithmetic import bits_for, fn, working
 from conjref.errors import Imprecise, InputError, NotCertified
+from conjref.symbolic.numbers import NoValue
+from conjref.symbolic.tracing import Tracing
+from conjref.symbolic.work import Meter, TooMuchWork
 
 _SPARE_DIGITS = 5
 _LEVELS = ((1, 1), (2, 2), (4, 8), (4, 32))  # times the digits asked of integrals, and times the bits
+_CLOSER, _CLOSER_LOOK = (3, 6), 100_000  # the same for sides that look like zero, and the work allowed for it
+_THOROUGH_POINTS = 2
 _MOST_POINTS = 200
 _MORE_POINTS = ((400_000, _MOST_POINTS), (2_500_000, 24))  # while the work is under so much, up to so many points
 _DEAR = 12_000_000  # past this, only the first four points and the edges are tried
@@ -31,11 +36,12 @@ _DRAWING_WORK = 1_500_000
 class Outcome:
     """At one point. It is `silent` where the formula has no value, and `unknown` where we could not find it."""
 
-    kind: Literal["agrees", "differs", "silent", "diverges", "unknown"]
+    kind: Literal["agrees", "differs", "silent", "diverges", "imprecise", "unknown"]
     reason: str = ""
     gap: Gap | None = None
     estimated: bool = False
     excusable: bool = False
+    digits: int = 0  # to which the sides agree
 
 
 def _base_bits(digits: int) -> int:
@@ -43,36 +49,57 @@ def _base_bits(digits: int) -> int:
 
 
 @contextmanager
-def judging(digits: int) -> Iterator[None]:
-    """The arithmetic and the fresh trace under which one claim is compiled and tried."""
-    with working(_base_bits(digits), RationalBalls), tracing(**vars(Trace(limit=MAX_WORK, digits=digits))):
-        yield
+def judging(seed: int, digits: int) -> Iterator[Context]:
+    """The arithmetic and the context under which one claim is compiled and tried."""
+    context = Context(seed, digits, Meter(MAX_WORK))
+    with working(_base_bits(digits), Tracing), context.meter.running(), Attempt(digits).running():
+        yield context
 
 
-def outcome_at(problem: Problem, env: Env, digits: int, most_work: int = MAX_WORK_AT_POINT) -> Outcome:
-    """The precision is raised until the sides agree to `digits` or are seen to differ."""
-    with tracing(limit=min(trace.limit, trace.work + most_work)):
-        for level, (more_digits, more_bits) in enumerate(_LEVELS):
-            trace.attempt += 1
-            trace.diverged = False
-            precision = Precision(digits, fn.estimates, level)
-            try:
-                with working(_base_bits(digits) * more_bits), tracing(digits=(digits + _SPARE_DIGITS) * more_digits):
-                    gap = problem.test(env, precision)
-            except Imprecise as error:
-                doubt = Outcome("unknown", str(error), excusable=isinstance(error, Tie) and precision.estimated)
-                if precision.estimated and level >= (1 if isinstance(error, Tie) else 2):
-                    break
-                continue
-            except (NoValue, ZeroDivisionError) as error:
-                silent = Outcome("silent", str(error), error.gap if isinstance(error, OneSided) else None, True)
-                return Outcome("diverges", _DIVERGES) if trace.diverged else silent
-            except (NotCertified, InputError, OverflowError) as error:
-                return Outcome("unknown", str(error))
-            if gap:
-                return Outcome("differs", _DIVERGES * trace.diverged, gap, precision.estimated or trace.diverged)
-            return Outcome("diverges", _DIVERGES) if trace.diverged else Outcome("agrees")
-    return doubt
+def outcome_at(
+    problem: Problem, env: Env, context: Context, most_work: int = MAX_WORK_AT_POINT, *, thorough: bool = False
+) -> Outcome:
+    """The precision is raised until the sides agree to the context's digits or are seen to differ.
+
+    If `thorough`, Monte Carlo gives a second opinion, and sides that look like zero are worked out to many more digits.
+    """
+    meter = context.meter
+    with meter.limited(min(meter.limit, meter.done + most_work)):
+        for level, factors in enumerate(_LEVELS):
+            before = meter.done
+            outcome, precision = _attempted(problem, env, context.digits, level, factors, thorough)
+            if outcome.kind != "imprecise":
+                break
+            if precision.estimated and level >= (1 if outcome.excusable else 2):
+                break
+        if thorough and outcome.kind == "agrees" and precision.near_zero:
+            with meter.limited(min(meter.limit, meter.done + _CLOSER_LOOK + 4 * (meter.done - before))):
+                closer = _attempted(problem, env, context.digits, level, _CLOSER, False)[0]
+            outcome = closer if closer.kind == "differs" else outcome
+    return replace(outcome, kind="unknown") if outcome.kind == "imprecise" else outcome
+
+
+def _attempted(
+    problem: Problem, env: Env, digits: int, level: int, factors: tuple[int, int], second_opinion: bool
+) -> tuple[Outcome, Precision]:
+    attempt = Attempt((digits + _SPARE_DIGITS) * factors[0], second_opinion and level == 0)
+    precision = Precision(digits, fn.estimates, level)
+    try:
+        with working(_base_bits(digits) * factors[1]), attempt.running():
+            gap = problem.test(env, precision)
+    except Imprecise as error:
+        kind: Any = "unknown" if attempt.reached else "imprecise"
+        return Outcome(kind, str(error), excusable=isinstance(error, Tie) and precision.estimated), precision
+    except (NoValue, ZeroDivisionError) as error:
+        silent = Outcome("silent", str(error), error.gap if isinstance(error, OneSided) else None, True)
+        return Outcome("diverges", _DIVERGES) if attempt.diverged else silent, precision
+    except (NotCertified, InputError, OverflowError, RecursionError) as error:
+        return Outcome("unknown", str(error)), precision
+    if gap:
+        reason = _DIVERGES if attempt.diverged else ""
+        return Outcome("differs", reason, gap, precision.estimated or attempt.diverged), precision
+    agrees = Outcome("agrees", digits=min(digits, attempt.reached or digits))
+    return Outcome("diverges", _DIVERGES) if attempt.diverged else agrees, precision
 
 
 _DIVERGES = "an integral or sum diverges"
@@ -80,6 +107,7 @@ _DIVERGES = "an integral or sum diverges"
 
 @dataclass
 class Finding:
+    digits: int
     points: int = 0
     failure: tuple[Env, Outcome] | None = None
     doubts: list[str] = field(default_factory=list)  # any of these keeps the claim from holding
@@ -99,20 +127,21 @@ def _place(problem: Problem, env: Env) -> str:
     return f" (at {place if len(place) < 200 else place[:196] + '...'})" if place else ""
 
 
-def _drawn(problem: Problem, seed: int, sampler: Sampler, brief: bool) -> Iterator[tuple[Recipe, Env]]:
+def _drawn(problem: Problem, context: Context, sampler: Sampler, brief: bool) -> Iterator[tuple[Recipe, Env]]:
     """Distinct points, for as long as the work done allows more."""
-    first, more = recipes(problem, seed)
-    start, drawing = trace.work, 0
+    meter = context.meter
+    first, more = recipes(problem, context.seed)
+    start, drawing = meter.done, 0
     seen: set[str] = set()
     for tried, recipe in enumerate(chain(first, more)):
-        wanted = not brief and any(trace.work - start < work and len(seen) < most for work, most in _MORE_POINTS)
+        wanted = not brief and any(meter.done - start < work and len(seen) < most for work, most in _MORE_POINTS)
         if (tried >= len(first) and not wanted) or tried > _MOST_POINTS * 1.3 or (tried > 40 and not seen):
             return
-        if tried >= 4 and not recipe.pushes and trace.work - start > _DEAR:
+        if tried >= 4 and not recipe.pushes and meter.done - start > _DEAR:
             continue
-        before = trace.work
+        before = meter.done
         env = sampler.point(recipe)
-        drawing += trace.work - before
+        drawing += meter.done - before
         if env is not None and (key := repr(env)) not in seen:
             seen.add(key)
             yield recipe, env
@@ -120,35 +149,39 @@ def _drawn(problem: Problem, seed: int, sampler: Sampler, brief: bool) -> Iterat
             return
 
 
-def points(problem: Problem, seed: int, sampler: Sampler, brief: bool) -> Iterator[tuple[Recipe, Env]]:
+def points(problem: Problem, context: Context, sampler: Sampler, brief: bool) -> Iterator[tuple[Recipe, Env]]:
     """Those that are drawn, and then those where each inequality is tightest."""
     ordinary = []
-    for recipe, env in _drawn(problem, seed, sampler, brief):
+    for recipe, env in _drawn(problem, context, sampler, brief):
         ordinary += [env] * (not recipe.regime.remote)
         yield recipe, env
     for margin in problem.margins:
-        for env in tightest(sampler, margin, ordinary[:30]):
+        for env in tightest(sampler, margin, ordinary[:30], context.meter):
             if not any(env is start for start in ordinary):
                 yield Recipe("tightest", Regime(remote=True)), env
 
 
-def decide(problem: Problem, seed: int, digits: int, *, brief: bool = False) -> Finding:
+def decide(problem: Problem, context: Context, *, brief: bool = False) -> Finding:
     """Stops at the first point where the sides differ. Raises Malformed if the claim makes no sense at one."""
-    finding, sampler, ordinary, dearest, unknown = Finding(), Sampler(problem), [], 0, 0
+    finding, sampler, ordinary, dearest, unknown = Finding(context.digits), Sampler(problem), [], 0, 0
+    meter = context.meter
     poles: list[tuple[Env, Outcome]] = []
-    with tracing(limit=min(trace.limit, trace.work + MAX_WORK)):
+    with meter.limited(min(meter.limit, meter.done + MAX_WORK)):
         try:
-            for recipe, env in points(problem, seed, sampler, brief):
-                remote, before = recipe.regime.remote, trace.work
+            for recipe, env in points(problem, context, sampler, brief):
+                remote, before = recipe.regime.remote, meter.done
                 most_work = min(MAX_WORK_AT_POINT, 150_000 + 4 * dearest) if remote else MAX_WORK_AT_POINT
                 try:
-                    outcome = outcome_at(problem, env, digits, most_work)
+                    thorough = finding.points < _THOROUGH_POINTS and not brief
+                    outcome = outcome_at(problem, env, context, most_work, thorough=thorough)
+                    if outcome.kind == "differs" and outcome.estimated and not thorough:
+                        outcome = outcome_at(problem, env, context, thorough=True)
                 except Malformed as error:
                     if finding.points:
                         error.args = (f"{error}{_place(problem, env)}",)
                         error.suggestion = "rule such points out with an assumption"
                     raise
-                dearest = dearest if remote else max(dearest, trace.work - before)
+                dearest = dearest if remote else max(dearest, meter.done - before)
                 if outcome.kind == "differs" and not (outcome.reason and remote and recipe.regime is not WIDE):
                     finding.failure = env, outcome
                     return finding
@@ -156,7 +189,7 @@ def decide(problem: Problem, seed: int, digits: int, *, brief: bool = False) -> 
                     ordinary.append(outcome.kind)
                     poles += [(env, outcome)] if outcome.kind == "silent" and outcome.gap else []
                 if outcome.kind == "agrees":
-                    finding.points += 1
+                    finding.points, finding.digits = finding.points + 1, min(finding.digits, outcome.digits)
                     continue
                 excused = remote or (outcome.excusable and not recipe.regime.pool and not recipe.pushes)
                 spared = outcome.kind == "silent" or (outcome.kind == "unknown" and excused)

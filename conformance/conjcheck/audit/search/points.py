@@ -1,29 +1,32 @@
 """Points that meet a claim's assumptions: spread over sizes and magnitudes, and pushed to edges and branches."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import count, pairwise, product
 from typing import NamedTuple
 
 from flint import fmpq
 
-from conjcheck.audit.context import Invalid, NoValue, PastLimit, spend
-from conjcheck.audit.densities.breaks import root, whole_root
+from conjcheck.audit.context import Invalid, PastLimit
 from conjcheck.audit.evaluation.compiler import Term
 from conjcheck.audit.evaluation.operators import truth
 from conjcheck.audit.limits import MAX_DIMENSION, MAX_LENGTH
 from conjcheck.audit.search.problem import Assumption, Problem, Symbol
 from conjcheck.audit.search.regimes import EXTREME, GENERIC, MIXED, SPECIAL, WIDE, Picker, Regime
-from conjcheck.audit.values import ONE, ZERO, Env, axes, shown
-from conjref.arithmetic import Extended, Number, exact
-from conjref.errors import Imprecise
+from conjcheck.audit.values import Env, axes, shown
+from conjref.arithmetic import Extended, Number, exact, fn, working
+from conjref.errors import Imprecise, NotConverged
 from conjref.model import Integers, Interval
+from conjref.numerics.roots import positive_root
+from conjref.symbolic.numbers import ONE, ZERO, NoValue
+from conjref.symbolic.work import spend
 
 _LENGTHS = (5, 1, 2, 3, 8, 2, 4, 1, 3, 13, 6)
 _DIMENSIONS = (2, 1, 3, 2, 1, 2, 3)
 _CYCLE = (GENERIC, MIXED, GENERIC, SPECIAL, WIDE, EXTREME, MIXED, SPECIAL, EXTREME, WIDE, MIXED, WIDE)
 _LADDER = [ZERO, *(exact(f"{sign}1e{power}") for sign in "+-" for power in (-30, -9, -3, -1, 0, 1, 2, 3, 6, 9, 30))]
 _ATTEMPTS, _PUSHING_ATTEMPTS = 40, 6
+_EDGE_BITS = 48
 
 
 class Push(NamedTuple):
@@ -213,8 +216,8 @@ class _Draft:
         crossed = [(a, b) for (a, at_a), (b, at_b) in pairwise(known) if at_a * at_b < 0]
         if crossed:
             a, b = self.picker.choice(crossed)
-            with suppress(TypeError):  # the gap has no value somewhere between
-                edges = [whole_root(gap, a, b) if domain.discrete else _short(root(gap, a, b, 60)), *edges]
+            with suppress(TypeError, NotConverged, Imprecise):  # the gap has no value somewhere between
+                edges = [(_last_before if domain.discrete else _edge)(gap, a, b), *edges]
         for edge in edges:
             if domain.discrete:
                 steps = [fmpq(size) for size in (0 if symbol.size else int(push.offset), 1, 0, 2)]
@@ -227,6 +230,26 @@ class _Draft:
                     yield x
 
 
-def _short(x: Number) -> Number:
-    """A root that was found by iteration, as a decimal of 12 digits."""
-    return x if type(x) is fmpq or not x.is_exact() else exact(shown(x, 12))
+def _edge(gap: Callable[[Number], Number], a: Number, b: Number) -> Number:
+    """Where a value changes sign between two points: exactly if it is linear, and otherwise to 12 digits."""
+    first, second = gap(a), gap(b)
+    if type(x := a - first * (b - a) / (second - first)) is fmpq and gap(x) == 0:
+        return x
+    bits = fn.bits
+
+    def rising(odds: Number) -> Number:
+        with working(bits):
+            return gap(exact(shown(a + (b - a) * odds / (1 + odds), 40))) * fn.sign(second)
+
+    with working(_EDGE_BITS):
+        odds = positive_root(rising, 1)
+    return exact(shown(a + (b - a) * odds.mid() / (1 + odds.mid()), 12))
+
+
+def _last_before(gap: Callable[[Number], Number], a: Number, b: Number) -> Number:
+    """The last whole number before a value changes sign."""
+    is_positive = gap(a) > 0
+    while b - a > 1:
+        middle = fmpq(((a + b) / 2).floor())
+        a, b = (middle, b) if (gap(middle) > 0) == is_positive else (a, middle)
+    return a

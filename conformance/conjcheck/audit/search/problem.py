@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from conjcheck.audit.context import Invalid
-from conjcheck.audit.densities.distributions import conformed, within
+from conjcheck.audit.densities.distributions import conformed
 from conjcheck.audit.densities.models import Line, Model
 from conjcheck.audit.evaluation.compiler import Compiler, Term
 from conjcheck.audit.evaluation.forms import distribution_calls, forms
 from conjcheck.audit.evaluation.reading import Reading
 from conjcheck.audit.evaluation.sets import compile_kind, is_shaped, sizes_in
 from conjcheck.audit.evaluation.variables import CONDITIONALS
+from conjcheck.audit.integration.variables import within
 from conjcheck.audit.search.regimes import Picker
 from conjcheck.audit.search.relations import Test, compile_test
 from conjcheck.audit.syntax import COMPARISONS, ORDERINGS, Malformed, Node, name
@@ -74,7 +75,7 @@ class Symbol:
         except Malformed as error:
             raise error.placed(self.lines[0].node) from None
         # Given data stay, whatever an unknown was drawn to be.
-        if not self.given and not within(_open(support), value):
+        if not self.given and within(_open(support), value) == 0:
             raise Invalid(f"the model does not allow this value of {self.slot.rstrip('[]')}")
         return value
 
@@ -200,8 +201,7 @@ def _model(compiler: Compiler, reading: Reading, model: str, names: dict[str, st
         if early := [word for word, slot in names.items() if slot in law.free - earlier]:
             raise Malformed(f"{early[0]} is used before its own line", "put that line first", node)
         lines.append(Line(node, tuple(names[word] for word in words), law.run, law.free, index))
-    own = any(part.text in ("Density", "Kernel") for tree in _trees(reading) for part in tree.walk())
-    return Model(tuple(lines), frozenset(names[word] for word in observed), not own, names)
+    return Model(tuple(lines), frozenset(names[word] for word in observed), names)
 
 
 def _treated_as_observed(reading: Reading, compiler: Compiler) -> frozenset[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from flint import fmpq
 
 from conjcheck.audit.evaluation.sets import Symmetric
-from conjcheck.audit.values import ONE, ZERO, identity
+from conjcheck.audit.values import identity
 from conjref.arithmetic import Number, fn
 from conjref.model import (
     COUNT,
@@ -23,6 +23,7 @@ from conjref.model import (
     Simplex,
     Vector,
 )
+from conjref.symbolic.numbers import ONE, ZERO
 
 T = TypeVar("T")
 

@@ -7,18 +7,20 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from conjcheck.audit.context import Invalid, NoValue, Outside, trace
+from conjcheck.audit.context import Invalid, NotUnique, attempt
 from conjcheck.audit.densities.distributions import Distribution, Stated
 from conjcheck.audit.evaluation.binders import bound
 from conjcheck.audit.evaluation.compiler import Compiler
 from conjcheck.audit.evaluation.operators import SIGNS, truth
-from conjcheck.audit.search.comparison import Gap, OneSided, Precision, Tie, between_distributions
+from conjcheck.audit.search.comparison import Gap, OneSided, Precision, Tie
+from conjcheck.audit.search.distributions import between_distributions
 from conjcheck.audit.syntax import COMPARISONS, Malformed, Node
 from conjcheck.audit.syntax.typeset import text
 from conjcheck.audit.values import Code, Env, axes, describe, divide, entries, scalar, shown
 from conjref.arithmetic import UNDEFINED, Extended, Number
 from conjref.errors import Divergent, Imprecise
 from conjref.numerics.drawing import interior_point
+from conjref.symbolic.numbers import NoValue, Outside
 
 Test: TypeAlias = Callable[[Env, Precision], Gap | None]
 Others: TypeAlias = Callable[[Env, list[str]], list[Env]]
@@ -94,7 +96,7 @@ def _sides(left: Code, right: Code, env: Env) -> tuple[Any, Any] | Gap:
         try:
             found.append(code(env))
         except Divergent:
-            trace.diverged = True
+            attempt().diverged = True
             found.append(UNDEFINED)
         except NoValue as error:
             found.append(error)
@@ -102,7 +104,12 @@ def _sides(left: Code, right: Code, env: Env) -> tuple[Any, Any] | Gap:
     for missing, other in ((a, b), (b, a)):
         if isinstance(missing, NoValue):
             law = isinstance(other, Distribution)
-            if isinstance(other, NoValue) or other is UNDEFINED or (isinstance(missing, Invalid) and not law):
+            if (
+                isinstance(missing, NotUnique)
+                or isinstance(other, NoValue)
+                or other is UNDEFINED
+                or (isinstance(missing, Invalid) and not law)
+            ):
                 raise NoValue(str(missing))
             shown_other = "a distribution" if law else other
             gap = Gap(*(f"none: {side}" if side is missing else shown_other for side in found))
@@ -137,7 +144,7 @@ def _compared(op: str, left: Code, right: Code, env: Env, precision: Precision) 
         return None if op == "!=" else gap
     pairs = _paired(a, b)
     one_sided = any(UNDEFINED in (x, y) and (type(x) is Extended) != (type(y) is Extended) for x, y in pairs)
-    if op in ("==", "=") and trace.diverged and one_sided:
+    if op in ("==", "=") and attempt().diverged and one_sided:
         return Gap(a, b)
     signs: list[int | None] = []
     doubt = None
@@ -175,7 +182,7 @@ def _printed(left: Code, right: Code, slack: list[Number], env: Env, precision: 
         return sides
     pairs = _paired(*sides)
     for (value, printed), half in zip(pairs, slack * (len(pairs) // len(slack)), strict=True):
-        if value is UNDEFINED and trace.diverged:
+        if value is UNDEFINED and attempt().diverged:
             return Gap(*sides)
         if precision.sign(value, printed + half) == 1 or precision.sign(value, printed - half) == -1:
             return Gap(*sides)

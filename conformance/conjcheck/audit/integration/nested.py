@@ -1,0 +1,112 @@
+"""The last resorts, for integrals in several variables that no rule reduces to one."""
+
+from collections.abc import Callable
+from itertools import permutations
+
+from conjcheck.audit.context import attempt
+from conjcheck.audit.integration import second_opinion
+from conjcheck.audit.integration.nodes import Dirac, Pending
+from conjcheck.audit.integration.terms import Irreducible, Term, product_of
+from conjcheck.audit.integration.variables import is_single
+from conjref.arithmetic import NEG_INF, Extended, Number, fn
+from conjref.errors import Divergent, NotConverged
+from conjref.integrate import integrate
+from conjref.integrate.series import series
+from conjref.model import Interval
+from conjref.symbolic.algebra import Branch, Exp, Variable, exp, factors_of, multiply, power, substitute, terms_of
+from conjref.symbolic.calculus import is_polynomial
+from conjref.symbolic.nodes import Formula, Node, range_of, walk
+from conjref.symbolic.numbers import ZERO
+
+DIGITS = 10  # that one quadrature inside another gives
+_SPARE_DIGITS = 2
+_MOST_TERMS = 1_024
+_NO_METHOD = "no method fits this integral in several dimensions"
+
+
+def _by_reach(term: Term, k: Variable) -> tuple[Formula, Formula, Formula]:
+    """The integrand as three factors: in k alone, without k, and in both."""
+    parts: dict[tuple[bool, bool], list[Formula]] = {(True, False): [], (False, True): [], (True, True): []}
+    for base, exponent in term.factors:
+        own = [exp(t * w) for t, w in terms_of(base.args[0])[1]] if type(base) is Exp else [power(base, exponent)]
+        for part in own:
+            parts[k in part.free, bool(part.free - {k})].append(part)
+    alone, without, both = map(multiply, parts.values())
+    return alone, without, both * factors_of(term.formula)[0]
+
+
+def by_terms(term: Term, value: Callable[[Term], Number]) -> Number | None:
+    """A sum term by term, until what is left is negligible. What ties its variable to the others must be bounded."""
+    for k in (x for x in term.variables if x.whole and len(term.variables) > 1):
+        alone, without, both = _by_reach(term, k)
+        if not (range_of(both).is_bounded and range_of(alone).low >= 0 and range_of(without).low >= 0):
+            continue
+        if type(most := value(term.step(without, [k]))) is Extended:
+            continue
+        total, done = ZERO, 0
+        for count in (2**power for power in range(4, _MOST_TERMS.bit_length())):
+            last = k.low + count - 1 if k.high is None else min(k.low + count - 1, k.high)
+            for step in range(done, int(last - k.low) + 1):
+                total += value(term.step(substitute(term.formula, {k: k.low + step}), [k]))
+            later, done = Variable(last + 1, k.high, whole=True), count
+            rest = series(substitute(alone, {k: later}), later, 3) * most * range_of(both).size
+            if Extended in (type(total), type(rest)):
+                break
+            if rest == 0 or abs(rest) * 10 ** attempt().digits < abs(total):
+                return fn.widen(total, rest)
+    return None
+
+
+def by_quadrature(term: Term, inner: Callable[[Term, int], Number]) -> Number:
+    """Of two real variables. Each is taken in turn as the inner one, whose integral is bounded, and the two must agree."""
+    if len(term.variables) != 2 or not all(is_single(x) and not x.whole for x in term.variables) or _can_hide(term):
+        raise Irreducible(_NO_METHOD)
+    first, second = (_iterated(term, x, y, inner) for x, y in permutations(term.variables))
+    if not fn.is_zero(first - second):
+        raise NotConverged("an integral in two dimensions depends on the order in which it is taken")
+    second_opinion.require_agreement(term, first)
+    attempt().reached = DIGITS
+    return first
+
+
+def _can_hide(term: Term) -> bool:
+    """Whether a function of both variables could have a small island of its own, which either order might miss."""
+    exponents = [base.args[0] for base, _ in term.factors if type(base) is Exp]
+    for node in walk(*exponents, *(base for base, _ in term.factors if type(base) is not Exp)):
+        if isinstance(node, Pending | Dirac):
+            return True
+        if isinstance(node, Exp | Branch) and node.free == term.own:
+            if not any(is_polynomial(node.args[0], frozenset([x]), 1) for x in term.variables):
+                return True
+    return False
+
+
+def _iterated(term: Term, x: Variable, y: Variable, inner: Callable[[Term, int], Number]) -> Number:
+    """The factors of one sign are the weight, by which the outer rule finds the mass. The others are averaged."""
+    signed = product_of(pair for pair in term.factors if power(*pair).range.low < 0) * factors_of(term.formula)[0]
+    weight = product_of(pair for pair in term.factors if power(*pair).range.low >= 0)
+
+    def across(formula: Formula, point: Number) -> Number:
+        found = inner(Term(substitute(formula, {y: point}), [x]), DIGITS + 2 * _SPARE_DIGITS)
+        if type(found) is Extended:
+            raise NotConverged("an inner integral diverges")
+        return found
+
+    last: list[Number] = [None, None]  # a point, and the weight there
+
+    def log_weight(point: Number) -> Number:
+        last[:] = point, across(weight, point)
+        return NEG_INF if fn.is_zero(last[1]) else fn.log(last[1])
+
+    def mean(point: Number) -> list[Number]:
+        if not isinstance(signed, Node):
+            return [signed]
+        return [across(term.formula, point) / (last[1] if last[0] is point else across(weight, point))]
+
+    try:
+        found = integrate(log_weight, Interval(y.low, y.high), mean, digits=DIGITS + _SPARE_DIGITS)
+    except Divergent:
+        found = None
+    if not found or found.log_mass is NEG_INF or type(found.means[0]) is Extended:
+        raise NotConverged("an integral in two dimensions did not converge")
+    return fn.exp(found.log_mass) * found.means[0]

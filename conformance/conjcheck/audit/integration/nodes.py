@@ -1,0 +1,89 @@
+"""Two more kinds of node: an integral that waits for the variables of an outer one, and Dirac's delta."""
+
+from collections.abc import Callable
+
+from conjcheck.audit.integration.conditions import solved
+from conjcheck.audit.integration.forms import ordered
+from conjcheck.audit.integration.terms import Irreducible, Step, Term
+from conjcheck.audit.integration.variables import is_single
+from conjref.arithmetic import fn
+from conjref.symbolic.algebra import Change, Expression, Variable, add, multiply, positive, power, substitute
+from conjref.symbolic.calculus import slope
+from conjref.symbolic.nodes import Formula, Node, interned, range_of, variables_of
+from conjref.symbolic.numbers import ZERO, NoValue, Opaque
+from conjref.symbolic.ranges import EVERYTHING, NOT_NEGATIVE, Range
+
+
+class Pending(Expression):
+    """Its arguments are the other variables of its integrand. `resume` works it out once they have changed."""
+
+    term: Term
+    resume: Callable[[Term], Formula]
+    tried: bool  # whether the rules have failed on it
+
+    def rebuilt(self, change: Change) -> Formula:
+        values = {x: value for x in self.args if (value := change(x)) is not x}
+        if not values:
+            return self
+        term = renamed(self.term, frozenset().union(*map(variables_of, values.values())))
+        return self.resume(Term(substitute(term.formula, values), term.variables))
+
+    def enclose(self, *ranges: Range) -> Range:
+        return NOT_NEGATIVE if range_of(self.term.formula).low >= 0 else EVERYTHING
+
+
+def pending(term: Term, resume: Callable[[Term], Formula], *, tried: bool) -> Pending:
+    key = (term.formula.serial, tried, *(x.serial for x in term.variables))
+    outer = ordered(term.formula.free - term.own)
+    return interned(Pending, outer, key, smooth=term.formula.smooth, term=term, resume=resume, tried=tried)
+
+
+def renamed(term: Term, taken: frozenset[Variable]) -> Term:
+    """The same integral, over variables that are not among those taken."""
+    if not all(map(is_single, clashing := term.own & taken)):
+        raise Opaque("an integral over a matrix or a probability vector is used twice in one product")
+    new = {x: Variable(x.low, x.high, whole=x.whole) for x in ordered(clashing)}
+    return Term(substitute(term.formula, new), [new.get(x, x) for x in term.variables]) if new else term
+
+
+def flattened(term: Term) -> Term:
+    """An integral that is a factor of the integrand joins the outer one."""
+    for base, exponent in term.factors:
+        if type(base) is Pending and exponent == 1 and not base.free.isdisjoint(term.own):
+            inner = renamed(base.term, term.own | term.formula.free)
+            return flattened(Term(term.formula * power(base, -1) * inner.formula, [*inner.variables, *term.variables]))
+    return term
+
+
+class Dirac(Expression):
+    def rebuilt(self, change: Change) -> Formula:
+        return dirac(change(self.args[0]))
+
+    def enclose(self, *ranges: Range) -> Range:
+        return NOT_NEGATIVE
+
+
+def dirac(x: Formula) -> Formula:
+    if isinstance(x, Node):
+        return ZERO if x.range.sign else interned(Dirac, [x], None, smooth=False)
+    if fn.is_zero(x):
+        raise Opaque("a random variable has a point mass, and so no density")
+    return ZERO
+
+
+def sifted(term: Term, node: Dirac, x: Variable) -> Step:
+    """The integral over x of a delta is the sum over its zeros, each over the slope there."""
+    inner, rest = node.args[0], term.formula * power(node, -1)
+    roots = dict.fromkeys((r.guard, root) for r in solved(inner, x) for root in (*r.lows, *r.highs))
+    terms = []
+    for guard, root in roots:
+        try:
+            steepness = abs(substitute(slope(inner, x), {x: root}))
+        except NoValue:  # a pole, where the sign changes too
+            continue
+        inside = multiply(positive((root - end) * sign) for end, sign in ((x.low, 1), (x.high, -1)) if end is not None)
+        if not inside * guard == 0:  # noqa: SIM201
+            if steepness == 0:
+                raise Irreducible("a density is infinite at a point")
+            terms.append(multiply([guard, inside, substitute(rest, {x: root}), power(steepness, -1)]))
+    return Step(term.step(add(terms), [x]))

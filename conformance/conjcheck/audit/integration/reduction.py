@@ -1,0 +1,168 @@
+"""Working an integral out: take it apart, apply the rules, and integrate what is left of it within bounds."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from conjcheck.audit.context import attempt
+from conjcheck.audit.integration import nested, second_opinion
+from conjcheck.audit.integration.nodes import Dirac, Pending, flattened, pending
+from conjcheck.audit.integration.normal import Diverges
+from conjcheck.audit.integration.rules import applied, over_one, steps
+from conjcheck.audit.integration.terms import Irreducible, Step, Term, independent, regions, summands
+from conjcheck.audit.integration.variables import is_single
+from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number
+from conjref.integrate.bounded import integral, over_piece
+from conjref.integrate.series import series
+from conjref.numerics.crossings import Piece
+from conjref.symbolic.algebra import Variable, add, known_sign, multiply
+from conjref.symbolic.nodes import Formula, Node, walk
+from conjref.symbolic.numbers import ZERO
+
+_MOST_DEAD_ENDS = 40
+_MOST_DEPTH = 150
+NO_METHOD = "no method for an integral in several dimensions fits this integrand"
+
+
+def worked_out(term: Term) -> Formula:
+    """A number, which is `Extended` if the integral diverges; or a formula in the other variables.
+
+    Raises Irreducible for a number that no method gives.
+    """
+    try:
+        return _Search(numerically=False).value(term)
+    except Irreducible:
+        if not term.is_numeric:
+            return pending(term, worked_out, tried=True)
+    return _Search(numerically=True).value(term)
+
+
+class _Search:
+    """Depth first. Only a second search, after the first has failed, falls back on one quadrature inside another."""
+
+    def __init__(self, *, numerically: bool) -> None:
+        self._numerically, self._dead_ends, self._depth = numerically, 0, 0
+        self._known: dict[Any, Formula] = {}
+        self._watched = not attempt().second_opinion
+
+    def value(self, term: Term) -> Formula:
+        if not term.variables or term.formula == 0:
+            return term.formula
+        if self._depth > _MOST_DEPTH or self._dead_ends > _MOST_DEAD_ENDS:
+            raise Irreducible(NO_METHOD)
+        self._depth += 1
+        try:
+            return self._of_sum(flattened(term))
+        finally:
+            self._depth -= 1
+
+    def _of_sum(self, term: Term) -> Formula:
+        if _is_one_dimensional(term):
+            return self._remembered(term)
+        if parts := summands(term):
+            return _total(self.value(term.step(part)) for part in parts)
+        constant, groups = independent(term)
+        values = [self._remembered(group) for group in groups]
+        endless = [value for value in values if type(value) is Extended]
+        if not endless:
+            return multiply([constant, *values])
+        signs = [
+            known_sign(value) if _is_sure(value) else None
+            for value in (constant, *values)
+            if type(value) is not Extended
+        ]
+        if None in signs and not term.is_numeric:
+            raise Irreducible("an integral may diverge for some values of an outer variable")
+        return multiply([*endless, *(sign or UNDEFINED for sign in signs)])
+
+    def _remembered(self, term: Term) -> Formula:
+        key = (term.formula if isinstance(term.formula, Node) else repr(term.formula), term.variables)
+        if key not in self._known:
+            self._known[key] = one_dimensional(term) if _is_one_dimensional(term) else self._checked(term)
+        return self._known[key]
+
+    def _checked(self, term: Term) -> Formula:
+        if self._watched or not term.is_numeric:
+            return self._of_product(term)
+        self._watched = True  # the steps inside need no opinion of their own
+        try:
+            found = self._of_product(term)
+        finally:
+            self._watched = False
+        second_opinion.require_agreement(term, found)
+        return found
+
+    def _of_product(self, term: Term) -> Formula:
+        if summands(term):
+            return self.value(term)
+        if parts := regions(term):
+            values = [self.value(part) for part in parts]
+            return add(values)
+        try:
+            for step in steps(term):
+                try:
+                    return self._after(step)
+                except Irreducible:
+                    self._dead_ends += 1
+        except Diverges as error:
+            return error.value
+        if sums := summands(term, thorough=True):
+            try:
+                return _total(self.value(term.step(part)) for part in sums)
+            except Irreducible:
+                self._dead_ends += 1
+        if term.is_numeric and (found := nested.by_terms(term, self.value)) is not None:
+            return found
+        if self._numerically and term.is_numeric:
+            return nested.by_quadrature(term, one_dimensional)
+        raise Irreducible(NO_METHOD)
+
+    def _after(self, step: Step) -> Formula:
+        found = self.value(step.term)
+        if type(found) is not Extended and any(type(self.value(witness)) is Extended for witness in step.witnesses):
+            return UNDEFINED
+        return found
+
+
+def _is_sure(value: Formula) -> bool:
+    return isinstance(value, Node) or value > 0 or value < 0
+
+
+def _total(values: Iterable[Formula]) -> Formula:
+    """Of integrals over the same range, whose infinities could cancel."""
+    found = list(values)
+    endless = {value for value in found if type(value) is Extended}
+    if {INF, NEG_INF} <= endless:
+        raise Irreducible("the terms of an integrand diverge in opposite directions")
+    return next(iter(endless - {UNDEFINED}), UNDEFINED) if endless else add(found)
+
+
+def _is_one_dimensional(term: Term) -> bool:
+    if len(term.variables) != 1 or not is_single(term.variables[0]) or not term.is_numeric:
+        return False
+    return not any(isinstance(node, Pending | Dirac) for node in walk(term.formula))
+
+
+def one_dimensional(term: Term, digits: int | None = None) -> Number:
+    (x,), digits = term.variables, digits or attempt().digits
+    if not x.whole:
+        return integral(term.formula, x, digits, _over_piece)
+    closed, rest = _closed_part(term.formula, x)
+    return closed + series(rest, x, digits)
+
+
+def _over_piece(piece: Piece, digits: int) -> Number:
+    closed, rest = _closed_part(piece.formula, piece.x)
+    return closed + over_piece(Piece(piece.x, rest), digits)
+
+
+def _closed_part(formula: Formula, x: Variable) -> tuple[Number, Formula]:
+    """The integral of the terms that have a standard form, and the sum of the others."""
+    if not isinstance(formula, Node):
+        return ZERO, formula
+    if parts := summands(Term(formula, [x])):
+        found = [_closed_part(part, x) for part in parts]
+        if all(closed == 0 for closed, _ in found) and not all(rest == 0 for _, rest in found):
+            return ZERO, formula
+        return add(closed for closed, _ in found), add(rest for _, rest in found)
+    step = applied(lambda: over_one(Term(formula, [x]), x))
+    return (step.term.formula, ZERO) if step else (ZERO, formula)
