@@ -17,7 +17,7 @@ from flint import arb
 from conjref.arithmetic import INF, Extended, Number, fn
 from conjref.errors import Imprecise, NotConverged
 from conjref.integrate.gauss import chosen_rule, mean_of
-from conjref.numerics.bounds import FIRST_TAIL, Enclosure, further, next_tail, segments, singular_ends
+from conjref.numerics.bounds import FIRST_TAIL, Enclosure, further, levelled, next_tail, segments, singular_ends
 from conjref.numerics.crossings import Endless, Piece, pieces
 from conjref.symbolic.algebra import Variable, exp, substitute
 from conjref.symbolic.growth import sign_of
@@ -119,16 +119,17 @@ class _Ray:
         self.bound = self.tail.mass()
 
     @classmethod
-    def parts(cls, formula: Formula, u: Variable, f: Enclosure, reached: Number, start: Number) -> list[Part]:
+    def parts(cls, formula: Formula, u: Variable, reached: Number, start: Number) -> list[Part]:
         start, tail = next_tail(formula, u, start)
         if tail.diverges:
             raise Diverges(tail)
+        f = Enclosure(levelled(formula, u, start), u)
         return [_Panel(f, arb(reached), arb(start)), cls(formula, u, f, start, tail)]
 
     def resolved(self, accuracy: Accuracy) -> Total | list[Part]:
         if self.tail.is_regular and self.tail.is_slow:
             return _slow_tail(self.f.at, arb(self.start), self.tail, accuracy)
-        return self.parts(self.formula, self.u, self.f, self.start, further(self.start))
+        return self.parts(self.formula, self.u, self.start, further(self.start))
 
 
 def _slow_tail(f: Callable[[arb], arb], start: arb, tail: Tail, accuracy: Accuracy) -> Total:
@@ -164,9 +165,11 @@ def over_piece(piece: Piece, digits: int) -> Number:
     endless: Number = ZERO
     for segment in segments(x.low, x.high, singular=singular_ends(formula, x, x.low, x.high)):
         along = segment.along(formula, x) * segment.stretch
-        f = Enclosure(along, segment.u)
+        if not segment.is_ray:
+            parts.append(_Panel(Enclosure(along, segment.u), arb(0), arb(1)))
+            continue
         try:
-            parts += _Ray.parts(along, segment.u, f, 0, FIRST_TAIL) if segment.is_ray else [_Panel(f, arb(0), arb(1))]
+            parts += _Ray.parts(along, segment.u, 0, FIRST_TAIL)
         except Diverges as error:
             endless += error.value
     return endless if type(endless) is Extended else total_of(parts, digits)

@@ -11,6 +11,8 @@ from flint import acb, arb
 from conjref.arithmetic import Number
 from conjref.symbolic.algebra import (
     Exp,
+    Log,
+    Product,
     Sum,
     Variable,
     add,
@@ -25,8 +27,8 @@ from conjref.symbolic.algebra import (
 from conjref.symbolic.algebra import log as log_of
 from conjref.symbolic.calculus import slope
 from conjref.symbolic.growth import Unsettled
-from conjref.symbolic.nodes import Formula, Node
-from conjref.symbolic.numbers import ONE, ZERO
+from conjref.symbolic.nodes import Formula, Node, walk
+from conjref.symbolic.numbers import ONE, ZERO, as_whole
 from conjref.symbolic.programs import Program
 from conjref.symbolic.ranges import ABOVE_ALL, Range
 from conjref.symbolic.tails import Tail
@@ -115,6 +117,26 @@ def further(start: Number) -> Number:
     if start > _LAST_TAIL:
         raise Unsettled("a formula does not settle, however far out it is followed")
     return 2 * start
+
+
+def levelled(formula: Formula, x: Variable, at: Number) -> Formula:
+    """With the exponential that is largest at a point taken out of each sum under a logarithm or a power.
+
+    Far to the right, log(1 + exp(x)) is analytic only in narrow boxes, and x + log(exp(-x) + 1) in wide ones.
+    """
+    changes = {}
+    for node in walk(formula):
+        bases = [base for base, e in factors_of(node)[1] if not (as_whole(e) or 0) > 0] if type(node) is Product else []
+        for total in node.args if type(node) is Log else bases:
+            offset, terms = terms_of(total)
+            exponents = [ZERO, *(base.args[0] for t, _ in terms for base, _ in factors_of(t)[1] if type(base) is Exp)]
+            if type(total) is Sum and total.smooth and len(exponents) > 1:
+                heights = Program(exponents, [x]).at(arb(at))
+                has_plain_term = len(exponents) <= len(terms) or not offset == 0
+                top = exponents[max(range(0 if has_plain_term else 1, len(heights)), key=lambda k: heights[k].mid())]
+                if isinstance(top, Node):
+                    changes[total] = exp(top) * combine([(exp(-top), offset), *((t * exp(-top), w) for t, w in terms)])
+    return substitute(formula, changes) if changes else formula
 
 
 class Enclosure:

@@ -17,8 +17,10 @@ from conjref.symbolic.decisions import decided_sign
 from conjref.symbolic.nodes import Formula, Node, affine_end, interned, next_serial, range_of
 from conjref.symbolic.numbers import ONE, ZERO, NoValue, Outside, as_whole, constant, key_of, raised, tamed
 from conjref.symbolic.ranges import Range
+from conjref.symbolic.work import spend
 
 Change = Callable[[Formula], Formula]
+_COMBINING_WORK = 10
 
 
 def _operator(operation: Callable[[Formula, Formula], Formula]) -> Callable[[Any, Any], Any]:
@@ -179,6 +181,7 @@ def _tidy(pairs: dict[Formula, Number]) -> tuple[list[Formula], tuple[Number, ..
 
 def combine(terms: Iterable[tuple[Formula, Number]]) -> Formula:
     """The sum of each formula times its weight, which is a finite number."""
+    spend(_COMBINING_WORK)
     offset: Number = ZERO
     weights: dict[Formula, Number] = {}
     for x, weight in terms:
@@ -222,11 +225,11 @@ def multiply(factors: Iterable[Formula]) -> Formula:
 
 
 def _product(powers: Iterable[tuple[Formula, Number]]) -> Formula:
-    """Of powers that can be taken factor by factor. All the exponentials become one."""
+    """All the exponentials become one. Under a fractional power, -x or x y stays whole, as its factors may be negative."""
     coefficient: Number = ONE
     exponents: dict[Formula, Number] = {}
     for x, outer in powers:
-        own, parts = factors_of(x)
+        own, parts = factors_of(x) if outer is ONE or as_whole(outer) is not None else (ONE, [(x, ONE)])
         coefficient = coefficient * (own if outer is ONE else raised(own, outer))
         for base, inner in parts:
             exponents[base] = exponents[base] + inner * outer if base in exponents else inner * outer
@@ -255,14 +258,7 @@ def power(base: Formula, exponent: Formula) -> Formula:
     if as_whole(exponent) is not None:
         return _product([(base if exponent > 0 else factored(base), exponent)])
     coefficient, parts = _positive_factors(base)
-    return multiply([raised(coefficient, exponent), *(_power_of_factor(part, e * exponent) for part, e in parts)])
-
-
-def _power_of_factor(base: Formula, exponent: Number) -> Formula:
-    """One such as -x or x y stays whole, since its own factors may be negative."""
-    if as_whole(exponent) is None and factors_of(base)[1] != [(base, ONE)]:
-        return interned(Product, [base], (key_of(exponent),), exponents=(exponent,))
-    return _product([(base, exponent)])
+    return multiply([raised(coefficient, exponent), _product([(part, e * exponent) for part, e in parts])])
 
 
 def factored(x: Formula) -> Formula:

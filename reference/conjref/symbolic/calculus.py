@@ -14,6 +14,7 @@ from conjref.symbolic.algebra import (
     add,
     branch,
     combine,
+    factored,
     factors_of,
     multiply,
     power,
@@ -105,7 +106,7 @@ def expand(x: Formula, variables: frozenset[Any]) -> Polynomial:
 
 
 def times(a: Polynomial, b: Polynomial) -> Polynomial:
-    spend(4 * len(a) * len(b))
+    spend(25 * len(a) * len(b))
     return _collected(
         _term(p if q is CONSTANT else q if p is CONSTANT else p * q, multiply([c, d]))
         for p, c in a.items()
@@ -135,6 +136,20 @@ def assembled(polynomial: Polynomial) -> Formula:
 def expanded(x: Formula) -> Formula:
     """Multiplied out altogether, so that equal terms cancel."""
     return assembled(expand(x, x.free)) if isinstance(x, Node) else x
+
+
+def together(x: Formula) -> Formula:
+    """A sum of fractions over one denominator, so that what cancels in it does so exactly."""
+    below: dict[Formula, int] = {}
+    offset, terms = terms_of(x)
+    for base, exponent in (pair for term, _ in terms for pair in factors_of(term)[1]):
+        if type(base) is Sum and (whole := as_whole(exponent) or 0) < 0:
+            below[base] = max(below.get(base, 0), -whole)
+    if not below or len(terms) + (offset != 0) < 2:
+        return x
+    denominator = multiply(power(base, exponent) for base, exponent in below.items())
+    numerator = combine([(denominator, offset), *((term * denominator, weight) for term, weight in terms)])
+    return multiply([factored(expanded(numerator)), power(denominator, -ONE)])
 
 
 def degrees(key: Any, variables: frozenset[Any]) -> dict[Variable, int] | None:

@@ -69,6 +69,8 @@ class Function:
                 raise NoValue("a function is given an argument that is not finite")
             return found
         spend(self.work)
+        if self.near_zero and fn.is_zero(x) and type(self.limits[0]) is not Extended:
+            return self.enclose(Range.of(x), *parameters).ball()
         return self.real(x, *parameters)
 
 

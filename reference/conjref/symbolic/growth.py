@@ -54,7 +54,7 @@ def compare(a: Scale, b: Scale) -> int:
         return 0
     if a is _SLOWEST or b is _SLOWEST:
         return -1 if a is _SLOWEST else 1
-    spend(2)
+    spend(10)
     for (p, c), (q, d) in zip(a.log, b.log, strict=False):
         if order := compare(p, q):
             return sign_of(c) if order > 0 else -sign_of(d)
@@ -119,7 +119,7 @@ class Beyond:
         self._simple = {U: self.start, LOG_U: log, LOG_LOG_U: log.log()}
 
     def range_of(self, series: Series) -> Range:
-        spend(10 * len(series))
+        spend(40 * len(series))
         if not series or compare(series[0][0], LEVEL) <= 0:
             return sum((self._scale_range(scale) * c for scale, c in series), Range.of(0))
         return self._scale_range(series[0][0]) * self.leading(series)
@@ -171,7 +171,7 @@ class Beyond:
         return found
 
     def multiply(self, a: Series, b: Series) -> Series:
-        spend(8 * len(a) * len(b))
+        spend(30 * len(a) * len(b))
         return self.add(tuple((product_of(p, q), _times(c, d)) for p, c in a for q, d in b))
 
     def factor(self, series: Series) -> tuple[Scale, Coefficient, Series, Range]:

@@ -16,7 +16,7 @@ from conjref.symbolic.work import spend
 Formula: TypeAlias = Any  # an expression, or a number where no variable is left
 N = TypeVar("N", bound="Node")
 
-_NODE_WORK = 12
+_NODE_WORK = 50
 _serials = count()
 
 
@@ -42,7 +42,7 @@ class Node:
     def range(self) -> Range:
         """The values that it can take while every variable is within its bounds."""
         if self._range is None:
-            spend(4 * len(self.args))
+            spend(15 * len(self.args))
             self._range = self._whole_range()
         return self._range
 
@@ -65,7 +65,7 @@ def next_serial() -> int:
 def interned(kind: type[N], args: Sequence[Formula], key: Hashable, *, smooth: bool = True, **fields: Any) -> N:
     """The one node of this kind with these arguments. `key` tells apart its constants, those in `args` included."""
     nodes = [arg for arg in args if isinstance(arg, Node)]
-    spend(_NODE_WORK + 2 * len(nodes))
+    spend(_NODE_WORK + 16 * len(nodes))
     owner = nodes[0].owner
     for arg in nodes:
         if arg.owner.serial > owner.serial:

@@ -20,6 +20,7 @@ from conjref.symbolic.work import spend
 
 Step = Callable[..., Any]
 _NO_VALUE = arb("nan")
+_POINT_WORK = 3
 _RANGE_WORK, _BOX_WORK = 5, 3  # times that of a point
 
 
@@ -63,7 +64,7 @@ class Program:
             return places.setdefault(x, len(start) - 1) if isinstance(x, Node) else len(start) - 1
 
         steps = [([place(arg) for arg in node.args], step_of(node), place(node)) for node in self._nodes]
-        results, work = [place(formula) for formula in self._formulas], (self._work + 2) * effort
+        results, work = [place(formula) for formula in self._formulas], (self._work + 2) * effort * _POINT_WORK
 
         def run(*inputs: Any) -> list[Any]:
             spend(work)

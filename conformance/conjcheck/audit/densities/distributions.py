@@ -12,7 +12,7 @@ from conjcheck.audit.context import Invalid, attempt
 from conjcheck.audit.integration.integrals import FEW_POINTS, integral
 from conjcheck.audit.integration.variables import sampled, within
 from conjcheck.audit.syntax import Malformed
-from conjcheck.audit.values import describe, entries, has_variables, refilled, scalar, shown
+from conjcheck.audit.values import axes, describe, entries, has_variables, refilled, scalar, shown
 from conjref.arithmetic import NEG_INF, UNDEFINED, Extended, bits_for, fn, working
 from conjref.errors import Divergent, InputError
 from conjref.model import Domain, Family, Integers, Interval, Product, Simplex
@@ -97,7 +97,7 @@ class Named(Distribution):
         if any(type(entry) is Extended for value in parameters.values() for entry in entries(value)):
             raise Invalid(f"{family.__name__} is given a parameter that is not finite")
         self._work = 12 + sum(2 * getattr(value, "size", 0) for value in parameters.values())
-        spend(2 * self._work)
+        spend(2 * self._work + sum(value.size**2 // 4 for value in parameters.values() if axes(value) == 2))
         self._member, self._penalty = family(**parameters), ZERO
         self._moves = any(map(has_variables, parameters.values()))
         try:

@@ -8,7 +8,7 @@ from flint import arb, fmpq
 
 from conjref.arithmetic import Array, fn
 from conjref.model import PositiveDefinite
-from conjref.symbolic.algebra import Sum, Variable, add, factored, factors_of, known_sign, multiply, terms_of
+from conjref.symbolic.algebra import Sum, Variable, add, combine, factored, factors_of, known_sign, multiply, terms_of
 from conjref.symbolic.calculus import degrees, expand, is_polynomial
 from conjref.symbolic.matrices import has_variables
 from conjref.symbolic.nodes import Formula, Node
@@ -106,8 +106,8 @@ def with_polynomials(x: Formula, variables: frozenset[Any], change: Callable[[Fo
             return change(node)
         if type(node) is not Sum:
             return node.rebuilt(of)
-        simple, others = split_polynomial(node, variables)
-        return add([of(simple), *map(of, others)])
+        others = [(of(term), weight) for term, weight in terms_of(node)[1] if not is_polynomial(term, variables, 2)]
+        return of(split_polynomial(node, variables)[0]) + combine(others)
 
     return of(x)
 

@@ -20,7 +20,7 @@ from conjcheck.audit.integration.terms import Factor, Irreducible, is_multiplied
 from conjcheck.audit.integration.variables import vanishes
 from conjref.arithmetic import INF, NEG_INF, Extended
 from conjref.symbolic.algebra import Exp, Log, Sum, Variable, add, exp, factors_of, log, multiply, power, substitute
-from conjref.symbolic.calculus import CONSTANT, Polynomial, assembled, coefficients, expand, expanded, slope
+from conjref.symbolic.calculus import CONSTANT, Polynomial, assembled, coefficients, expand, expanded, slope, together
 from conjref.symbolic.nodes import Formula, Node, walk
 from conjref.symbolic.numbers import HALF, ONE, ZERO, as_whole
 
@@ -124,8 +124,10 @@ def _read(factors: list[Factor], x: Variable, *, as_powers: bool) -> _Kernel:
 
 def definite(factors: list[Factor], x: Variable, low: Formula, high: Formula) -> Formula:
     """The integral of a product between limits. Raises Irreducible unless it has a standard form there."""
-    degree = sum(as_whole(e) or 0 for base, e in factors if type(base) is not Exp)
-    for as_powers in (False, True) if degree <= _LOW_DEGREE else (True, False):
+    others = [exponent for base, exponent in factors if type(base) is not Exp]
+    has_logs = any(type(node) is Log and x in node.free for node in walk(*(base for base, _ in factors)))
+    is_elementary = not has_logs and all(map(is_multiplied_out, others)) and sum(others) <= _LOW_DEGREE
+    for as_powers in (False, True) if is_elementary else (True, False):
         try:
             kernel = _read(factors, x, as_powers=as_powers)
             return multiply([_integral(kernel, low, high), kernel.constant])
@@ -157,7 +159,7 @@ def _powers_in(polynomial: Formula, x: Variable) -> list[Formula]:
 
 def _elementary(kernel: _Kernel, low: Formula, high: Formula) -> Formula:
     """A polynomial times exp(b x)."""
-    x, b = kernel.x, kernel.exponent.get(kernel.x, ZERO)
+    x, b = kernel.x, together(kernel.exponent.get(kernel.x, ZERO))
     powers = _powers_in(kernel.polynomial, x)
     if b == 0:
         primitive = add(multiply([c, power(x, k + 1), ONE / (k + 1)]) for k, c in enumerate(powers))
@@ -180,7 +182,7 @@ def _elementary(kernel: _Kernel, low: Formula, high: Formula) -> Formula:
 
 def _normal(kernel: _Kernel, low: Formula, high: Formula) -> Formula:
     x, z = kernel.x, Variable()
-    precision, b = require_positive(-2 * kernel.exponent[x * x]), kernel.exponent.get(x, ZERO)
+    precision, b = require_positive(together(-2 * kernel.exponent[x * x])), kernel.exponent.get(x, ZERO)
     centre, sd = expanded(b / precision), power(precision, -HALF)
     if low is NEG_INF and high is INF and isinstance(sd, Node):
         raise unfit()  # the rule for several normal variables also checks that the odd moments exist
@@ -202,7 +204,7 @@ def _gamma(kernel: _Kernel, low: Formula, high: Formula) -> Formula:
     (base, p), *more = factors_of(key)[1]
     if others or more or base is not t:
         raise unfit()
-    mass = gamma_mass(require_positive(-weight), p)
+    mass = gamma_mass(require_positive(together(-weight)), p)
     return constant * means_under(Standard(mass, *ends), polynomial, {t: edge.exponent + 1})
 
 

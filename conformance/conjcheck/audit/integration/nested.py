@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from itertools import permutations
 
+from flint import arb
+
 from conjcheck.audit.context import attempt
 from conjcheck.audit.integration import second_opinion
 from conjcheck.audit.integration.nodes import Dirac, Pending
@@ -17,10 +19,11 @@ from conjref.symbolic.algebra import Branch, Exp, Variable, exp, factors_of, mul
 from conjref.symbolic.calculus import is_polynomial
 from conjref.symbolic.nodes import Formula, Node, range_of, walk
 from conjref.symbolic.numbers import ZERO
+from conjref.symbolic.programs import Program
 
 DIGITS = 10  # that one quadrature inside another gives
 _SPARE_DIGITS = 2
-_MOST_TERMS = 1_024
+_COUNTS = (16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1_024)  # of terms, tried in turn
 _NO_METHOD = "no method fits this integral in several dimensions"
 
 
@@ -41,20 +44,51 @@ def by_terms(term: Term, value: Callable[[Term], Number]) -> Number | None:
         alone, without, both = _by_reach(term, k)
         if not (range_of(both).is_bounded and range_of(alone).low >= 0 and range_of(without).low >= 0):
             continue
-        if type(most := value(term.step(without, [k]))) is Extended:
+        others = term.step(without, [k])
+        if type(most := value(others)) is Extended:
             continue
-        total, done = ZERO, 0
-        for count in (2**power for power in range(4, _MOST_TERMS.bit_length())):
-            last = k.low + count - 1 if k.high is None else min(k.low + count - 1, k.high)
-            for step in range(done, int(last - k.low) + 1):
-                total += value(term.step(substitute(term.formula, {k: k.low + step}), [k]))
-            later, done = Variable(last + 1, k.high, whole=True), count
-            rest = series(substitute(alone, {k: later}), later, 3) * most * range_of(both).size
-            if Extended in (type(total), type(rest)):
+        slices: list[Number] = []
+        for count in _COUNTS:
+            rest = _beyond(alone, k, count) * most
+            if len(others.variables) == 1 and (j := others.variables[0]).whole:
+                rest += _beyond(without, j, count) * _beyond(alone, k, 0)
+                if not rest * 10 ** attempt().digits < most * _beyond(alone, k, 0):
+                    continue
+                total = _double_sum(alone, without, both, (k, j), count)
+            else:
+                points = _first(k, count)[len(slices) :]
+                slices += [value(term.step(substitute(term.formula, {k: point}), [k])) for point in points]
+                total = add(slices)
+            if Extended in (type(total), type(rest := rest * range_of(both).size)):
                 break
             if rest == 0 or abs(rest) * 10 ** attempt().digits < abs(total):
                 return fn.widen(total, rest)
     return None
+
+
+def _first(k: Variable, count: int) -> list[Number]:
+    return [k.low + step for step in range(count if k.high is None else min(count, int(k.high - k.low) + 1))]
+
+
+def _beyond(formula: Formula, k: Variable, count: int) -> Number:
+    """Roughly the sum of the terms after so many."""
+    later = Variable(k.low + count, k.high, whole=True)
+    return ZERO if k.high is not None and later.low > k.high else series(substitute(formula, {k: later}), later, 3)
+
+
+def _double_sum(
+    first: Formula, second: Formula, both: Formula, variables: tuple[Variable, Variable], count: int
+) -> Number:
+    k, j = variables
+    rows, columns = (
+        [(arb(n), n, substitute(f, {x: n})) for n in _first(x, count)] for f, x in ((first, k), (second, j))
+    )
+    tie, total = Program([both], variables).at, ZERO
+    for ball, n, weight in rows:
+        for other, m, height in columns:
+            if not (found := tie(ball, other)[0]).is_zero():
+                total += weight * height * (found if found.is_finite() else substitute(both, {k: n, j: m}))
+    return total
 
 
 def by_quadrature(term: Term, inner: Callable[[Term, int], Number]) -> Number:

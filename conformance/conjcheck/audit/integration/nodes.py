@@ -8,7 +8,7 @@ from conjcheck.audit.integration.terms import Irreducible, Step, Term
 from conjcheck.audit.integration.variables import is_single
 from conjref.arithmetic import fn
 from conjref.symbolic.algebra import Change, Expression, Variable, add, multiply, positive, power, substitute
-from conjref.symbolic.calculus import slope
+from conjref.symbolic.calculus import slope, together
 from conjref.symbolic.nodes import Formula, Node, interned, range_of, variables_of
 from conjref.symbolic.numbers import ZERO, NoValue, Opaque
 from conjref.symbolic.ranges import EVERYTHING, NOT_NEGATIVE, Range
@@ -74,16 +74,16 @@ def dirac(x: Formula) -> Formula:
 def sifted(term: Term, node: Dirac, x: Variable) -> Step:
     """The integral over x of a delta is the sum over its zeros, each over the slope there."""
     inner, rest = node.args[0], term.formula * power(node, -1)
-    roots = dict.fromkeys((r.guard, root) for r in solved(inner, x) for root in (*r.lows, *r.highs))
+    roots = dict.fromkeys((r.guard, together(root)) for r in solved(inner, x) for root in (*r.lows, *r.highs))
     terms = []
     for guard, root in roots:
         try:
-            steepness = abs(substitute(slope(inner, x), {x: root}))
+            steepness = abs(substitute(together(slope(inner, x)), {x: root}, together))
         except NoValue:  # a pole, where the sign changes too
             continue
         inside = multiply(positive((root - end) * sign) for end, sign in ((x.low, 1), (x.high, -1)) if end is not None)
         if not inside * guard == 0:  # noqa: SIM201
             if steepness == 0:
                 raise Irreducible("a density is infinite at a point")
-            terms.append(multiply([guard, inside, substitute(rest, {x: root}), power(steepness, -1)]))
+            terms.append(multiply([guard, inside, substitute(rest, {x: root}, together), power(steepness, -1)]))
     return Step(term.step(add(terms), [x]))

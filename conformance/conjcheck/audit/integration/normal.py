@@ -154,7 +154,10 @@ def _with_matrix(precision: Array, b: Array) -> Normal | None:
     weights = np.array(ratios, dtype=object)
     pulls = np.array(
         [
-            [expand(x, first.free).get(entry, ZERO) for x, entry in zip(row, matrix.diagonal(), strict=True)]
+            [
+                expand(x, frozenset(first.matrix.flat)).get(entry, ZERO)
+                for x, entry in zip(row, matrix.diagonal(), strict=True)
+            ]
             for row in b
         ],
         dtype=object,

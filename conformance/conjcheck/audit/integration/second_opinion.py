@@ -59,7 +59,8 @@ def _estimate(term: Term) -> tuple[float, float, float] | None:
         if np.isfinite(logs).sum() <= 2 * size:
             return None
         weights = _tempered(logs - logs.max(), _DRAWS / 8 if turn < _ROUNDS else 0)
-        centre, root = weights @ u, np.linalg.cholesky(np.cov(u.T, aweights=weights).reshape(size, size) * 1.2)
+        if turn < _ROUNDS and 1 / (weights @ weights) > size + 1:
+            centre, root = weights @ u, np.linalg.cholesky(np.cov(u.T, aweights=weights).reshape(size, size) * 1.2)
     if 1 / (weights @ weights) < _ENOUGH:
         return None
     shares = np.where(weights > 0, weights * signs, 0) * count

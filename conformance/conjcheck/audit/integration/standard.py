@@ -6,6 +6,7 @@ from typing import NamedTuple
 from conjcheck.audit.integration.forms import sign_of
 from conjcheck.audit.integration.incomplete import BETA_OF_ODDS, LOWER_GAMMA, UPPER_GAMMA, log_beta
 from conjcheck.audit.integration.terms import Irreducible
+from conjcheck.audit.integration.variables import sampled
 from conjref.arithmetic import INF, NEG_INF, Extended, Number, fn
 from conjref.symbolic.algebra import Log, Variable, add, branch, exp, factors_of, log, multiply, power, substitute
 from conjref.symbolic.calculus import CONSTANT, expand, slope
@@ -126,7 +127,9 @@ def student_mass(degree: int) -> Mass:
         def above(z: Formula) -> Formula:
             if type(z) is Extended:
                 return ZERO if z is INF else ONE + parity
-            tail = ONE if z == 0 else BETA_OF_ODDS(power(z, -2), b, a)
+            if not isinstance(z, Node) and fn.is_zero(z):
+                return ONE if z == 0 else fn.widen(ONE, 2 * z * exp(-log_beta(a, sampled(b))))
+            tail = BETA_OF_ODDS(power(z, -2), b, a)
             return branch(z, 1 + parity * (1 - tail) if degree % 2 == 0 else tail, ONE, tail)
 
         mirrored = low is NEG_INF or (high is not INF and sign_of(high) == -1)

@@ -13,11 +13,11 @@ from conjcheck.audit.integration.normal import Diverges
 from conjcheck.audit.integration.terms import Step, Term, product_of
 from conjcheck.audit.integration.variables import sampled, vanishes
 from conjref.arithmetic import INF, UNDEFINED, Array, fn
-from conjref.symbolic.algebra import Exp, Variable, add, exp, factors_of, multiply, power, substitute
-from conjref.symbolic.calculus import CONSTANT, Polynomial, expand, slope
+from conjref.symbolic.algebra import Exp, Variable, add, exp, factors_of, log, multiply, power, substitute
+from conjref.symbolic.calculus import CONSTANT, Polynomial, coefficients, expand, slope
 from conjref.symbolic.functions import LOGGAMMA
 from conjref.symbolic.matrices import Entry, InverseEntry, LogDet, has_variables, inverse, logdet, positive_definite
-from conjref.symbolic.nodes import Formula, Node
+from conjref.symbolic.nodes import Formula, Node, variables_of
 from conjref.symbolic.numbers import HALF, ONE, ZERO, as_whole
 
 
@@ -60,6 +60,21 @@ def _take_traces(polynomial: Polynomial, w: Array) -> None:
         polynomial[CONSTANT] = polynomial.get(CONSTANT, ZERO) + first * len(w)
 
 
+def _log_det(b: Array) -> Formula:
+    """Where B is a matrix of numbers plus k (x - m) (x - m)', the determinant lemma makes this the log of a quadratic."""
+    gaps, weight = [], ZERO
+    for entry in b.diagonal():
+        if len(own := variables_of(entry)) != 1 or len(parabola := coefficients(entry, *own, 2) or []) != 3:
+            return logdet(b)
+        gaps.append(next(iter(own)) + parabola[1] / (2 * parabola[2]))
+        weight = parabola[2]
+    x = np.array(gaps, dtype=object)
+    fixed = sampled(rest := b - np.outer(x, x) * weight)
+    if not all(map(vanishes, (rest - fixed).flat)) or not is_definite(fixed):
+        return logdet(b)
+    return logdet(fixed) + log(1 + x @ fn.inverse(fixed) @ x * weight)
+
+
 class _Moments:
     """Integrals of products under the kernel. If it is `inverted`, W is the inverse of the variables' matrix."""
 
@@ -91,7 +106,7 @@ class _Moments:
     def _mass(df: Formula, b: Array) -> Formula:
         size = len(b)
         gammas = add(LOGGAMMA((df - j) * HALF) for j in range(size))
-        return exp(gammas + fn.log(fn.pi()) * size * (size - 1) / 4 + df * HALF * (fn.log(2) * size - logdet(b)))
+        return exp(gammas + fn.log(fn.pi()) * size * (size - 1) / 4 + df * HALF * (fn.log(2) * size - _log_det(b)))
 
     def _inverse_mean(self, inverses: list[tuple[tuple[int, int], Formula]], df: Variable, b: Array) -> Formula:
         """That of a product of entries of the inverse of W."""

@@ -142,7 +142,7 @@ def _drawn(problem: Problem, context: Context, sampler: Sampler, brief: bool) ->
         before = meter.done
         env = sampler.point(recipe)
         drawing += meter.done - before
-        if env is not None and (key := repr(env)) not in seen:
+        if env is not None and (key := repr([env[slot] for slot in problem.shown])) not in seen:
             seen.add(key)
             yield recipe, env
         if drawing > _DRAWING_WORK * (1 + 3 * bool(seen)) or not any(not s.given for s in problem.symbols):

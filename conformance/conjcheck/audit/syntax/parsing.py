@@ -216,6 +216,8 @@ def _refuse_ambiguous(tree: Any, args: tuple[Node, ...], span: Span) -> None:
 def _chain(args: tuple[Node, ...], words: list[str], span: Span) -> Node:
     if words == ["∝", "in"]:
         return Node("∝", args, span=span)
+    if words[-1] == "~" and len(words) > 1 and "~" not in words[:-1]:  # as in X | Y = 2 ~ D
+        return Node("~", (_chain(args[:-1], words[:-1], span), args[-1]), span=span)
     links = [
         Node(word, (left, right), span=span if len(words) == 1 else Span(span.source, left.span.start, right.span.end))
         for word, left, right in zip(words, args, args[1:], strict=False)
