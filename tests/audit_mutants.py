@@ -27,8 +27,8 @@ DIGITS = 30
 
 
 def finding(reading, **options):
-    with judging(DIGITS):
-        return decide(Problem(reading, others), 0, DIGITS, **options)
+    with judging(0, DIGITS) as context:
+        return decide(Problem(reading, others), context, **options)
 
 
 def equivalent(reading, edit):

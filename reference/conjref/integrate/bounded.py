@@ -14,7 +14,7 @@ from typing import NamedTuple, Protocol
 
 from flint import arb
 
-from conjref.arithmetic import INF, Extended, Number, fn
+from conjref.arithmetic import INF, Extended, Number, fn, working
 from conjref.errors import Imprecise, NotConverged
 from conjref.integrate.gauss import chosen_rule, mean_of
 from conjref.numerics.bounds import FIRST_TAIL, Enclosure, further, levelled, next_tail, segments, singular_ends
@@ -23,12 +23,14 @@ from conjref.symbolic.algebra import Variable, exp, substitute
 from conjref.symbolic.growth import sign_of
 from conjref.symbolic.nodes import Formula, Node
 from conjref.symbolic.numbers import ZERO
+from conjref.symbolic.programs import Program
 from conjref.symbolic.tails import Tail
 
 _MOST_PARTS = 2_500
 _OFF_CENTRE = 0.1875  # a panel's size is guessed here, since a function may be zero at its middle by symmetry
 _WINDOWS = 9  # doublings of the range within which a function with endless jumps is split
 _HALVINGS = 7
+_PRECISIONS = (1, 4, 16)  # times the working one
 
 
 class Total(NamedTuple):
@@ -111,7 +113,6 @@ class _Ray:
 
     formula: Formula
     u: Variable
-    f: Enclosure
     start: Number
     tail: Tail
 
@@ -124,16 +125,32 @@ class _Ray:
         if tail.diverges:
             raise Diverges(tail)
         f = Enclosure(levelled(formula, u, start), u)
-        return [_Panel(f, arb(reached), arb(start)), cls(formula, u, f, start, tail)]
+        return [_Panel(f, arb(reached), arb(start)), cls(formula, u, start, tail)]
 
     def resolved(self, accuracy: Accuracy) -> Total | list[Part]:
         if self.tail.is_regular and self.tail.is_slow:
-            return _slow_tail(self.f.at, arb(self.start), self.tail, accuracy)
+            return _slow_tail(_Patient(self.formula, self.u), arb(self.start), self.tail, accuracy)
         return self.parts(self.formula, self.u, self.start, further(self.start))
 
 
+class _Patient:
+    """A formula's values far out, where its terms may cancel to more digits than the working precision has."""
+
+    def __init__(self, formula: Formula, u: Variable) -> None:
+        self._programs = {factor: Program([formula], [u]) for factor in _PRECISIONS}
+
+    def __call__(self, u: arb) -> arb:
+        value = self._programs[1].at(u)[0]
+        for factor in _PRECISIONS[1:]:
+            if value.rel_accuracy_bits() > fn.bits // 8:
+                break
+            with working(fn.bits * factor):
+                value = self._programs[factor].at(u.mid())[0]
+        return value
+
+
 def _slow_tail(f: Callable[[arb], arb], start: arb, tail: Tail, accuracy: Accuracy) -> Total:
-    """The trapezoid rule in t, where u = start + scale exp(t - exp(-t)), with the step halved until two levels agree."""
+    """The trapezoid rule in t, where u = start + scale exp(t - exp(-t)), halving the step until two levels agree."""
     scale = 1 / max(tail.rate, arb(1))
     tolerance, reach = accuracy.tolerance(f(start) * scale), 1.0
     while not (rest := tail.mass((start + scale * arb(reach).exp()).lower())) <= tolerance:

@@ -1,4 +1,4 @@
-"""Gauss rules for an interval and for a run of whole numbers, with the error that a bound in the complex plane proves."""
+"""Gauss rules for an interval and for a run of whole numbers, with errors proved by bounds in the complex plane."""
 
 import math
 from collections.abc import Iterator

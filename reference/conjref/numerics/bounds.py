@@ -27,8 +27,8 @@ from conjref.symbolic.algebra import (
 from conjref.symbolic.algebra import log as log_of
 from conjref.symbolic.calculus import slope
 from conjref.symbolic.growth import Unsettled
-from conjref.symbolic.nodes import Formula, Node, walk
-from conjref.symbolic.numbers import ONE, ZERO, as_whole
+from conjref.symbolic.nodes import Formula, Node, variables_of, walk
+from conjref.symbolic.numbers import ONE, ZERO, as_whole, differs
 from conjref.symbolic.programs import Program
 from conjref.symbolic.ranges import ABOVE_ALL, Range
 from conjref.symbolic.tails import Tail
@@ -71,10 +71,10 @@ def moved(formula: Formula, x: Variable, point: Formula, origin: Number) -> Form
     """With `point` for `x`. Where `origin` is a ball, what cancels to its rounding is zero."""
 
     def snapped(node: Formula) -> Formula:
-        if type(node) is Sum and isinstance(node.offset, arb) and node.offset.contains(0):
-            if node.offset.rad() < _ROUNDING * abs(arb(origin)) * max(abs(arb(w)) for w in (1, *node.weights)):
-                return combine(terms_of(node)[1])
-        return node
+        if type(node) is not Sum or not isinstance(node.offset, arb) or not node.offset.contains(0):
+            return node
+        size = abs(origin) * max(abs(arb(weight)) for weight in (1, *node.weights))
+        return combine(terms_of(node)[1]) if node.offset.rad() < _ROUNDING * size else node
 
     return substitute(formula, {x: point}, snapped if isinstance(origin, arb) else None)
 
@@ -132,9 +132,9 @@ def levelled(formula: Formula, x: Variable, at: Number) -> Formula:
             exponents = [ZERO, *(base.args[0] for t, _ in terms for base, _ in factors_of(t)[1] if type(base) is Exp)]
             if type(total) is Sum and total.smooth and len(exponents) > 1:
                 heights = Program(exponents, [x]).at(arb(at))
-                has_plain_term = len(exponents) <= len(terms) or not offset == 0
+                has_plain_term = len(exponents) <= len(terms) or differs(offset)
                 top = exponents[max(range(0 if has_plain_term else 1, len(heights)), key=lambda k: heights[k].mid())]
-                if isinstance(top, Node):
+                if variables_of(top):
                     changes[total] = exp(top) * combine([(exp(-top), offset), *((t * exp(-top), w) for t, w in terms)])
     return substitute(formula, changes) if changes else formula
 

@@ -33,6 +33,7 @@ from conjref.symbolic.numbers import HALF, ONE, Outside, as_whole, raised
 from conjref.symbolic.programs import Program
 from conjref.symbolic.ranges import Range
 
+_ORDINARY_SHARE = fmpq(563, 1009)
 _MOST_PIECES = 1_000
 _MOST_STEPS = 4_000  # ranges that are looked at in the search for one formula's zeros
 _WAVERING_TAIL = 2**10  # a tail that has no sign by here is taken to have none
@@ -49,7 +50,7 @@ class Piece(NamedTuple):
     formula: Formula
 
 
-def inside(low: Number, high: Number, share: Number = fmpq(563, 1009)) -> Number:
+def inside(low: Number, high: Number, share: Number = _ORDINARY_SHARE) -> Number:
     """A point of an interval, for a share between 0 and 1. None is no bound."""
     if low is None:
         return 1 / (1 - share) - 1 / share if high is None else high - (1 - share) / share
@@ -210,7 +211,8 @@ def _on_segment(formula: Formula, segment: Segment) -> list[Number]:
         return []
     last = _signed_from(formula, segment.u) if segment.is_ray else 1
     values, slopes = Enclosure(formula, segment.u), Enclosure(slope(formula, segment.u), segment.u)
-    found, waiting, narrowest = [], [(arb(0), arb(last))], arb(2) ** -(fn.bits // 2 - 10)
+    found: list[arb] = []
+    waiting, narrowest = [(arb(0), arb(last))], arb(2) ** -(fn.bits // 2 - 10)
     for _ in range(_MOST_STEPS):
         if not waiting:
             return [segment.at(u) for u in _merged(found)]

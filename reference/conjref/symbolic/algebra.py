@@ -15,7 +15,7 @@ from flint import arb
 from conjref.arithmetic import NEG_INF, UNDEFINED, Extended, Number, fn
 from conjref.symbolic.decisions import decided_sign
 from conjref.symbolic.nodes import Formula, Node, affine_end, interned, next_serial, range_of
-from conjref.symbolic.numbers import ONE, ZERO, NoValue, Outside, as_whole, constant, key_of, raised, tamed
+from conjref.symbolic.numbers import ONE, ZERO, NoValue, Outside, as_whole, constant, differs, key_of, raised, tamed
 from conjref.symbolic.ranges import Range
 from conjref.symbolic.work import spend
 
@@ -52,7 +52,8 @@ class Variable(Expression):
     """It lies between its bounds, where None is no bound. Only a `whole` one is ever at a bound."""
 
     def __init__(self, low: Number = None, high: Number = None, *, whole: bool = False) -> None:
-        self.low, self.high = (None if end is None else constant(end) for end in (low, high))
+        self.low: Number = None if low is None else constant(low)
+        self.high: Number = None if high is None else constant(high)
         self.whole, self.smooth = whole, True
         self.free, self.owner, self.serial = frozenset([self]), self, next_serial()
         self.table: dict[Hashable, Any] = {}
@@ -175,7 +176,7 @@ def factors_of(x: Formula) -> tuple[Number, list[tuple[Formula, Number]]]:
 
 
 def _tidy(pairs: dict[Formula, Number]) -> tuple[list[Formula], tuple[Number, ...]]:
-    args = sorted((arg for arg, number in pairs.items() if not number == 0), key=lambda arg: arg.serial)  # noqa: SIM201
+    args = sorted((arg for arg, number in pairs.items() if differs(number)), key=lambda arg: arg.serial)
     return args, tuple([constant(pairs[arg]) for arg in args])
 
 
@@ -225,7 +226,7 @@ def multiply(factors: Iterable[Formula]) -> Formula:
 
 
 def _product(powers: Iterable[tuple[Formula, Number]]) -> Formula:
-    """All the exponentials become one. Under a fractional power, -x or x y stays whole, as its factors may be negative."""
+    """All the exponentials become one. A fractional power keeps -x or x y whole, as a factor may be negative."""
     coefficient: Number = ONE
     exponents: dict[Formula, Number] = {}
     for x, outer in powers:
@@ -234,7 +235,7 @@ def _product(powers: Iterable[tuple[Formula, Number]]) -> Formula:
         for base, inner in parts:
             exponents[base] = exponents[base] + inner * outer if base in exponents else inner * outer
     exponentials = [base for base in exponents if type(base) is Exp]
-    if len(exponentials) > 1 or any(not exponents[base] == 1 for base in exponentials):  # noqa: SIM201
+    if len(exponentials) > 1 or any(differs(exponents[base], 1) for base in exponentials):
         joined = exp(combine([(base.args[0], exponents.pop(base)) for base in exponentials]))
         return multiply([coefficient, _product([*exponents.items(), (joined, ONE)])])
     args, numbers = _tidy(exponents)
@@ -263,7 +264,7 @@ def power(base: Formula, exponent: Formula) -> Formula:
 
 def factored(x: Formula) -> Formula:
     """A sum with the factors that all its terms share taken out."""
-    if type(x) is not Sum or len(x.args) < 2 or not x.offset == 0:  # noqa: SIM201
+    if type(x) is not Sum or len(x.args) < 2 or differs(x.offset):
         return x
     powers = [dict(factors_of(arg)[1]) for arg in x.args]
     shared = [base for base in powers[0] if type(base) is not Exp and all(base in own for own in powers)]

@@ -23,7 +23,7 @@ from conjref.symbolic.algebra import (
 from conjref.symbolic.functions import Apply
 from conjref.symbolic.matrices import Entry, InverseEntry, LogDet, inverse
 from conjref.symbolic.nodes import Formula, Node
-from conjref.symbolic.numbers import ONE, ZERO, Opaque, as_whole
+from conjref.symbolic.numbers import ONE, ZERO, Opaque, as_whole, differs
 from conjref.symbolic.work import spend
 
 # Each product of powers of what depends on the variables, with its coefficient. CONSTANT stands for the empty product.
@@ -126,7 +126,7 @@ def _collected(terms: Iterable[tuple[Any, Formula, Any]]) -> Polynomial:
     for key, coefficient, weight in terms:
         parts.setdefault(key, []).append((coefficient, weight))
     sums = ((key, combine(own)) for key, own in parts.items())
-    return {key: total for key, total in sums if not total == 0}  # noqa: SIM201
+    return {key: total for key, total in sums if differs(total)}
 
 
 def assembled(polynomial: Polynomial) -> Formula:
@@ -143,7 +143,7 @@ def together(x: Formula) -> Formula:
     below: dict[Formula, int] = {}
     offset, terms = terms_of(x)
     for base, exponent in (pair for term, _ in terms for pair in factors_of(term)[1]):
-        if type(base) is Sum and (whole := as_whole(exponent) or 0) < 0:
+        if (whole := as_whole(exponent) or 0) < 0:
             below[base] = max(below.get(base, 0), -whole)
     if not below or len(terms) + (offset != 0) < 2:
         return x

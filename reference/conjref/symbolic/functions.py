@@ -35,7 +35,7 @@ _LEAST_LOGGAMMA = arb("-0.1215")
 
 
 class Expansion(NamedTuple):
-    """A simpler formula for a function beyond a threshold. Its remainder is a variable of which only bounds are known."""
+    """A simpler formula for a function beyond a threshold. Its remainder is a variable with known bounds."""
 
     threshold: Number
     formula: Formula

@@ -14,7 +14,7 @@ from flint import arb
 
 from conjref.arithmetic import Extended, Number
 from conjref.errors import NotConverged
-from conjref.symbolic.numbers import ONE, ZERO, same
+from conjref.symbolic.numbers import ONE, ZERO, differs, same
 from conjref.symbolic.ranges import ABOVE_ALL, NOT_NEGATIVE, NOUGHT, Range
 from conjref.symbolic.work import spend
 
@@ -80,11 +80,11 @@ def _times(c: Coefficient, d: Coefficient) -> Coefficient:
 
 def collected(terms: Iterable[tuple[Scale, Coefficient]]) -> Series:
     merged: list[tuple[Scale, Coefficient]] = []
-    for scale, coefficient in sorted(terms, key=cmp_to_key(lambda a, b: compare(b[0], a[0]))):
+    for scale, coefficient in sorted(terms, key=lambda term: cmp_to_key(compare)(term[0]), reverse=True):
         if merged and not compare(merged[-1][0], scale):
             coefficient = _plus(merged.pop()[1], coefficient)
         merged.append((scale, coefficient))
-    return tuple(term for term in merged if not term[1] == 0)  # noqa: SIM201
+    return tuple(term for term in merged if differs(term[1]))
 
 
 def level(value: Coefficient) -> Series:

@@ -87,7 +87,7 @@ def scalar_multiple(matrix: Array) -> tuple[Formula, Array] | None:
 
 
 def _kept_whole(matrix: Array) -> tuple[Formula, Array, bool] | None:
-    """A multiple of a matrix of `Entry` variables or of its inverse: the multiple, that matrix, and which of the two."""
+    """A multiple of a matrix of `Entry` variables or of its inverse: the multiple, that matrix, and which."""
     corner = next((b for b, _ in factors_of(matrix[0, 0])[1] if isinstance(b, Entry | InverseEntry)), None)
     if corner is None or corner.matrix.shape != matrix.shape:
         return None

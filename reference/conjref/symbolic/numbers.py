@@ -57,6 +57,11 @@ def key_of(x: Number) -> Hashable:
     return x.mid().man_exp(), x.rad().man_exp()
 
 
+def differs(x: Any, value: int = 0) -> bool:
+    """Whether something is not exactly this whole number. A ball that merely holds it differs, unlike with `!=`."""
+    return not x == value  # noqa: SIM201
+
+
 def same(a: Number, b: Number) -> bool:
     """Whether two constants are equal, or differ by no more than their rounding."""
     gap = a - b

@@ -1,7 +1,7 @@
 """Expressions made ready to be evaluated many times: at points, over ranges, over complex boxes or in floats."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from operator import mul
 from typing import Any
 
@@ -25,7 +25,7 @@ _RANGE_WORK, _BOX_WORK = 5, 3  # times that of a point
 
 
 class Program:
-    """Some formulas as functions of the variables. Each method takes a value for each, and gives one for each formula."""
+    """Some formulas as functions of the variables. Each method takes their values, and gives the formulas'."""
 
     def __init__(self, formulas: Sequence[Formula], variables: Sequence[Variable]) -> None:
         self._formulas, self._variables = formulas, variables
@@ -88,10 +88,10 @@ def _linear(node: Sum, convert: Step) -> Step:
     return lambda *xs: sum(map(mul, xs, weights), offset)
 
 
-def _powers(node: Product, fractional: Callable[[Any, arb], Any]) -> Step:
+def _powers(node: Product, fractional: Step) -> Step:
     def one(exponent: Any) -> Step:
         if (whole := as_whole(exponent)) is None:
-            return lambda x, ball=arb(exponent): fractional(x, ball)
+            return partial(fractional, exponent=arb(exponent))
         return {1: lambda x: x, 2: lambda x: x * x, -1: lambda x: 1 / x}.get(whole, lambda x: x**whole)
 
     raisers = [one(exponent) for exponent in node.exponents]
@@ -109,7 +109,7 @@ def _real_step(node: Any) -> Step:
         case Sum():
             return _linear(node, arb)
         case Product():
-            return _powers(node, pow)
+            return _powers(node, lambda x, exponent: x**exponent)
         case Exp():
             return arb.exp
         case Log():

@@ -12,7 +12,7 @@ from conjref.symbolic.nodes import Formula, Node
 from conjref.symbolic.numbers import HALF, ZERO, Opaque
 
 
-def _either(name: str, recorded: Callable[[Any], Formula]) -> Callable[[Any, Any], Formula]:
+def _either(name: str, recorded: Callable[[Any], Formula]) -> Any:
     plain = getattr(RationalBalls, name)
     return lambda self, x: recorded(x) if isinstance(x, Node) else plain(self, x)
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from conjcheck.audit.densities import kernels, measure
+from conjcheck.audit.integration import reduction
 from conjref import catalogue
 from tests.conjcheck.audit.helpers import POISSON, judged
 
@@ -151,13 +151,15 @@ def test_no_closed_form_or_pair_of_the_catalogue_is_used(monkeypatch):
     ("holds", "fields"),
     [
         ("log_evidence == log(5/64)", {"model": POISSON, "let": {"a": 2, "b": 1, "x": [4]}}),
-        ("mean(InverseWishart(df=9, scale=[[2, 1], [1, 4]])) == [[2, 1], [1, 4]]/6", {}),
+        ("variance(Lognormal(mu=1, sigma=0.5)) == (exp(0.25) - 1)*exp(2.25)", {}),
+        ("entropy(StudentT(df=1, loc=3, scale=2)) == log(8*pi)", {}),
+        ("cdf(Beta(alpha=0.5, beta=0.5), 1/4) == 1/3", {}),
+        ("variance(BetaBinomial(trials=100, alpha=1, beta=1)) == 850", {}),
     ],
 )
-def test_quadrature_agrees_with_the_fits(holds, fields, monkeypatch):
+def test_quadrature_agrees_with_the_standard_integrals(holds, fields, monkeypatch):
     assert judged(holds, **fields).verdict == "holds"
-    monkeypatch.setattr(kernels, "_view", lambda domain: None)
-    assert measure.fit(None, None) is None
+    monkeypatch.setattr(reduction, "applied", lambda rule: None)
     assert judged(holds, **fields).verdict == "holds"
 
 

@@ -130,7 +130,8 @@ class Conditional(Distribution):
 
     def _supports(self) -> list[Domain]:
         """Those of the wanted variables, wide enough for every value of the unknowns."""
-        env, unknowns = dict(self._env), set()
+        env = dict(self._env)
+        unknowns: set[Formula] = set()
         found: dict[str, Domain] = {}
         needed = {*self._wanted, *(slot for line in self._lines if not line.index for slot in line.free)}
         for line in self._lines:

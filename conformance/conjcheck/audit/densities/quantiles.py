@@ -70,7 +70,7 @@ def _tail_of(d: Distribution, *, upper: bool) -> Callable[[Number], Number]:
 
 
 def _crossing(rising: Callable[[Number], Number], support: Interval) -> Number:
-    """The zero of a function on a support. It is worked out with all the bits at hand, and solved to the digits asked."""
+    """The zero of a function on a support. It is worked out to all the bits, and solved to the digits asked."""
     bits, low, high = fn.bits, support.low, support.high
 
     def point(r: Number) -> Number:
@@ -143,7 +143,7 @@ def shortest_interval(d: Distribution, mass: Number) -> Array:
 
     def upper_end(low: Number) -> Number:
         """Where the density has fallen to its height at the lower end."""
-        level = [z for z in zeros(formula - d.log_kernel(low), x, peak, support.high)]
+        level = zeros(formula - d.log_kernel(low), x, peak, support.high)
         return level[0] if level else INF if support.high is None else support.high
 
     def outside(low: Number) -> Number:

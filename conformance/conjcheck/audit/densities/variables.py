@@ -105,5 +105,6 @@ def _holding(value: Any) -> Domain:
         return Vector(len(value), entry) if axes(value) == 1 else Matrix(len(value), Vector(value.shape[1], entry))
     low, high = (end if end.is_finite() else None for end in (range_of(value).low, range_of(value).high))
     if is_whole(value):
-        return Integers(*(None if end is None else fn.number(fn.floor(end)) for end in (low, high)))
+        low, high = (None if end is None else fn.number(fn.floor(end)) for end in (low, high))
+        return Integers(low, high)
     return Interval(low, high)

@@ -38,7 +38,7 @@ from conjref.symbolic.calculus import expanded, is_polynomial
 from conjref.symbolic.functions import LOGGAMMA
 from conjref.symbolic.matrices import proportion
 from conjref.symbolic.nodes import Formula, Node, variables_of, walk
-from conjref.symbolic.numbers import HALF, ONE, ZERO
+from conjref.symbolic.numbers import HALF, ONE, ZERO, differs
 
 
 def _easy_and_hard(term: Term, variables: frozenset[Variable]) -> tuple[Formula, Formula]:
@@ -93,11 +93,11 @@ def to_linear_forms(term: Term, most: int) -> Term | None:
         return part
 
     with_polynomials(hard, frozenset(real), note)
-    rows.sort(key=lambda row: sum(not weight == 0 for weight in row[0]))  # noqa: SIM201
+    rows.sort(key=lambda row: sum(differs(weight) for weight in row[0]))
     chosen = _independent_rows([weights for weights, _ in rows])
     involved = len(variables_of(hard) & set(real))
     tangled = any(
-        sum(not weight == 0 for weight in rows[k][0]) > 1 or isinstance(rows[k][1], Node) for k in chosen.values()
+        sum(differs(weight) for weight in rows[k][0]) > 1 or isinstance(rows[k][1], Node) for k in chosen.values()
     )
     if not chosen or not (len(chosen) < involved if curved else tangled and len(chosen) <= most):
         return None
@@ -169,16 +169,11 @@ def to_scale_mixture(term: Term) -> Term | None:
     """A negative power of a quadratic in several variables is a gamma mixture of its exponentials."""
     for base, exponent in term.factors:
         moving = base.free & term.continuous
-        if (
-            exponent < 0
-            and len(moving) > 1
-            and is_polynomial(base, base.free, 2)
-            and not is_polynomial(base, moving, 1)
-        ):
-            if sign_of(base) == 1:
-                s = Variable(0)
-                mixed = power(s, -exponent - 1) * exp(-s * base - LOGGAMMA(-exponent))
-                return Term(term.formula * power(base, -exponent) * mixed, [*term.variables, s])
+        is_quadratic = is_polynomial(base, base.free, 2) and not is_polynomial(base, moving, 1)
+        if exponent < 0 and len(moving) > 1 and is_quadratic and sign_of(base) == 1:
+            s = Variable(0)
+            mixed = power(s, -exponent - 1) * exp(-s * base - LOGGAMMA(-exponent))
+            return Term(term.formula * power(base, -exponent) * mixed, [*term.variables, s])
     return None
 
 

@@ -23,7 +23,7 @@ from conjref.symbolic.algebra import (
 from conjref.symbolic.calculus import CONSTANT, assembled, coefficients, expand, expanded
 from conjref.symbolic.functions import Maximum, maximum
 from conjref.symbolic.nodes import Formula, variables_of
-from conjref.symbolic.numbers import HALF, ONE, ZERO, as_whole
+from conjref.symbolic.numbers import HALF, ONE, ZERO, as_whole, differs
 
 
 class Region(NamedTuple):
@@ -40,7 +40,7 @@ def meet(*unions: list[Region]) -> list[Region]:
         Region(multiply(r.guard for r in row), sum((r.lows for r in row), ()), sum((r.highs for r in row), ()))
         for row in product(*unions)
     )
-    return [region for region in found if not region.guard == 0]  # noqa: SIM201
+    return [region for region in found if differs(region.guard)]
 
 
 def _by_sign(x: Formula, solution: Callable[[int], list[Region]]) -> list[Region]:
@@ -66,7 +66,7 @@ def solved(condition: Formula, x: Variable) -> list[Region]:
         root = (expanded(-polynomial[0] / polynomial[1]),)
         return _by_sign(polynomial[1], lambda sign: [Region(lows=root) if sign > 0 else Region(highs=root)])
     if polynomial:
-        return _by_sign(polynomial[2], lambda sign: _of_quadratic(*polynomial, sign))
+        return _by_sign(polynomial[2], lambda sign: _of_quadratic(polynomial, sign))
     parts = expand(condition, frozenset([x]))
     offset = parts.pop(CONSTANT, ZERO)
     if len(parts) == 1 and (inverse := _inverted(*next(iter(parts.items())), offset, x)) is not None:
@@ -90,7 +90,8 @@ def _of_product(factors: list[Formula], x: Variable) -> list[Region]:
     return found
 
 
-def _of_quadratic(c: Formula, b: Formula, a: Formula, sign: int) -> list[Region]:
+def _of_quadratic(polynomial: list[Formula], sign: int) -> list[Region]:
+    c, b, a = polynomial
     centre = expanded(-b / (2 * a))
     square = expanded(centre * centre - c / a)
 
@@ -129,7 +130,7 @@ def limits(conditions: list[Formula], x: Variable) -> Iterator[tuple[Formula, Fo
         highs = [(guard, -high) for guard, high in _largest([-high for high in region.highs])]
         for (below, low), (above, high) in product(_largest(list(region.lows)), highs):
             room = ONE if Extended in (type(low), type(high)) else positive(expanded(high - low))
-            if not (guard := multiply([region.guard, below, above, room])) == 0:  # noqa: SIM201
+            if differs(guard := multiply([region.guard, below, above, room])):
                 yield guard, low, high
 
 

@@ -20,7 +20,7 @@ from conjref.symbolic.algebra import (
 from conjref.symbolic.calculus import CONSTANT, coefficients, expand
 from conjref.symbolic.functions import LOGGAMMA, Apply, is_whole
 from conjref.symbolic.nodes import Formula, Node
-from conjref.symbolic.numbers import ONE, ZERO, as_whole
+from conjref.symbolic.numbers import ONE, ZERO, as_whole, differs
 
 
 class _Summand:
@@ -120,7 +120,7 @@ def summed(term: Term, k: Variable) -> Step:
     for c in powers:
         weights[: len(row)] = [weight + c * number for weight, number in zip(weights, row, strict=False)]
         row = [m * a + b for m, (a, b) in enumerate(zip([*row, 0], [0, *row], strict=True))]
-    total = add(multiply([weight, moment(m)]) for m, weight in enumerate(weights) if not weight == 0)  # noqa: SIM201
+    total = add(multiply([weight, moment(m)]) for m, weight in enumerate(weights) if differs(weight))
     return Step(term.step(multiply([rest, coefficient, summand.constant, total]), [k]))
 
 

@@ -20,7 +20,7 @@ from conjref.symbolic.algebra import Exp, Variable, add, exp, multiply, power
 from conjref.symbolic.functions import ERFC, LOGGAMMA
 from conjref.symbolic.matrices import scalar_multiple
 from conjref.symbolic.nodes import Formula
-from conjref.symbolic.numbers import HALF, ZERO
+from conjref.symbolic.numbers import HALF, ZERO, differs
 from conjref.symbolic.work import spend
 
 _BOX_SIZE = 3
@@ -36,7 +36,7 @@ def box(term: Term) -> Step | None:
     """Three correlated normal variables between bounds, whose precision may be a multiple of another variable."""
     bounded = [x for x in ordered(term.continuous) if is_single(x) and (x.low is not None or x.high is not None)]
     exponent = next((base.args[0] for base, _ in term.factors if type(base) is Exp), ZERO)
-    variables = [x for x in bounded if (own := quadratic(exponent, [x])) and not own.a[0, 0] == 0]  # noqa: SIM201
+    variables = [x for x in bounded if (own := quadratic(exponent, [x])) and differs(own.a[0, 0])]
     if len(variables) != _BOX_SIZE:
         return None
     factors, conditions, rest = term.parted(variables)
@@ -146,7 +146,7 @@ def _positive_share(form: _Diagonal, log_mixed: Callable[[acb], acb], most: Numb
     def allowed(s: arb) -> bool:
         return all(2 * w * s < 1 for w, _ in pairs) and (most is None or cumulant(acb(s)).real < most)
 
-    drift = form.offset - sum(b * b / (4 * w) for w, b in pairs if not w == 0)  # noqa: SIM201
+    drift = form.offset - sum(b * b / (4 * w) for w, b in pairs if differs(w))
     if all(w < 0 or (w == 0 and b == 0) for w, b in pairs) and snapped(drift) <= 0:
         return ZERO
     start = _lowest(lambda s: log_height(acb(s)).real, allowed)

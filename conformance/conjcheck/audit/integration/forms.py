@@ -1,5 +1,6 @@
 """Linear and quadratic forms in a formula, read from its tree."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -82,7 +83,7 @@ def sign_of(x: Formula) -> int | None:
     coefficient, factors = factors_of(factored(x))
     if factors != [(x, 1)]:
         signs = [1 if as_whole(e) is None else (s := sign_of(base)) and s ** abs(int(e)) for base, e in factors]
-        return None if None in signs else int(np.prod(signs)) * fn.sign(coefficient)
+        return None if None in signs else math.prod(filter(None, signs)) * fn.sign(coefficient)
     if (form := quadratic(x, ordered(x.free))) is not None:
         for sign in (1, -1):
             if is_definite(form.a * sign) and form.vertex()[1] * sign > 0:

@@ -22,7 +22,7 @@ from conjref.arithmetic import INF, NEG_INF, Extended
 from conjref.symbolic.algebra import Exp, Log, Sum, Variable, add, exp, factors_of, log, multiply, power, substitute
 from conjref.symbolic.calculus import CONSTANT, Polynomial, assembled, coefficients, expand, expanded, slope, together
 from conjref.symbolic.nodes import Formula, Node, walk
-from conjref.symbolic.numbers import HALF, ONE, ZERO, as_whole
+from conjref.symbolic.numbers import HALF, ONE, ZERO, as_whole, differs
 
 Definite = Callable[[Formula, Formula], Formula]  # from the limits, which may be infinite
 _LOW_DEGREE = 6  # up to here, powers are multiplied out rather than read as a kernel
@@ -88,7 +88,7 @@ class _Kernel:
 
     def in_terms_of(self, formula: Formula, point: Formula, distances: list[Formula]) -> Formula:
         """With `point` for the variable, and for each multiple of an edge's distance that multiple of its formula."""
-        values = {self.x: point}
+        values: dict[Node, Formula] = {self.x: point}
         for node in walk(formula):
             if type(node) is Sum and self.x in node.free and len(line := coefficients(node, self.x, 1) or []) == 2:
                 for edge, distance in zip(self.edges, distances, strict=False):
@@ -245,7 +245,7 @@ def _student(kernel: _Kernel, low: Formula, high: Formula) -> Formula:
     parts = [
         means_under(Standard(student_mass(degree), *ends), part, {whole: exponent})
         for degree, part in enumerate(_powers_in(polynomial, z))
-        if not part == 0  # noqa: SIM201
+        if differs(part)
     ]
     if low is NEG_INF and high is INF and isinstance(scale, Node) and len(_powers_in(polynomial, z)) > 1:
         raise unfit()  # the odd moments would cancel, whether or not they exist in the other variables

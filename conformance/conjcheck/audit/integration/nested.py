@@ -15,7 +15,7 @@ from conjref.errors import Divergent, NotConverged
 from conjref.integrate import integrate
 from conjref.integrate.series import series
 from conjref.model import Interval
-from conjref.symbolic.algebra import Branch, Exp, Variable, exp, factors_of, multiply, power, substitute, terms_of
+from conjref.symbolic.algebra import Branch, Exp, Variable, add, exp, factors_of, multiply, power, substitute, terms_of
 from conjref.symbolic.calculus import is_polynomial
 from conjref.symbolic.nodes import Formula, Node, range_of, walk
 from conjref.symbolic.numbers import ZERO
@@ -92,7 +92,7 @@ def _double_sum(
 
 
 def by_quadrature(term: Term, inner: Callable[[Term, int], Number]) -> Number:
-    """Of two real variables. Each is taken in turn as the inner one, whose integral is bounded, and the two must agree."""
+    """Of two real variables. Each in turn is the inner one, whose integral is bounded, and the two must agree."""
     if len(term.variables) != 2 or not all(is_single(x) and not x.whole for x in term.variables) or _can_hide(term):
         raise Irreducible(_NO_METHOD)
     first, second = (_iterated(term, x, y, inner) for x, y in permutations(term.variables))
@@ -109,9 +109,9 @@ def _can_hide(term: Term) -> bool:
     for node in walk(*exponents, *(base for base, _ in term.factors if type(base) is not Exp)):
         if isinstance(node, Pending | Dirac):
             return True
-        if isinstance(node, Exp | Branch) and node.free == term.own:
-            if not any(is_polynomial(node.args[0], frozenset([x]), 1) for x in term.variables):
-                return True
+        ties_both = isinstance(node, Exp | Branch) and node.free == term.own
+        if ties_both and not any(is_polynomial(node.args[0], frozenset([x]), 1) for x in term.variables):
+            return True
     return False
 
 

@@ -10,7 +10,7 @@ from conjref.arithmetic import fn
 from conjref.symbolic.algebra import Change, Expression, Variable, add, multiply, positive, power, substitute
 from conjref.symbolic.calculus import slope, together
 from conjref.symbolic.nodes import Formula, Node, interned, range_of, variables_of
-from conjref.symbolic.numbers import ZERO, NoValue, Opaque
+from conjref.symbolic.numbers import ZERO, NoValue, Opaque, differs
 from conjref.symbolic.ranges import EVERYTHING, NOT_NEGATIVE, Range
 
 
@@ -82,7 +82,7 @@ def sifted(term: Term, node: Dirac, x: Variable) -> Step:
         except NoValue:  # a pole, where the sign changes too
             continue
         inside = multiply(positive((root - end) * sign) for end, sign in ((x.low, 1), (x.high, -1)) if end is not None)
-        if not inside * guard == 0:  # noqa: SIM201
+        if differs(inside * guard):
             if steepness == 0:
                 raise Irreducible("a density is infinite at a point")
             terms.append(multiply([guard, inside, substitute(rest, {x: root}, together), power(steepness, -1)]))

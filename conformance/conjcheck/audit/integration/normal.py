@@ -130,7 +130,7 @@ def _with_scalars(precision: Array, b: Array) -> Normal | None:
                 parts.setdefault(key, np.full(precision.shape, ZERO, dtype=object))[place] = c
         if not all((key is CONSTANT or sign_of(key) == 1) and is_semidefinite(part) for key, part in parts.items()):
             return None
-        if not is_definite(sum(parts.values())):
+        if not is_definite(np.sum(list(parts.values()), axis=0)):
             return None
     covariance = inverse(precision)
     return Normal(np.frompyfunc(expanded, 1, 1)(covariance @ b), covariance, logdet(precision))

@@ -59,12 +59,12 @@ def _as_normal(term: Term) -> Step | None:
     if (mixed := changes.to_scale_mixture(term)) is None:
         return None
     aligned = changes.to_linear_forms(mixed, _MOST_FORMS)
-    return normal.integrated(aligned or mixed) or events.box(mixed) or (aligned and _if_bounded(aligned, term))
+    return normal.integrated(aligned or mixed) or events.box(mixed) or _if_bounded(aligned, term)
 
 
-def _if_bounded(aligned: Term, term: Term) -> Step | None:
+def _if_bounded(aligned: Term | None, term: Term) -> Step | None:
     """The change of variable is progress by itself only if it turns conditions into bounds."""
-    return Step(aligned) if term.parted(term.own)[1] else None
+    return Step(aligned) if aligned and term.parted(term.own)[1] else None
 
 
 def over_one(term: Term, x: Variable) -> Step:

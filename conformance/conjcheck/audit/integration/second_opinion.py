@@ -44,7 +44,8 @@ def _estimate(term: Term) -> tuple[float, float, float] | None:
     """The log of the integral of the absolute value; then the integral and its standard error, as shares of that."""
     bases = Program([base.args[0] if type(base) is Exp else base for base, _ in term.factors], term.variables).floats
     size = sum(not (isinstance(x, Share) and x is x.shares[-1]) for x in term.variables)
-    rng, centre, root = np.random.default_rng(0), np.zeros(size), 3 * np.eye(size)
+    root: Any = 3 * np.eye(size)
+    rng, centre = np.random.default_rng(0), np.zeros(size)
     for turn in range(_ROUNDS + 1):
         count = _FINAL_DRAWS if turn == _ROUNDS else _DRAWS
         z = rng.standard_normal((count, size)) / np.sqrt(rng.chisquare(_DF, (count, 1)) / _DF)
@@ -85,7 +86,8 @@ def _log_density(z: Any) -> Any:
 
 def _points(variables: tuple[Variable, ...], u: Any) -> tuple[list[Any], Any]:
     """Each variable's values, from coordinates that cover the line, and the log of the Jacobian."""
-    columns, values, logs = iter(u.T), {}, np.zeros(len(u))
+    values: dict[Any, Any] = {}
+    columns, logs = iter(u.T), np.zeros(len(u))
     for x in variables:
         if x in values:
             continue

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from conjcheck.audit.integration.variables import is_single, sampled, vanishes
+from conjcheck.audit.integration.variables import block_of, is_single, sampled, vanishes
 from conjref.arithmetic import Extended, Number, fn
 from conjref.errors import NotConverged
 from conjref.numerics.crossings import inside, sign_at, zeros
@@ -28,7 +29,7 @@ from conjref.symbolic.calculus import CONSTANT, MOST_DEGREE, expand, slope
 from conjref.symbolic.functions import Maximum
 from conjref.symbolic.matrices import InverseEntry, LogDet
 from conjref.symbolic.nodes import Formula, Node, variables_of, walk
-from conjref.symbolic.numbers import NoValue, as_whole
+from conjref.symbolic.numbers import NoValue, as_whole, differs
 
 Factor = tuple[Formula, Number]  # a base and its exponent
 
@@ -90,8 +91,7 @@ class Term:
 
 
 def _may_vanish(switch: Formula, turn: int) -> bool:
-    offset, terms = terms_of(switch)
-    if all(isinstance(term, Variable) and is_single(term) for term, _ in terms):
+    if all(isinstance(term, Variable) and is_single(term) for term, _ in terms_of(switch)[1]):
         return False
     try:
         return bool(fn.is_zero(sampled(switch, turn)))
@@ -124,7 +124,7 @@ def _is_plain(x: Formula, variables: frozenset[Any]) -> bool:
 def summands(term: Term, *, thorough: bool = False) -> list[Formula] | None:
     """The terms of a sum or of a mixture. If `thorough`, polynomials are multiplied out too."""
     offset, terms = terms_of(term.formula)
-    if len(terms) + (not offset == 0) > 1:  # noqa: SIM201
+    if len(terms) + (differs(offset)) > 1:
         return [offset, *(part * weight for part, weight in terms)]
     sums = [
         (base, exponent)
@@ -143,10 +143,8 @@ def independent(term: Term) -> tuple[Formula, list[Term]]:
     """A factor that holds none of the variables, and integrals that share none."""
     groups: list[tuple[set[Variable], list[Formula]]] = [({x}, []) for x in term.variables]
     constant = [factors_of(term.formula)[0]]
-    linked = [
-        frozenset(x.shares if hasattr(x, "shares") else x.matrix.flat) for x in term.variables if not is_single(x)
-    ]
-    for variables, part in [*((block, 1) for block in set(linked)), *_separate_factors(term)]:
+    linked = {block_of(x) for x in term.variables}
+    for variables, part in [*((block, 1) for block in linked), *_separate_factors(term)]:
         joined = [group for group in groups if not group[0].isdisjoint(variables)]
         if not joined:
             constant.append(part)
@@ -212,7 +210,7 @@ def _where(term: Term, node: Formula, value: Formula, conditions: list[Formula])
 def _by_pieces(term: Term, node: Branch, x: Variable) -> list[Term]:
     """A switch that holds one variable cuts that variable's range."""
     ends, found = [x.low, *zeros(node.args[0], x, x.low, x.high), x.high], []
-    for low, high in zip(ends, ends[1:], strict=False):
+    for low, high in pairwise(ends):
         formula = _settled(term, node, node.args[2 + sign_at(node.args[0], x, inside(low, high))])
         own = Variable(low, high)
         found.append(Term(substitute(formula, {x: own}), [own if y is x else y for y in term.variables]))

@@ -49,6 +49,11 @@ def is_single(x: Variable) -> bool:
     return not isinstance(x, Share | Entry)
 
 
+def block_of(x: Variable) -> frozenset[Variable]:
+    """The variables that must be integrated together with this one."""
+    return frozenset(x.shares if isinstance(x, Share) else x.matrix.flat if isinstance(x, Entry) else [x])
+
+
 class Space(NamedTuple):
     point: Any
     variables: tuple[Variable, ...]

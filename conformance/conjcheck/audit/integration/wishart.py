@@ -61,12 +61,15 @@ def _take_traces(polynomial: Polynomial, w: Array) -> None:
 
 
 def _log_det(b: Array) -> Formula:
-    """Where B is a matrix of numbers plus k (x - m) (x - m)', the determinant lemma makes this the log of a quadratic."""
+    """Where B is numbers plus k (x - m) (x - m)', the determinant lemma makes this the log of a quadratic."""
     gaps, weight = [], ZERO
     for entry in b.diagonal():
-        if len(own := variables_of(entry)) != 1 or len(parabola := coefficients(entry, *own, 2) or []) != 3:
+        if (
+            len(own := variables_of(entry)) != 1
+            or len(parabola := coefficients(entry, x := next(iter(own)), 2) or []) != 3
+        ):
             return logdet(b)
-        gaps.append(next(iter(own)) + parabola[1] / (2 * parabola[2]))
+        gaps.append(x + parabola[1] / (2 * parabola[2]))
         weight = parabola[2]
     x = np.array(gaps, dtype=object)
     fixed = sampled(rest := b - np.outer(x, x) * weight)

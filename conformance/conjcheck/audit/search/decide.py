@@ -28,6 +28,7 @@ _THOROUGH_POINTS = 2
 _MOST_POINTS = 200
 _MORE_POINTS = ((400_000, _MOST_POINTS), (2_500_000, 24))  # while the work is under so much, up to so many points
 _DEAR = 12_000_000  # past this, only the first four points and the edges are tried
+_REMOTE_WORK, _REMOTE_FACTOR = 400_000, 6  # a remote point gets so much, plus so many times the dearest other
 _MOST_DOUBTS = 4
 _DRAWING_WORK = 1_500_000
 
@@ -161,6 +162,10 @@ def points(problem: Problem, context: Context, sampler: Sampler, brief: bool) ->
                 yield Recipe("tightest", Regime(remote=True)), env
 
 
+def _allowance(dearest: int) -> int:
+    return min(MAX_WORK_AT_POINT, _REMOTE_WORK + _REMOTE_FACTOR * dearest)
+
+
 def decide(problem: Problem, context: Context, *, brief: bool = False) -> Finding:
     """Stops at the first point where the sides differ. Raises Malformed if the claim makes no sense at one."""
     finding, sampler, ordinary, dearest, unknown = Finding(context.digits), Sampler(problem), [], 0, 0
@@ -170,7 +175,7 @@ def decide(problem: Problem, context: Context, *, brief: bool = False) -> Findin
         try:
             for recipe, env in points(problem, context, sampler, brief):
                 remote, before = recipe.regime.remote, meter.done
-                most_work = min(MAX_WORK_AT_POINT, 150_000 + 4 * dearest) if remote else MAX_WORK_AT_POINT
+                most_work = _allowance(dearest) if remote else MAX_WORK_AT_POINT
                 try:
                     thorough = finding.points < _THOROUGH_POINTS and not brief
                     outcome = outcome_at(problem, env, context, most_work, thorough=thorough)

@@ -6,7 +6,8 @@ differs refute that. To confirm it takes the structure of the two kernels, or an
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
+from functools import cached_property
+from itertools import combinations, pairwise
 from typing import Any
 
 from flint import fmpq
@@ -68,19 +69,22 @@ class _Kernel:
 
     def breaks(self) -> list[Number]:
         """Of a density on a line."""
+        return self._switch_zeros or []
+
+    @cached_property
+    def _switch_zeros(self) -> list[Number] | None:
+        """None if they could not be found."""
         if self.space is None or len(self.space.variables) != 1:
-            return []
-        (x,), switches = self.space.variables, []
+            return None
+        x, switches = self.space.variables[0], []
         for node in walk(self.formula):
             if type(node) is Branch:
                 switches.append(node.args[0])
             elif type(node) is Maximum:
-                switches += [a - b for a, b in pairwise(node.args)]
-        found: list[Number] = []
-        for switch in switches:
-            with suppress(NoValue, NotConverged):
-                found += zeros(switch, x, x.low, x.high)
-        return found
+                switches += [a - b for a, b in combinations(node.args, 2)]
+        with suppress(NoValue, NotConverged):
+            return [zero for switch in switches for zero in zeros(switch, x, x.low, x.high)]
+        return None
 
     def vertices(self) -> Iterator[Any]:
         """The points where a quadratic inside the formula is level, since a peak may stand there."""
@@ -103,7 +107,13 @@ class _Kernel:
     def is_plain(self) -> bool:
         """Whether it is made of polynomials, and of logarithms and powers of quadratics, which hide nothing between
         their breaks and vertices."""
-        return self.is_explicit and all(map(_is_plain, walk(self.formula)))
+        if not self.is_explicit:
+            return False
+        branches = [node for node in walk(self.formula) if type(node) is Branch]
+        if branches and (len(self.formula.free) > 1 or self._switch_zeros is None):
+            return False
+        parts = [substitute(part, dict.fromkeys(branches, ONE)) for node in branches for part in node.args[1:]]
+        return all(map(_is_plain, walk(substitute(self.formula, dict.fromkeys(branches, ONE)), *parts)))
 
 
 def _is_plain(node: Any) -> bool:
@@ -113,8 +123,8 @@ def _is_plain(node: Any) -> bool:
     if type(node) is Log:
         real = frozenset(x for x in node.free if is_single(x))
         return is_polynomial(node.args[0], real, 2 if len(real) == 1 else 2 * len(real))
-    if type(node) is Branch or (type(node) is Apply and node.function is LOGGAMMA):
-        return is_polynomial(node.args[0], node.free, 1) and (type(node) is Apply or len(node.free) == 1)
+    if type(node) is Apply:
+        return node.function is LOGGAMMA and is_polynomial(node.args[0], node.free, 1)
     return isinstance(node, Variable | Sum | LogDet | InverseEntry)
 
 
@@ -136,9 +146,9 @@ def between_distributions(p: Distribution, q: Distribution, precision: Precision
         return gap
     is_plain = all(kernel.is_plain for kernel in kernels) or _is_all_tried(p.support, q.support)
     is_direct = p.normalised and q.normalised
-    if proper and not is_direct and not (is_plain and (p.trusted or q.trusted)):
-        if gap := _densities(p, q, [base], precision, needed=True):
-            return gap
+    needs_masses = proper and not is_direct and not (is_plain and (p.trusted or q.trusted))
+    if needs_masses and (gap := _densities(p, q, [base], precision, needed=True)):
+        return gap
     return None if is_plain else _by_overlap(kernels, base, precision)
 
 
@@ -188,7 +198,7 @@ def _by_overlap(kernels: list[_Kernel], base: Any, precision: Precision) -> Gap 
     masses = [integral(lambda x, d=d: exp(d.log_kernel(x)), d.support) for d in (p, q)]  # type: ignore[misc]
     if any(type(mass) is Extended for mass in masses):
         raise NotConverged("kernels that have no finite integral cannot be compared everywhere")
-    if not len(space.variables) == 1:
+    if len(space.variables) != 1:
         return _densities(p, q, [base], precision, needed=True) or _by_products(p, q, masses, precision)
     overlap = integral(lambda x: exp(add([p.log_kernel(x), q.log_height(x)]) * HALF), p.support)
     overlap /= fn.sqrt(masses[0] * masses[1])

@@ -111,6 +111,7 @@ class Problem:
         slots = {slot.rstrip("[]"): slot for own in names.values() for slot in own.values()}
         sizes = {size: False for kind in reading.kinds.values() for size in sizes_in(kind)}
         sizes |= {size: True for kind in reading.kinds.values() for size, side in sizes_in(kind).items() if side}
+        sizes |= {word: True for word, kind in reading.kinds.items() if kind.text == "dimension"}
         has_data = any(index for _, index in heads)
         sizes = {"n": False} | sizes if has_data else sizes
         given = {
