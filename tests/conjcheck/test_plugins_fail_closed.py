@@ -107,6 +107,8 @@ def test_right_definitions_pass(conjcheck):
             "stats.sum by adding the rows disagrees",
         ),
         ("", "def statistics(self, data):\n    return {'t': 7 * data.sum}", 3, "speed-gamma.stats.t is not covered"),
+        ("scale = alias(rate, Conversion(lambda x: 2 / x, lambda x: 1 / x))", "", 1, "other names by there and back"),
+        ("", "def pseudo_data(self, belief, convention):\n    return {'t': 7}", 3, "pseudo_data is not covered"),
         ("def entropy(self):\n    return math.pi * self.rate", "", 2, "Write fn.pi()"),
         ("def entropy(self):\n    return fn.log(self.rate, 2)", "", 2, "mine.py, line"),
     ],

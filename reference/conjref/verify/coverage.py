@@ -8,6 +8,7 @@ from conjref.model import Pair
 from conjref.model.registry import is_shipped
 from conjref.operations import Operation, operations_of
 from conjref.verify.comparison import Check, not_covered
+from conjref.verify.identities.pseudo import pseudo_data_id
 from conjref.verify.identities.statistics import STANDARD_STATISTICS, statistic_id, statistics_of
 from conjref.verify.points import points_of
 
@@ -35,6 +36,10 @@ def uncovered(subjects: Sequence[Any], checks: Sequence[Check]) -> Iterator[Chec
                 yield not_covered(subject.id, op.id.partition(".")[2], _reason(op))
         if issubclass(subject, Pair):
             yield from _uncovered_statistics(subject, covered)
+            if subject.pseudo_data and pseudo_data_id(subject) not in covered:
+                yield not_covered(
+                    subject.id, "pseudo_data", "none of its names is `observations` or that of a statistic"
+                )
 
 
 def _uncovered_statistics(pair: type[Pair], covered: set[str]) -> Iterator[Check]:

@@ -17,6 +17,7 @@ from conjref.verify.coverage import uncovered, with_dependencies
 from conjref.verify.identities.approximations import limit_identities, projection_identities, twin_identities
 from conjref.verify.identities.canonical import canonical_identities
 from conjref.verify.identities.exponential import exponential_identities
+from conjref.verify.identities.names import name_identities
 from conjref.verify.identities.priors import prior_identities
 from conjref.verify.identities.pseudo import pseudo_identities
 from conjref.verify.identities.statistics import statistic_identities
@@ -28,8 +29,14 @@ DIGITS = 40
 
 Suite = Callable[[Point], Iterator[Comparison]]  # runs with the arithmetic and the point's precision set
 
-FAMILY_SUITES: list[Suite] = [family_routes, exponential_identities, projection_identities, twin_identities]
-PAIR_SUITES: list[Suite] = [pair_routes, statistic_identities]
+FAMILY_SUITES: list[Suite] = [
+    family_routes,
+    name_identities,
+    exponential_identities,
+    projection_identities,
+    twin_identities,
+]
+PAIR_SUITES: list[Suite] = [pair_routes, name_identities, statistic_identities]
 PAIR_SUITES += [canonical_identities, pseudo_identities, prior_identities, limit_identities, twin_identities]
 
 

@@ -1,6 +1,7 @@
 """Pseudo-counts, blends and the conflict term against a pair's densities."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -30,11 +31,15 @@ def pseudo_identities(point: Point) -> Iterator[Comparison]:
     if not point.subject.pseudo_data:
         return
     update = update_of(point.model)
-    yield from _counts(point, update)
+    yield from (replace(row, covers=(pseudo_data_id(point.subject),)) for row in _counts(point, update))
     if point.subject.estimate and len(directions(update.prior.support())):
         yield from _blends(point, update)
         if has_conflict(update):
             yield from _spread(point, update)
+
+
+def pseudo_data_id(pair: Any) -> str:
+    return f"{pair.id}.pseudo_data"
 
 
 def _row(point: Point, identity: str, route: str, formula: Formula, found: Any, sizes: Any = 0) -> Comparison:
