@@ -13,7 +13,7 @@ from .fixtures.export import export_fixtures as export_fixtures
 from .fixtures.generate import generate_fixtures as generate_fixtures
 from .harness.adapter.declaration import Adapter as Adapter
 from .harness.adapter.declaration import Unsupported as Unsupported
-from .harness.baseline import write_baseline as write_baseline
+from .harness.baseline.writing import write_baseline as write_baseline
 from .harness.results import RunResults as RunResults
 from .harness.results import read_results as read_results
 from .harness.runner import run as run

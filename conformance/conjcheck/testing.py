@@ -10,7 +10,7 @@ from typing import Any
 import pytest
 
 from conjcheck.harness.adapter.declaration import Adapter
-from conjcheck.harness.session import Session
+from conjcheck.harness.session import Plan, Session
 from conjcheck.harness.settings import read_options, with_project
 from conjref.errors import InputError
 from conjref.operations import matching
@@ -63,34 +63,26 @@ class _Suite(Collection[Any]):
             settings.pop("out", None)
             self._session = Session.of(target, read_options(settings))
             atexit.register(self._session.close)
-            self._names, self._lost = self._session.chosen()
-            if not self._names:
-                raise InputError("nothing was checked: the adapter implements none of the operations asked for")
+            self._plan = self._session.plan()
             reasons = {
-                name: why for glob, why in self._xfail.items() for name in matching([glob], self._session.offers)
+                name: why for glob, why in self._xfail.items() for name in matching([glob], self._session.capabilities)
             }
         except InputError as error:
             self._problem = str(error)
             return [_BROKEN]
         marks = {name: pytest.mark.xfail(reason=why, strict=self._strict) for name, why in reasons.items()}
-        return [pytest.param(name, marks=marks.get(name, ())) for name in self._session.share(self._names) + self._lost]
+        return [pytest.param(name, marks=marks.get(name, ())) for name in (*self._plan.names, *self._plan.lost)]
 
     def check(self, name: str) -> None:
         __tracebackhide__ = True
-        if self._problem or name in self._lost:
+        if self._problem or name in self._plan.lost:
             pytest.fail(self._problem or f"lost coverage: {name} is in the baseline, but not in the adapter", False)
-        result = self._session.check(name, self._session.examples_each(self._names))
+        result = self._session.check(name)
         if result.gate == "fails" or (result.gate == "fixed" and self._strict):
             from conjcheck.report.wording.runs import digest_run
 
-            pytest.fail(str(digest_run(self._session.results({name: result})).entries[0]), pytrace=False)
+            pytest.fail(str(digest_run(self._session.results({name: result}, Plan([name]))).entries[0]), pytrace=False)
         if result.gate == "known":
             pytest.xfail(result.baseline_reason)
-        if result.verdict == "unsupported":
-            if self._checks_nothing:
-                pytest.fail("nothing was checked: the adapter declined every benign input", pytrace=False)
-            pytest.skip("; ".join(result.declined) or "no case suits the function")
-
-    @cached_property
-    def _checks_nothing(self) -> bool:
-        return all(self._session.check(name, 0).verdict == "unsupported" for name in self._names)
+        if result.uncertified:
+            pytest.fail("nothing was checked: the reference could certify no case", pytrace=False)

@@ -77,6 +77,11 @@ class Operation:
         return ("known" if self.quantity and self.quantity.constructs else "params", *self.own_inputs)
 
     @cached_property
+    def covariates(self) -> tuple[str, ...]:
+        """The inputs beside `data` and `weights` that have one entry for each observation."""
+        return tuple(self.subject.covariates()) if self.of_pair else ()
+
+    @cached_property
     def optional_inputs(self) -> tuple[str, ...]:
         """Inputs that only some cases have."""
         if not self.of_pair:

@@ -24,7 +24,7 @@ import mpmath, pytest
 from conjcheck.adapters.example import adapter
 from conjcheck.fixtures.store import FixtureSet
 from conjcheck.harness.adapter.arguments import request_for
-from conjcheck.harness.adapter.capabilities import offers_of
+from conjcheck.harness.adapter.capabilities import capabilities_of
 from conjcheck.harness.transport.serving import Server
 from conjcheck.cases.alignment import lined_up
 from conjref.arithmetic import Floats, lift, map_numbers, plain, working
@@ -33,19 +33,19 @@ from conjref.evaluation import compute
 from conjref.inputs.reading import read_inputs
 
 server, fixtures = Server(adapter), FixtureSet()
-offers = offers_of(server.greeting())
-cases = [case for name, offer in offers.items() for case in fixtures.cases(name) if offer.takes(case.inputs)]
+capabilities = capabilities_of(server.greeting())
+cases = [case for name, one in capabilities.items() for case in fixtures.cases(name) if one.takes(case.inputs)]
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("case", cases, ids=lambda case: case.id)
 def test_case(case):
-    offer = offers[case.operation]
-    inputs = read_inputs(offer.op, case.inputs)
+    capability = capabilities[case.operation]
+    inputs = read_inputs(capability.op, case.inputs)
     with working(170, Floats):
-        expected = plain(map_numbers(float, compute(offer.op, lift(inputs), all_names=True)))
-    reply = server.answer(request_for(offer, case.inputs))
+        expected = plain(map_numbers(float, compute(capability.op, lift(inputs), all_names=True)))
+    reply = server.answer(request_for(capability, case.inputs))
     if case.kind == "benign":
-        for name, got in lined_up(offer.op, expected, reply.value).items():
+        for name, got in lined_up(capability.op, expected, reply.value).items():
             assert got == pytest.approx(flat(expected[name] if name else expected))
 """
 
@@ -66,8 +66,8 @@ def scoring(folder):
         def score():
             CONVERTED.clear()
             fixtures, outcomes = type(session.fixtures)(), []
-            for name, offer in session.offers.items():
-                examiner = Examiner(offer, session.offers, session.connection)
+            for name, capability in session.capabilities.items():
+                examiner = Examiner(capability, session.capabilities, session.connection)
                 outcomes += examiner.ask_all(list(filter(examiner.can_ask, fixtures.cases(name))))
             return outcomes
 

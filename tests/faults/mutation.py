@@ -15,7 +15,7 @@ from pathlib import Path
 import conjcheck
 from conjcheck.adapters import example
 from conjcheck.fixtures.store import FixtureSet
-from conjcheck.harness.adapter.capabilities import offers_of
+from conjcheck.harness.adapter.capabilities import capabilities_of
 from conjcheck.harness.checks.examiner import Examiner
 from conjcheck.harness.diagnosis.display import jsonable
 from conjcheck.harness.transport.connection import InProcess
@@ -121,8 +121,8 @@ def mutants():
 
 def examiners(adapter):
     connection = InProcess(adapter)
-    offers = offers_of(connection.greet())
-    return {name: Examiner(offer, offers, connection) for name, offer in offers.items()}
+    capabilities = capabilities_of(connection.greet())
+    return {name: Examiner(capability, capabilities, connection) for name, capability in capabilities.items()}
 
 
 @cache

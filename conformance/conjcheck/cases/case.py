@@ -1,7 +1,7 @@
 """One question for an implementation, with its answer and how far a result may be from it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 Kind: TypeAlias = Literal["benign", "stress", "boundary"]
@@ -14,7 +14,8 @@ DType: TypeAlias = Literal["float64", "float32"]
 #   no value: the quantity does not exist, so a refusal, NaN or an infinity is fair
 #   degenerate: a parameter or weight is on the edge of its domain, which may be taken as open, so a refusal is fair
 #   no data: a refusal is fair
-Leeway: TypeAlias = Literal["outside", "edge", "no value", "degenerate", "no data"]
+#   pole: the mode is where the density is infinite, or is off the support, so a refusal or NaN is fair
+Leeway: TypeAlias = Literal["outside", "edge", "no value", "degenerate", "no data", "pole"]
 
 # How ordinary a case's inputs are. `cases/ranges.py` has the limits.
 Range: TypeAlias = Literal["everyday", "edge", "extreme"]
@@ -66,6 +67,8 @@ class Case:
     leeway: Leeway | None = None
     angles: tuple[str, ...] = ()  # the parameters that are compared modulo a turn; "" is the whole value
     live: bool = False  # its budget is computed when first asked for
+    provisional: bool = False  # its value and budget are a first look, which can pass a result but not fail one
+    range: Range | None = field(default=None, init=False)  # kept by `ranges.range_of`
 
     def suits(self, dtype: DType) -> bool:
         return self.single or dtype == "float64"

@@ -2,19 +2,25 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from conjcheck.cases.alignment import Malformed, label, lined_up
 from conjcheck.cases.budgets.allowances import MARGIN
 from conjcheck.cases.case import PRECISIONS, Case, DType, Precision, Tree, flat
+from conjcheck.cases.ranges import range_of
 from conjref.model import PositiveDefinite
 from conjref.operations import Operation, operation
 
 Verdict: TypeAlias = Literal["pass", "fragile", "inaccurate", "error", "wrong"]
 
 _NARROW = 0.1  # a threshold checks something if it is under this share of the value
+GROSS_DIGITS = 3  # fewer right ones than this, on an everyday input, are a wrong answer
+_GROSS = 10.0**-GROSS_DIGITS
+# Budgets bound the rounding of careful code on nearly all inputs, and a run makes up many thousands. So on those, an
+# error that is not gross counts only at so many times its budget.
+GENERATED_MARGIN = 10
 
 
 @dataclass(slots=True)
@@ -29,16 +35,30 @@ class Judgement:
     got: float | None = None
     message: str = ""
     malformed: bool = False  # a missing name or a wrong shape, which `message` explains
+    by_budget: Verdict | None = None  # what it would be if the input were not an everyday one, where that differs
+
+
+@dataclass(frozen=True, slots=True)
+class Allowance:
+    """What a result may err by, beyond its budget."""
+
+    tolerance: float = 0.0  # a relative error that the library has declared
+    margin: float = 1.0  # times the budget
+    noise: Tree = None  # the absolute error of a Monte Carlo estimate, in the expected value's shape
 
 
 def judge(case: Case, result: Any, dtype: DType = "float64", tolerance: float = 0.0) -> Judgement:
     """`tolerance` is a relative error that the library has declared; it is added to every threshold."""
+    return judge_within(case, result, dtype, Allowance(tolerance))
+
+
+def judge_within(case: Case, result: Any, dtype: DType, allowance: Allowance) -> Judgement:
     op = operation(case.operation)
     try:
         got = lined_up(op, case.expected, result)
     except Malformed as error:
-        return Judgement("error" if case.kind == "benign" else "inaccurate", message=str(error), malformed=True)
-    if case.leeway in ("outside", "edge") and _declines(case, op, got):
+        return replace(judge_no_answer(case), message=str(error), malformed=True)
+    if case.leeway in ("outside", "edge", "pole") and _declines(case, op, got):
         return Judgement("pass", checked=False)
     if case.leeway == "no value" and not any(map(math.isfinite, flat(got))):
         return Judgement("pass")
@@ -46,28 +66,36 @@ def judge(case: Case, result: Any, dtype: DType = "float64", tolerance: float = 
         # A condition number is at least the value's size, so this much error passes whatever the budget is.
         eps = PRECISIONS[dtype].eps
         least = math.sqrt(eps) if case.kind == "benign" else MARGIN * eps
-        quick = _compare(case, op, got, None, least, PRECISIONS[dtype], tolerance)
+        quick = _compare(case, op, got, None, least, dtype, allowance)
         if quick.verdict == "pass":
             return replace(quick, allowed=None)
     budget = case.budget(dtype)
     if budget is None:
         return Judgement("pass", checked=False)
-    return _compare(case, op, got, budget, 0.0, PRECISIONS[dtype], tolerance)
+    return _compare(case, op, got, budget, 0.0, dtype, allowance)
+
+
+def judge_no_answer(case: Case) -> Judgement:
+    """The verdict on a hang, a crash, or anything else that gives no number and has no excuse."""
+    if case.kind == "benign":
+        return Judgement("error")
+    is_everyday = range_of(operation(case.operation), case) == "everyday"
+    return Judgement("error", by_budget="inaccurate") if is_everyday else Judgement("inaccurate")
 
 
 def judge_refusal(case: Case, dtype: DType = "float64") -> Judgement:
     """The verdict when an implementation raised an exception."""
     if case.leeway:
         return Judgement("pass", checked=False)
-    if case.kind == "benign":
-        return Judgement("error")
-    if case.expected is None:
-        return Judgement("inaccurate")
+    if case.kind == "benign" or case.expected is None:
+        return judge_no_answer(case)
     budget = case.budget(dtype)
     if budget is None:
         return Judgement("pass", checked=False)
     # With no bound on its error, the careful formula may itself fail, as on a matrix that rounds to a singular one.
-    return Judgement("fragile" if math.inf in flat(budget.error) or _rounds_to_singular(case, dtype) else "inaccurate")
+    if math.inf in flat(budget.error) or _rounds_to_singular(case, dtype):
+        return Judgement("fragile")
+    return judge_no_answer(case)
 
 
 def _rounds_to_singular(case: Case, dtype: DType) -> bool:
@@ -117,10 +145,26 @@ def is_narrow(threshold: float, scale: float, precision: Precision) -> bool:
 
 def _declines(case: Case, op: Operation, got: dict[str, list[float]]) -> bool:
     values = flat(got)
-    if case.leeway == "outside":
+    if case.leeway in ("outside", "pole"):
         return all(map(math.isnan, values))
-    no_density = {"logpdf": -math.inf, "pdf": 0.0}.get(op.quantity.name if op.quantity else "")
+    no_density = op.quantity.no_density if op.quantity and op.family else None
     return values == [no_density] != flat(case.expected)
+
+
+class _Entry(NamedTuple):
+    """One number of a result. The first three fields rank it among the others."""
+
+    is_gross: bool
+    level: int  # in _BY_LEVEL
+    relative: float  # its error
+    cond: float  # relative too
+    name: str
+    position: int
+    expected: float
+    got: float
+
+
+_BY_LEVEL: tuple[Verdict, ...] = ("pass", "fragile", "inaccurate")
 
 
 def _part(tree: Tree, name: str) -> list[float]:
@@ -134,13 +178,15 @@ def _compare(
     got: dict[str, list[float]],
     budget: tuple[Tree, Tree] | None,
     least: float,
-    precision: Precision,
-    tolerance: float,
+    dtype: DType,
+    allowance: Allowance,
 ) -> Judgement:
     """With no budget, `least` times each entry's size stands in for one."""
-    eps, benign, checked = precision.eps, case.kind == "benign", False
-    worst: Any = (-1,)
-    largest_share = 0.0
+    precision, benign = PRECISIONS[dtype], case.kind == "benign"
+    eps, margin = precision.eps, 1.0 if benign else allowance.margin
+    checked, largest_share = False, 0.0
+    worst = _Entry(False, -1, 0.0, 1.0, "", 0, 0.0, 0.0)
+    highest = 0
     for name, values in got.items():
         angle, wanted = name in case.angles, _part(case.expected, name)
         if budget:
@@ -148,35 +194,51 @@ def _compare(
         else:
             conds = [scale_of(op, x, 0.0, angle) for x in wanted]
             limits = [least * cond for cond in conds]
+        noises = [0.0] * len(wanted) if allowance.noise is None else _part(allowance.noise, name)
         for position, (value, expected, cond, limit) in enumerate(zip(values, wanted, conds, limits, strict=True)):
             if math.isfinite(expected):
                 error = abs(value - expected) if math.isfinite(value) else math.inf
                 if angle and error < math.inf:
                     error = abs(math.remainder(error, math.tau))
                 scale = scale_of(op, expected, cond, angle)
+                slack = allowance.tolerance * scale + precision.tiny + noises[position]
             else:
                 fair = value == expected or (case.leeway == "no value" and not math.isfinite(value))
-                error, scale, cond, limit = 0.0 if fair else math.inf, 1.0, 1.0, 0.0
-            slack = tolerance * scale + precision.tiny
-            limit += slack
+                error, scale, cond, limit, slack = 0.0 if fair else math.inf, 1.0, 1.0, 0.0, precision.tiny
             # Half of the digits that the problem allows.
-            sound = limit if benign else max(math.sqrt(eps * cond) * math.sqrt(scale), MARGIN * eps * cond) + slack
-            checked = checked or is_narrow(min(limit, sound), scale, precision)
-            level = 2 if error > limit else 1 if error > sound else 0
-            share = error / limit if limit < math.inf else 0.0
-            largest_share = max(largest_share, share)
+            sound = limit if benign else max(math.sqrt(eps * cond) * math.sqrt(scale), MARGIN * eps * cond)
+            # Draws show nothing beyond the last of them, nor that a quantity does not exist.
+            is_blind = allowance.noise is not None and not math.isfinite(expected + slack)
+            if is_blind:
+                error = 0.0
+            checked = checked or (not is_blind and is_narrow(min(limit, sound) + slack, scale, precision))
+            is_gross = error > _GROSS * scale + slack
+            is_past = error > limit * (1.0 if is_gross else margin) + slack
+            level = 2 if is_past else 1 if error > sound + slack else 0
+            # In float64 the formula's own rounding is no excuse for it. Only the problem's conditioning is.
+            is_avoidable = dtype == "float64" and error > margin * MARGIN * eps * cond + slack
+            is_gross = is_gross and (is_past or (is_avoidable and not benign))
+            highest = max(highest, level)
+            largest_share = max(largest_share, error / (limit + slack) if limit + slack < math.inf else 0.0)
             relative = 0.0 if error <= precision.tiny else error / scale if scale else math.inf
-            if (level, relative) > worst[:2]:
-                worst = (level, relative, cond / scale if scale else 1.0, name, position, expected, value)
-    level, relative, cond, name, position, expected, value = worst
-    digits, allowed = _digits(relative, eps), _digits(eps * cond, eps)
-    if not level:
-        return Judgement("pass", checked, digits, allowed, largest_share)
+            if (is_gross, level, relative) > worst[:3]:
+                worst = _Entry(
+                    is_gross, level, relative, cond / scale if scale else 1.0, name, position, expected, value
+                )
+    digits, allowed = _digits(worst.relative, eps), _digits(eps * worst.cond, eps)
     # NaN from empty data is a missed special case, and no sign of a wrong formula.
-    wrong = benign and not (case.leeway == "no data" and math.isnan(value))
-    verdict: Verdict = "fragile" if level == 1 else "wrong" if wrong else "inaccurate"
-    entry = label(name, case.expected[name] if name else case.expected, position)
-    return Judgement(verdict, True, digits, allowed, largest_share, entry, expected, value)
+    is_formula = benign and not (case.leeway == "no data" and math.isnan(worst.got))
+    verdict: Verdict = "wrong" if highest == 2 and is_formula else _BY_LEVEL[highest]
+    by_budget = None
+    is_final = budget is not None and not case.provisional
+    if worst.is_gross and verdict != "wrong" and is_final and range_of(op, case) == "everyday":
+        verdict, by_budget = "wrong", verdict
+    if verdict == "pass":
+        return Judgement("pass", checked, digits, allowed, largest_share)
+    entry = label(worst.name, case.expected[worst.name] if worst.name else case.expected, worst.position)
+    return Judgement(
+        verdict, True, digits, allowed, largest_share, entry, worst.expected, worst.got, by_budget=by_budget
+    )
 
 
 def _digits(relative: float, eps: float) -> float:

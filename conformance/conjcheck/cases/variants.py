@@ -12,7 +12,7 @@ from conjref.inputs.reading import read_inputs
 from conjref.model.parameters import Parameter
 from conjref.operations import Operation
 
-Place: TypeAlias = tuple[str, ...]  # ("x",) or ("prior", "shape")
+InputPath: TypeAlias = tuple[str, ...]  # ("x",) or ("prior", "shape")
 
 RECORDS = ("prior", "known", "params", "other")  # the inputs that map parameters to their values
 
@@ -48,7 +48,7 @@ def sizes_of(op: Operation, inputs: Plain) -> dict[str, int]:
     return sizes
 
 
-def places(inputs: Plain) -> Iterator[Place]:
+def input_paths(inputs: Plain) -> Iterator[InputPath]:
     """Each input, with each parameter on its own. Long data is left out."""
     for name, value in inputs.items():
         if name in RECORDS and isinstance(value, dict):
@@ -57,12 +57,12 @@ def places(inputs: Plain) -> Iterator[Place]:
             yield (name,)
 
 
-def value_at(inputs: Plain, place: Place) -> Any:
-    return inputs[place[0]] if len(place) == 1 else inputs[place[0]][place[1]]
+def value_at(inputs: Plain, path: InputPath) -> Any:
+    return inputs[path[0]] if len(path) == 1 else inputs[path[0]][path[1]]
 
 
-def changed(inputs: Plain, place: Place, value: Any) -> dict[str, Any]:
-    return {**inputs, place[0]: value if len(place) == 1 else {**inputs[place[0]], place[1]: value}}
+def changed(inputs: Plain, path: InputPath, value: Any) -> dict[str, Any]:
+    return {**inputs, path[0]: value if len(path) == 1 else {**inputs[path[0]], path[1]: value}}
 
 
 def is_valid(op: Operation, inputs: Plain) -> bool:
@@ -73,9 +73,11 @@ def is_valid(op: Operation, inputs: Plain) -> bool:
     return True
 
 
-def changed_where_valid(op: Operation, inputs: Plain, where: Iterable[Place], change: Callable[[Any], Any]) -> Plain:
-    for place in where:
-        if is_valid(op, candidate := changed(inputs, place, change(value_at(inputs, place)))):
+def changed_where_valid(
+    op: Operation, inputs: Plain, where: Iterable[InputPath], change: Callable[[Any], Any]
+) -> Plain:
+    for path in where:
+        if is_valid(op, candidate := changed(inputs, path, change(value_at(inputs, path)))):
             inputs = candidate
     return inputs
 

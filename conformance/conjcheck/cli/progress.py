@@ -1,13 +1,21 @@
-"""A progress bar on a terminal, and silence in a log."""
+"""A progress bar on a terminal, and a line now and then in a log."""
 
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+_FIRST_LINE, _LONGEST_SILENCE = 10.0, 60.0  # seconds
+
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
-    """A callback that takes the tasks done and the tasks in all."""
+def progress_bar(label: str, logged: str = "") -> Iterator[Callable[[int, int], None] | None]:
+    """A callback that takes the tasks done and the tasks in all. A log gets lines only if `logged` names the tasks."""
+    if logged and not sys.stderr.isatty():
+        with _log(label, logged) as report:
+            yield report
+        return
     if not sys.stderr.isatty():
         yield None
         return
@@ -17,3 +25,23 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@contextmanager
+def _log(label: str, tasks: str) -> Iterator[Callable[[int, int], None]]:
+    """The lines come from a thread, so that they go on during one long task."""
+    state, ended, start, stream = "starting", threading.Event(), time.monotonic(), sys.stderr
+
+    def report(done: int, total: int) -> None:
+        nonlocal state
+        state = f"{done:,} of {total:,} {tasks} done"
+
+    def write() -> None:
+        while not ended.wait(min(max((time.monotonic() - start) / 4, _FIRST_LINE), _LONGEST_SILENCE)):
+            print(f"{label}: {state} after {time.monotonic() - start:.0f} s", file=stream, flush=True)
+
+    threading.Thread(target=write, daemon=True).start()
+    try:
+        yield report
+    finally:
+        ended.set()

@@ -3,6 +3,8 @@ from typing import Annotated, Any
 
 import typer
 
+_INTERRUPTED = 130  # the status that a shell gives for Ctrl-C
+
 
 def _option(metavar: str, help: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, show_default=False)
@@ -15,13 +17,15 @@ def command(
     program: Annotated[str | None, _option("CMD", "A program that speaks the JSON-lines protocol.", "--exec")] = None,
     out: Annotated[str | None, _option("DIR", "Write results.json and the reports here.")] = None,
     only: Annotated[list[str] | None, _option("GLOB", "Operations, pairs or families; may be repeated.")] = None,
-    examples: Annotated[int | None, _option("N", "Random examples on each operation. [default: 1,000 in all]")] = None,
-    seed: Annotated[int | None, _option("N", "Of the search and the samplers. [default: 0]")] = None,
+    exclude: Annotated[list[str] | None, _option("GLOB", "The same, to leave out.")] = None,
+    sweep: Annotated[int | None, _option("N", "Everyday cases on each operation; 0 for none. [default: 256]")] = None,
+    examples: Annotated[int | None, _option("N", "Examples of the search on each operation. [default: 10]")] = None,
+    seed: Annotated[int | None, _option("N", "Of the sweep, the search and the samplers. [default: 0]")] = None,
     fail_on: Annotated[str | None, _option("VERDICT", "The mildest verdict that fails. [default: inaccurate]")] = None,
     baseline: Annotated[str | None, _option("FILE", "Known failures, which do not fail the run.")] = None,
     write_baseline: Annotated[str | None, _option("FILE", "Accept this run's failures as known.")] = None,
     case: Annotated[str | None, _option("OPERATION/CASE", "Run one case, to reproduce a failure.")] = None,
-    inputs: Annotated[str | None, _option("JSON", "The inputs of a case that the search found.")] = None,
+    inputs: Annotated[str | None, _option("JSON", "The inputs of a case that the sweep or the search found.")] = None,
     pin: Annotated[int | None, _option("N", "Leave out fixtures added after this release.")] = None,
     fixtures: Annotated[str | None, _option("DIR", "Fixtures to use in place of the shipped ones.")] = None,
     plugin: Annotated[list[str] | None, _option("FILE", "A file or module that defines pairs or families.")] = None,
@@ -32,8 +36,8 @@ def command(
 ) -> None:
     """Check a library against the reference."""
     from conjcheck.cli.progress import progress_bar
-    from conjcheck.harness import baseline as baselines
-    from conjcheck.harness.runner import run
+    from conjcheck.harness.baseline import writing
+    from conjcheck.harness.runner import Interrupted, run
     from conjcheck.harness.settings import with_project
     from conjref.errors import InputError
 
@@ -41,6 +45,8 @@ def command(
         "exec": program,
         "out": out,
         "only": only or None,
+        "exclude": exclude or None,
+        "sweep": sweep,
         "examples": examples,
         "seed": seed,
         "fail_on": fail_on,
@@ -59,24 +65,23 @@ def command(
     folder = settings.pop("out", None)
     if write_baseline:  # the old baseline would hold the new one to its release of the fixtures, and may not exist
         settings |= {"baseline": None, "thorough": True}
-    with progress_bar("checking") as progress:
-        results = run(target, progress=progress, **settings)
+    try:
+        with progress_bar("checking", logged="operations") as progress:
+            results = run(target, progress=progress, **settings)
+    except Interrupted as stop:
+        if not stop.results.operations:
+            raise
+        results, write_baseline = stop.results, None
     if write_baseline and not results.checked_nothing:
-        results = baselines.write_baseline(results, write_baseline)
+        results = writing.write_baseline(results, write_baseline)
     from conjcheck.report import print_summary, write_reports  # late, so that a mistake is answered at once
 
     if folder:
         results.write(Path(folder) / "results.json")
         write_reports(results, Path(folder))
-    if not results.checked_nothing or results.operations:
-        print_summary(results)
+    print_summary(results)
     if results.checked_nothing:
-        why = (
-            "the adapter declined every benign input"
-            if results.operations
-            else "the adapter implements none of the operations asked for"
-        )
-        raise InputError(f"nothing was checked: {why}")
+        raise InputError("nothing was checked: the adapter declined every benign input")
     if write_baseline:
         print(f"wrote {write_baseline}; give each known failure its reason there")
-    raise typer.Exit(results.status)
+    raise typer.Exit(_INTERRUPTED if results.unfinished else results.status)

@@ -8,6 +8,9 @@ from typing import Any, Literal, TypeAlias
 import msgspec
 from msgspec.structs import replace
 
+from conjcheck.cases.accepts.rules import Declared
+from conjcheck.cases.case import Range
+from conjcheck.cases.judge import GROSS_DIGITS
 from conjcheck.files import write_atomically
 from conjcheck.harness.stored import FORMAT, read_stored
 from conjcheck.status import Status, exit_status
@@ -15,7 +18,9 @@ from conjref.errors import InputError
 
 Verdict: TypeAlias = Literal["wrong", "error", "inaccurate", "fragile", "pass", "unsupported"]
 FailOn: TypeAlias = Literal["wrong", "error", "inaccurate", "fragile"]
+Coordinates: TypeAlias = tuple[float | None, ...]
 
+GENERATED = ("sweep", "search")  # how the ids of cases that depend on the seed begin
 VERDICTS: tuple[Verdict, ...] = ("wrong", "error", "inaccurate", "fragile", "pass", "unsupported")  # worst first
 
 
@@ -28,19 +33,34 @@ def at_least(verdict: Verdict, bar: Verdict) -> bool:
     return VERDICTS.index(verdict) <= VERDICTS.index(bar)
 
 
-class Row(msgspec.Struct, frozen=True, array_like=True):
-    """One fixture case, or one other check that failed. A declined case is `unsupported`."""
+class Row(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True):
+    """One case, or one other check. A declined case is `unsupported`."""
 
-    case: str  # within its operation: "benign-003", "law-order", "search"
+    case: str  # within its operation: "benign-003", "law-order", "sweep-017", "search-stress"
     verdict: Verdict
     digits: float | None = None  # correct, in the worst entry
     allowed: float | None = None  # by the problem's conditioning, in that entry
     axis: str = ""  # what a stress case pushes, such as n, offset or magnitude
     at: float | None = None  # and how far
+    checked: bool = True  # False for a pass that showed nothing, such as a fair refusal
+    coordinates: Coordinates = ()  # on the operation's `axes`
+    # Only for a failure:
+    range: Range | None = None
+    numeric: bool = True  # False if there was no number to measure: NaN, an infinity, an exception or a sampler's draws
+    by_budget: Verdict | None = None  # what the verdict would be on an input that is not everyday, if that differs
 
     @property
     def regime(self) -> str:
         return self.case.partition("-")[0]
+
+    @property
+    def is_generated(self) -> bool:
+        """Whether its inputs depend on the seed."""
+        return self.regime in GENERATED
+
+    @property
+    def is_gross(self) -> bool:
+        return self.digits is None or self.digits < GROSS_DIGITS
 
 
 class Failure(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -51,12 +71,16 @@ class Failure(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     case: str
     verdict: Verdict
+    range: Range | None = None  # None only in the results of the first release
     inputs: dict[str, Any]
     expected: Any = None
     got: Any = None
     message: str = ""  # the exception, the law that was broken, or what is amiss with the result
+    raised_at: str = ""  # the exception's file and line, and whether that is in the adapter
     digits: float | None = None
     allowed: float | None = None
+    alike: int = 0  # cases that fail in the same way, this one among them; 0 if an earlier failure stands for them
+    new: bool = False  # the run has a baseline, which does not excuse it
     reproduce: str = ""  # a command
     python: str = ""  # the inputs as assignments, to paste into a bug report
 
@@ -94,21 +118,45 @@ class OperationResult(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=T
     benign: int = 0  # benign cases among those checked
     benign_agree: int = 0
     examples: int = 0  # judged in the search
+    swept: int = 0  # judged in the sweep
+    thinned: bool = False  # its cases are slow, so the sweep had fewer than were asked for
+    everyday: int = 0  # benign fixtures and cases of the sweep that were judged or declined
+    everyday_right: int = 0  # and that pass, or are only fragile
+    declines_most: bool = False  # over half of the everyday cases, or it could be asked none
+    random: bool = False  # the results are draws, or estimates from draws
     checks: tuple[str, ...] = ()  # the laws and other checks that ran
     uncertified: int = 0  # cases on which the reference gave no value, if that left none to check
     tolerance: float | None = None  # relative, declared by the adapter
+    accepts: dict[str, Declared] = {}
+    draws: int | None = None  # behind a Monte Carlo estimate, as declared
     declined: dict[str, int] = {}  # how many cases, for each reason
     looks_like: str = ""
     breaking_points: tuple[BreakingPoint, ...] = ()  # one for each axis that has one
-    failures: tuple[Failure, ...] = ()  # a few, the most telling first; `cases` has them all
+    failures: tuple[Failure, ...] = ()  # one of each kind, the most serious first
     curve: Curve | None = None
     baseline_reason: str = ""
     gate_note: str = ""  # what is new, fixed or lost since the baseline
-    cases: tuple[Row, ...] = ()
+    cases: tuple[Row, ...] = ()  # every fixture, each check that failed, and the generated cases among `failures`
+    # Where anything fails, the cases are placed on these axes, and the sweep and the search are kept too.
+    axes: tuple[str, ...] = ()
+    generated: tuple[Row, ...] = ()
 
     @property
     def counts(self) -> Counter[Verdict]:
         return Counter(row.verdict for row in self.cases)
+
+    @property
+    def fixtures(self) -> list[Row]:
+        return [row for row in self.cases if row.case not in self.checks and not row.is_generated]
+
+    @property
+    def answered(self) -> list[str]:
+        """The fixture cases that were not declined."""
+        return [row.case for row in self.fixtures if row.verdict != "unsupported"]
+
+    def failing(self, bar: Verdict) -> list[Row]:
+        rows = {row.case: row for row in (*self.cases, *self.generated)}
+        return [row for row in rows.values() if at_least(row.verdict, bar)]
 
 
 class Library(msgspec.Struct, frozen=True):
@@ -121,8 +169,10 @@ class Library(msgspec.Struct, frozen=True):
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
     target: str = ""  # as on the command line, with `--exec` if it had that
     only: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
     case: str | None = None
-    examples: int | None = None  # on each operation; None is about 1,000 in all
+    sweep: int = 0  # cases on each operation
+    examples: int | None = None  # of the search, on each operation; None is the default
     fail_on: FailOn = "inaccurate"
     baseline: str | None = None
     fixtures: str | None = None  # a folder in place of the shipped set
@@ -141,10 +191,14 @@ class RunResults(msgspec.Struct, frozen=True, kw_only=True):
     available: int  # operations in the catalogue
     operations: dict[str, OperationResult]
     lost: tuple[str, ...] = ()  # operations in the baseline that the adapter no longer implements
+    held_back: tuple[str, ...] = ()  # quantities of distribution objects that are newer than the baseline
+    unfinished: tuple[str, ...] = ()  # operations that an interrupted run did not reach
 
     @property
     def checked_nothing(self) -> bool:
-        return all(result.verdict == "unsupported" for result in self.operations.values())
+        """One shard may be empty, so this is known only of a whole run."""
+        is_whole = not (self.settings.shard or self.unfinished)
+        return is_whole and all(r.verdict == "unsupported" and not r.everyday_right for r in self.operations.values())
 
     @property
     def status(self) -> Status:
@@ -153,7 +207,7 @@ class RunResults(msgspec.Struct, frozen=True, kw_only=True):
         return exit_status(
             bad_usage=self.checked_nothing and not uncertified,
             not_conforming=bool(self.lost) or any(result.gate == "fails" for result in results),
-            not_certified=uncertified,
+            not_certified=uncertified or bool(self.unfinished),
         )
 
     def __repr__(self) -> str:
@@ -178,7 +232,10 @@ def merge(runs: Sequence[RunResults]) -> list[RunResults]:
 
 
 def _joined(shards: list[RunResults]) -> RunResults:
-    whole, *others = (replace(s, settings=replace(s.settings, shard=None), operations={}, lost=()) for s in shards)
+    whole, *others = (
+        replace(s, settings=replace(s.settings, shard=None), operations={}, lost=(), held_back=(), unfinished=())
+        for s in shards
+    )
     if any(other != whole for other in others):
         raise InputError(f"the shards of {whole.library.name} differ in their settings, seed or versions")
     given = sorted(s.settings.shard for s in shards if s.settings.shard)
@@ -187,5 +244,14 @@ def _joined(shards: list[RunResults]) -> RunResults:
         listed = ", ".join(f"{i}/{n}" for i, n in given)
         raise InputError(f"{whole.library.name} needs each of its {total} shards once, but has {listed}")
     operations = {name: result for shard in shards for name, result in shard.operations.items()}
-    lost = {name for shard in shards for name in shard.lost}
-    return replace(whole, operations=dict(sorted(operations.items())), lost=tuple(sorted(lost)))
+    return replace(
+        whole,
+        operations=dict(sorted(operations.items())),
+        lost=_union(shard.lost for shard in shards),
+        held_back=_union(shard.held_back for shard in shards),
+        unfinished=_union(shard.unfinished for shard in shards),
+    )
+
+
+def _union(parts: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    return tuple(sorted({name for part in parts for name in part}))

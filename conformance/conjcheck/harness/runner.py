@@ -1,9 +1,11 @@
 """A whole run."""
 
+import atexit
 import os
 from concurrent.futures import Executor
 from functools import partial
-from typing import Any
+from itertools import groupby
+from typing import Any, TypeAlias
 
 from conjcheck.harness.adapter.declaration import Adapter
 from conjcheck.harness.results import OperationResult, RunResults
@@ -12,8 +14,20 @@ from conjcheck.harness.settings import Options, read_options
 from conjcheck.harness.transport.sources import Source
 from conjref.tasks import Progress, run_tasks
 
+Found: TypeAlias = dict[str, OperationResult]
+
 _EXECUTOR_TASKS = 8  # when `jobs` does not say how wide an executor is
-_EXAMPLES_PER_TASK = 10_000  # each task starts the library anew, so it should be worth that
+_TASKS_PER_JOB = 4  # at the least, so that the jobs end together
+_LONGEST_TASK = 8  # operations of one subject, which share the sweep's inputs
+
+_session: Session | None = None  # of a process in our own pool
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a run. `results` has the operations that were finished."""
+
+    def __init__(self, results: RunResults) -> None:
+        self.results = results
 
 
 def run(
@@ -28,26 +42,57 @@ def run(
     `settings` are the fields of `conjcheck.harness.settings.Options`, which are named like the command's options.
     A failing library is a result. Only a bad target or setting raises, with InputError.
     """
-    options = read_options(settings)
+    options, found = read_options(settings), Found()
     with Session.of(target, options) as session:
-        every, lost = session.chosen()
-        names, examples = session.share(every), session.examples_each(every)
-        if session.source.adapter or (options.jobs == 1 and not executor):
-            results = run_tasks(partial(session.check, examples=examples), names, progress=progress)
-            found = dict(zip(names, results, strict=True))
-        else:
-            session.close()
-            width = options.jobs if options.jobs > 1 else _EXECUTOR_TASKS
-            count = min(len(names), width * max(1, examples * len(names) // (width * _EXAMPLES_PER_TASK)))
-            work, tasks = (
-                partial(_check_some, session.source, options, examples),
-                [names[i::count] for i in range(count)],
-            )
-            parts = run_tasks(work, tasks, jobs=options.jobs, executor=executor, progress=progress)
-            found = {name: result for part in parts for name, result in part.items()}
-    return session.results({name: found[name] for name in names}, lost)
+        plan = session.plan()
+        names = plan.names
+
+        def collect(part: Found) -> None:
+            found.update(part)
+            if progress:
+                progress(len(found), len(names))
+
+        collect({})
+        try:
+            if session.source.adapter or (options.jobs == 1 and not executor):
+                run_tasks(partial(_check, session), [[name] for name in names], collect=collect)
+            else:
+                session.close()
+                work = partial(_check_apart if executor else _check_in_pool, session.source, options)
+                tasks = _even_parts(names, options.jobs) if executor else _by_subject(names, options.jobs)
+                alone = not executor and len(tasks) < 2  # which runs here, and so must not keep its library
+                work = partial(_check_apart, session.source, options) if alone else work
+                run_tasks(work, tasks, jobs=options.jobs, executor=executor, collect=collect)
+        except KeyboardInterrupt:
+            raise Interrupted(session.results(found, plan)) from None
+    return session.results(found, plan)
 
 
-def _check_some(source: Source, options: Options, examples: int, names: list[str]) -> dict[str, OperationResult]:
+def _even_parts(names: list[str], jobs: int) -> list[list[str]]:
+    """Few, since on the caller's executor each task starts the library anew."""
+    count = min(len(names), jobs if jobs > 1 else _EXECUTOR_TASKS)
+    return [names[i::count] for i in range(count)]
+
+
+def _by_subject(names: list[str], jobs: int) -> list[list[str]]:
+    length = max(1, min(_LONGEST_TASK, len(names) // (jobs * _TASKS_PER_JOB)))
+    subjects = [list(group) for _, group in groupby(names, key=lambda name: name.partition(".")[0])]
+    return [own[start : start + length] for own in subjects for start in range(0, len(own), length)]
+
+
+def _check(session: Session, names: list[str]) -> Found:
+    return {name: session.check(name) for name in names}
+
+
+def _check_apart(source: Source, options: Options, names: list[str]) -> Found:
     with Session(source, options) as session:
-        return {name: session.check(name, examples) for name in names}
+        return _check(session, names)
+
+
+def _check_in_pool(source: Source, options: Options, names: list[str]) -> Found:
+    """Our pool serves one run, so each of its processes starts the library once."""
+    global _session
+    if _session is None:
+        _session = Session(source, options)
+        atexit.register(_session.close)
+    return _check(_session, names)

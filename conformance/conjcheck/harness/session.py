@@ -1,7 +1,9 @@
 """A library that has been started, with the plan of what it is to be asked."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from types import TracebackType
 from typing import Self
 
@@ -12,20 +14,33 @@ from conjcheck.cases.case import Case
 from conjcheck.fixtures.build import build, cases_of
 from conjcheck.fixtures.store import FixtureSet
 from conjcheck.harness.adapter.arguments import request_for
-from conjcheck.harness.adapter.capabilities import offers_of
+from conjcheck.harness.adapter.capabilities import capabilities_of
 from conjcheck.harness.adapter.declaration import Adapter
-from conjcheck.harness.baseline import gated, read_baseline
+from conjcheck.harness.baseline.file import KnownOperation, read_baseline
+from conjcheck.harness.baseline.gating import gated, new_failures
 from conjcheck.harness.checks.examiner import Examiner, name_of
 from conjcheck.harness.checks.findings import command_line
+from conjcheck.harness.checks.fixed_cases import benign_cases, fixed_cases
 from conjcheck.harness.checks.operation import Checker
+from conjcheck.harness.checks.record import record_of
 from conjcheck.harness.results import Library, OperationResult, RunResults, Settings
-from conjcheck.harness.settings import Options
+from conjcheck.harness.settings import DEFAULT_EXAMPLES, Options
 from conjcheck.harness.transport.sources import Source, load_here, source_of
 from conjcheck.plugins import load_plugins
 from conjref.errors import InputError
 from conjref.operations import matching, operations
 
-DEFAULT_EXAMPLES = 1_000  # in all
+_PROBES = 8  # cases on which a distribution object must lack a quantity, for it to be left out
+_NAMED = 5  # operations, in a message
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The operations of this shard."""
+
+    names: list[str]
+    lost: Sequence[str] = ()  # those of the baseline that the adapter no longer has
+    held_back: Sequence[str] = ()  # quantities of distribution objects that the baseline does not know
 
 
 class Session:
@@ -54,7 +69,7 @@ class Session:
         load_plugins(self.source.modules)
         if greeting.defines and options.isolate and self.source.target:
             load_here(self.source.target)  # the reference needs the user's own pairs too
-        self.offers = offers_of(greeting)
+        self.capabilities = capabilities_of(greeting)
         self.library = Library(greeting.name, greeting.version, greeting.dtype, greeting.language)
         if self.baseline and self.baseline.library != greeting.name:
             raise InputError(f"{options.baseline} is the baseline of {self.baseline.library}, not of {greeting.name}")
@@ -68,96 +83,144 @@ class Session:
     def close(self, *, gently: bool = True) -> None:
         self.connection.close(gently=gently)
 
-    def chosen(self) -> tuple[list[str], list[str]]:
-        """The operations to check, and those of the baseline that the adapter no longer has."""
+    def plan(self) -> Plan:
+        """Raises InputError if something that was asked for cannot be checked."""
         options = self._options
         if options.case:
-            return self._with_case(*options.case.partition("/")[::2]), []
-        known = list(self.baseline.operations) if self.baseline else []
-        wanted = set(matching(options.only, operations()) if options.only else [*self.offers, *known])
-        names = self._present([name for name in self.offers if name in wanted])
-        return names, [name for name in known if name in wanted and name not in names]
+            return Plan(self._with_case(*options.case.partition("/")[::2]))
+        known = self.baseline.operations if self.baseline else {}
+        wanted = set(matching(options.only, operations()) if options.only else [*self.capabilities, *known])
+        wanted -= set(matching(options.exclude, operations()))
+        present = self._present([name for name in self.capabilities if name in wanted])
+        held_back = [name for name in present if self._is_held_back(name)]
+        names = [name for name in present if name not in held_back]
+        lost = [name for name, entry in known.items() if name in wanted and name not in names and entry.answered]
+        self._require_each_asked([*names, *lost])
+        if options.fixtures and (lacking := [name for name in names if not self.fixtures.rows(name)]):
+            more = f" and {len(lacking) - _NAMED} more" if len(lacking) > _NAMED else ""
+            raise InputError(
+                f"{options.fixtures} has no case of {', '.join(lacking[:_NAMED])}{more}; "
+                "generate some, or leave the operations out with --only or --exclude"
+            )
+        index, count = options.shard or (1, 1)
+        return Plan(names[index - 1 :: count], lost, held_back)
+
+    def _require_each_asked(self, names: list[str]) -> None:
+        options = self._options
+        excluded = set(matching(options.exclude, operations()))
+        for pattern in options.only:
+            matched = set(matching([pattern], operations()))
+            if matched.isdisjoint(names) and not matched <= excluded:
+                nothing = "" if names else "nothing was checked: "
+                raise InputError(
+                    f"{nothing}{self.library.name} implements none of the operations asked for by {pattern}"
+                )
+        if not names:
+            raise InputError("nothing was checked: the adapter implements none of the operations asked for")
+
+    def _is_held_back(self, name: str) -> bool:
+        """A gate gains no quantity that only a newer conjcheck knows, unless it is asked for by its id."""
+        if not (self.baseline and self.capabilities[name].frozen):
+            return False
+        is_known = name.rpartition(".")[2] in self.baseline.quantities or name in self.baseline.operations
+        return not is_known and name not in self._options.only
 
     def _with_case(self, owner: str, case: str) -> list[str]:
         """`owner` is an operation; or a pair or family, since its operations share their cases' ids."""
         wanted = set(matching([owner], operations())) & set(matching(self._options.only or ["*"], operations()))
-        if not (names := [name for name in self.offers if name in wanted]):
+        if not (names := [name for name in self.capabilities if name in wanted]):
             raise InputError(f"{self.library.name} does not implement {owner}")
         if not case:
             raise InputError("a case is OPERATION/CASE, as a failure's reproduce line gives it")
-        asked = {name: filter(self._examiner(name).can_ask, self._cases(name)) for name in names}
-        return self._present([name for name in names if case in map(name_of, asked[name])]) or names[:1]
+        asked = {name: fixed_cases(self._examiner(name), self._fixtures(name)) for name in names if len(names) > 1}
+        return self._present([name for name in asked if case in map(name_of, asked[name])]) or names[:1]
 
     def _present(self, names: list[str]) -> list[str]:
         """Without the quantities that a distribution turns out not to have, or that never have one right value.
 
-        A distribution that can never be made is reported once, and not for each quantity that it might have had.
+        A distribution that can never be made is reported once, by its density, and not for each quantity.
         """
-        found = {name: self._has(name) if self.offers[name].frozen else True for name in names}
+        found = {name: self._has(name) if self.capabilities[name].frozen else True for name in names}
         self.connection.forgive()
-        unknown = sorted((name for name in names if found[name] is None), key=lambda name: name.endswith(".logpdf"))
-        once = {name.rpartition(".")[0]: name for name in unknown}.values()
-        return [name for name in names if found[name] or name in once]
+        return [name for name in names if found[name] or (found[name] is None and self._speaks_for(name, found))]
+
+    def _speaks_for(self, name: str, found: dict[str, bool | None]) -> bool:
+        """Whether this is the one that is reported, of a distribution's quantities that could not be looked for."""
+        known = self.baseline.operations if self.baseline else {}
+        stem = name.rpartition(".")[0]
+        alike = [other for other in found if found[other] is None and other.rpartition(".")[0] == stem]
+        if listed := [other for other in self.capabilities if other.rpartition(".")[0] == stem and other in known]:
+            return name in listed  # so that the choice does not depend on what else is selected
+        return name == min(alike, key=lambda other: not other.endswith(".logpdf"))
 
     def _has(self, name: str) -> bool | None:
-        cases = list(filter(self._examiner(name).can_ask, self._cases(name)))
-        for case in cases:
-            inputs = case.inputs | {"size": 2} if "size" in case.inputs else case.inputs
-            (reply,) = self.connection.ask([request_for(self.offers[name], inputs)])
-            if not reply.unbuilt:
-                return reply.kind != "absent"
-        return None if cases else False
+        """None if the distribution could not be made."""
+        examiner, absences = self._examiner(name), 0
+        stored = [] if name in self.fixtures.on_demand else self.fixtures.cases(name)  # those are slow to make
+        fixtures = list(filter(examiner.can_ask, stored))
+        if not any(case.kind == "benign" for case in fixtures):
+            fixtures = benign_cases(examiner, examiner.capability.demand, _PROBES) + fixtures
+        for case in fixtures:
+            inputs = case.inputs | {"size": 2} if examiner.op.is_random else case.inputs
+            (reply,) = self.connection.ask([request_for(examiner.capability, inputs)])
+            if not reply.unbuilt and reply.kind != "absent":
+                return True
+            if (absences := absences + (reply.kind == "absent")) >= _PROBES:
+                break
+        return None if fixtures and not absences else False
 
-    def share(self, names: list[str]) -> list[str]:
-        index, count = self._options.shard or (1, 1)
-        return names[index - 1 :: count]
-
-    def examples_each(self, names: list[str]) -> int:
-        searched = sum(not name.endswith(".sample") for name in names)
-        return (
-            max(1, round(DEFAULT_EXAMPLES / max(searched, 1)))
-            if self._options.examples is None
-            else self._options.examples
+    def check(self, name: str) -> OperationResult:
+        options, examiner, fixtures = self._options, self._examiner(name), self._fixtures(name)
+        cases = fixed_cases(examiner, fixtures)
+        checker = Checker(examiner, cases, options.seed, python=not options.exec)
+        if options.case:
+            known, evidence = None, checker.reproduce(options.case.partition("/")[2], options.inputs, options.sweep)
+        else:
+            examples = DEFAULT_EXAMPLES if options.examples is None else options.examples
+            known, evidence = (
+                self._known(name, fixtures + cases),
+                checker.check(options.sweep, examples, thorough=options.thorough),
+            )
+        command = self._command() + (["--seed", str(options.seed)] if options.seed and examiner.op.is_random else [])
+        new_in: Callable[[OperationResult], list[str]] = (
+            partial(new_failures, known=known, fail_on=options.fail_on) if known else lambda _: []
         )
+        result = record_of(examiner, evidence, len(fixtures), command, new_in)
+        if result.verdict == "unsupported" and not cases and self._makes_cases(name):
+            uncertified = len(build([examiner.op], cross_check=False).uncertified)
+            result = replace(result, uncertified=uncertified, declines_most=not uncertified)
+        return gated(name, result, known, options.fail_on)
 
-    def check(self, name: str, examples: int) -> OperationResult:
+    def _known(self, name: str, cases: list[Case]) -> KnownOperation | None:
+        """A fixture that has been withdrawn is no loss of the library's."""
+        if not self.baseline or not (known := self.baseline.operations.get(name)):
+            return None
+        return replace(known, answered=" ".join(sorted(set(known.answered.split()) & set(map(name_of, cases)))))
+
+    def results(self, found: dict[str, OperationResult], plan: Plan) -> RunResults:
         options = self._options
-        cases = self._cases(name)
-        checker = Checker(
-            self._examiner(name), cases, seed=options.seed, python=not options.exec, command=self._command()
-        )
-        case = options.case.partition("/")[2] if options.case else ""
-        entry = self.baseline.operations.get(name) if self.baseline and not case else None
-        thorough = options.thorough or bool(entry and entry.thorough)
-        result = checker.reproduce(case, options.inputs) if case else checker.check(examples, thorough=thorough)
-        if not cases and self._makes_cases(name):
-            result = replace(result, uncertified=len(build([self.offers[name].op], cross_check=False).uncertified))
-        if entry:  # a fixture that has been withdrawn is no loss of the library's
-            entry = replace(entry, answered=" ".join(sorted(set(entry.answered.split()) & set(map(name_of, cases)))))
-        return gated(result, entry, options.fail_on)
-
-    def results(self, found: dict[str, OperationResult], lost: Sequence[str] = ()) -> RunResults:
-        options, names = self._options, ("only", "case", "examples", "fail_on", "baseline", "fixtures", "shard")
-        shared = {name: getattr(options, name) for name in names}
+        shared = {name: getattr(options, name) for name in Settings.__struct_fields__ if name not in ("target", "pin")}
         return RunResults(
             library=self.library,
             versions={"conjcheck": __version__, "fixtures": str(self.fixtures.version)},
             seed=options.seed,
             settings=Settings(target=command_line(self.source.words), pin=self.pin, **shared),
             available=len(operations()),
-            operations=found,
-            lost=tuple(lost),
+            operations={name: found[name] for name in plan.names if name in found},
+            lost=tuple(plan.lost),
+            held_back=tuple(plan.held_back),
+            unfinished=tuple(name for name in plan.names if name not in found),
         )
 
     def _examiner(self, name: str) -> Examiner:
-        return Examiner(self.offers[name], self.offers, self.connection)
+        return Examiner(self.capabilities[name], self.capabilities, self.connection)
 
-    def _cases(self, name: str) -> list[Case]:
-        return self.fixtures.cases(name) or (cases_of(self.offers[name].op) if self._makes_cases(name) else [])
+    def _fixtures(self, name: str) -> list[Case]:
+        return self.fixtures.cases(name) or (cases_of(self.capabilities[name].op) if self._makes_cases(name) else [])
 
     def _makes_cases(self, name: str) -> bool:
         """Whether a pair, family or quantity with no fixtures gets cases made now. One added after a pin must not."""
-        op, fixtures = self.offers[name].op, self.fixtures
+        op, fixtures = self.capabilities[name].op, self.fixtures
         held_back = fixtures.version < fixtures.manifest.version and op.is_shipped
         listed = op.subject.id in fixtures.manifest.subjects
         listed = listed and (op.quantity is None or op.quantity.name in fixtures.quantities)
@@ -169,5 +232,5 @@ class Session:
         for plugin in options.plugins:
             words += ["--plugin", plugin]
         words += ["--fixtures", options.fixtures] if options.fixtures else []
-        words += ["--timeout", f"{options.timeout:g}"] * (options.timeout != Options().timeout)
-        return words + ["--fail-on", "fragile"] * (options.fail_on == "fragile")
+        words += ["--timeout", f"{options.timeout:g}"] if options.timeout != Options().timeout else []
+        return words + (["--fail-on", "fragile"] if options.fail_on == "fragile" else [])

@@ -7,10 +7,13 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from conjcheck.harness.results import FailOn
+from conjcheck.harness.adapter.targets import split_target
+from conjcheck.harness.results import GENERATED, FailOn
 from conjref.errors import InputError, unknown
 
 MAX_EXAMPLES = 10_000_000
+DEFAULT_EXAMPLES = 10
+DEFAULT_SWEEP = 256
 _PATHS = ("baseline", "fixtures", "out")
 
 
@@ -19,16 +22,18 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
 
     exec: str | None = None  # a command that speaks the protocol, in place of a target
     only: tuple[str, ...] = ()  # globs of operations, pairs or families
-    examples: Annotated[int, Meta(ge=0, le=MAX_EXAMPLES)] | None = None  # on each operation; None is 1,000 in all
+    exclude: tuple[str, ...] = ()  # the same, to leave out
+    sweep: Annotated[int, Meta(ge=0, le=MAX_EXAMPLES)] = DEFAULT_SWEEP  # everyday cases on each operation
+    examples: Annotated[int, Meta(ge=0, le=MAX_EXAMPLES)] | None = None  # of the search, on each operation
     seed: Annotated[int, Meta(ge=0)] = 0
     fail_on: FailOn = "inaccurate"
     baseline: str | None = None
-    thorough: bool = False  # try the laws even on a formula that is wrong somewhere, as a baseline needs
+    thorough: bool = False  # sweep an operation that fails more densely, so that a baseline can tell where it does
     fixtures: str | None = None  # a folder in place of the shipped set
     pin: Annotated[int, Meta(ge=1)] | None = None  # the last release of the fixtures that counts
     plugins: tuple[str, ...] = ()  # files or modules that define pairs and families
     case: str | None = None  # OPERATION/CASE, to run that alone
-    inputs: str | None = None  # JSON, for a case of the search
+    inputs: str | None = None  # JSON, for a case of the sweep or the search
     shard: tuple[int, int] | None = None  # I of N, from 1
     timeout: Annotated[float, Meta(gt=0, le=86_400)] = 10.0  # seconds for one call
     jobs: Annotated[int, Meta(ge=1, le=1_024)] = 1
@@ -43,7 +48,7 @@ def read_options(given: dict[str, Any]) -> Options:
     for name, value in values.items():
         if name not in Options.__struct_fields__:
             raise unknown("setting", name, Options.__struct_fields__)
-        if name in ("only", "plugins"):
+        if name in ("only", "exclude", "plugins"):
             values[name] = [value] if isinstance(value, str) else value
     if isinstance(shard := values.get("shard"), str):
         values["shard"] = [int(part) if part.isdecimal() and len(part) < 9 else 0 for part in shard.partition("/")[::2]]
@@ -55,8 +60,8 @@ def read_options(given: dict[str, Any]) -> Options:
         raise InputError(f"bad setting {name.rstrip('`')}: {problem}{choices}") from None
     if options.shard and not 1 <= options.shard[0] <= options.shard[1]:
         raise InputError(f"a shard is I/N, with I from 1 to N, got {shard}")
-    if options.inputs is not None and "/search" not in (options.case or ""):
-        raise InputError("inputs go with a case called OPERATION/search-benign or OPERATION/search-stress")
+    if options.inputs is not None and not (options.case or "").partition("/")[2].startswith(GENERATED):
+        raise InputError("inputs go with a case of the sweep or the search, such as OPERATION/search-stress")
     if options.seed >= 2**63:
         raise InputError("a seed must be under 2^63")
     return options
@@ -75,7 +80,14 @@ def with_project(target: Any, given: dict[str, Any], start: Path) -> tuple[Any, 
 
 
 def _is_same(own: Any, target: Any) -> bool:
-    return isinstance(own, str) and isinstance(target, str) and Path(own).resolve() == Path(target).resolve()
+    return isinstance(own, str) and isinstance(target, str) and _identity(own) == _identity(target)
+
+
+def _identity(target: str) -> tuple[Path, str]:
+    """One adapter can be named with or without its attribute, and as a file or as a module."""
+    place, attribute = split_target(target)
+    file = place if place.endswith(".py") else place.replace(".", "/") + ".py"
+    return Path(file).resolve(), attribute
 
 
 def _table(path: Path) -> dict[str, Any]:
@@ -92,7 +104,7 @@ def _table(path: Path) -> dict[str, Any]:
             raise unknown(f"setting in {path}:", name, known)
         if name in (*_PATHS, "target") and not isinstance(value, str):
             raise InputError(f"{path}: {name} must be text")
-        if name in _PATHS or (name == "target" and value.partition(":")[0].endswith(".py")):
+        if name in _PATHS or (name == "target" and split_target(value)[0].endswith(".py")):
             settings[name] = _beside(path, value)
         elif name == "plugins" and isinstance(value, list):
             settings[name] = [_beside(path, entry) if str(entry).endswith(".py") else entry for entry in value]

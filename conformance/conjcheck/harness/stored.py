@@ -17,14 +17,14 @@ class _Stamp(msgspec.Struct):
     format: int
 
 
-def read_stored(path: Path, kind: type[T], description: str) -> T:
+def read_stored(path: Path, kind: type[T], description: str, newest: int = FORMAT) -> T:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise InputError(f"{path} is past the limit of {MAX_BYTES // 2**20} MB")
-        if (found := msgspec.json.decode(content, type=_Stamp).format) != FORMAT:
-            raise InputError(f"{path} has format {found}, and this conjcheck reads format {FORMAT}")
+        if not 1 <= (found := msgspec.json.decode(content, type=_Stamp).format) <= newest:
+            raise InputError(f"{path} has format {found}, and this conjcheck reads format {newest}")
         return msgspec.json.decode(content, type=kind)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None

@@ -10,6 +10,7 @@ from conjref.arithmetic import Array, guarded
 from conjref.errors import InputError
 from conjref.model import Pair
 from conjref.model.quantities import Offer, offers_of
+from conjref.quantities.estimates import Estimate
 from conjref.quantities.inputs import InDomain, Input, Summary
 from conjref.routes import Draws
 
@@ -49,6 +50,7 @@ class Quantity:
     expensive: bool = False  # it is verified at one point only
 
     budget: BudgetRule = BudgetRule.FORMULA
+    estimate: Estimate | None = None  # how a library that declares `draws` finds it
     logarithmic: bool = False  # its error is judged against 1 as well as against its size
     no_density: float | None = None  # if it is a density or its logarithm: its value where there is none
     location: bool = False  # it is in the units of x, and so is an angle for a distribution on the circle

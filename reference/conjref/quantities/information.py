@@ -12,6 +12,7 @@ from conjref.errors import InputError
 from conjref.model import Family
 from conjref.numerics.derivatives import Moves, central_difference, relative_step
 from conjref.quantities.definition import BudgetRule, Quantity, define
+from conjref.quantities.estimates import MeanOf
 from conjref.quantities.inputs import Other
 from conjref.routes import Average, Density, Draws, FamilyDensity, Found, cumulants
 
@@ -76,7 +77,16 @@ def _score(density: FamilyDensity) -> Callable[[Any], list[Number]]:
     return score
 
 
-define(Quantity("entropy", hook="entropy", route=_entropy, estimator=_surprises, logarithmic=True))
+define(
+    Quantity(
+        "entropy",
+        hook="entropy",
+        route=_entropy,
+        estimator=_surprises,
+        estimate=MeanOf(lambda sample: sample.log_density()),
+        logarithmic=True,
+    )
+)
 define(
     Quantity(
         "kl",
@@ -84,6 +94,7 @@ define(
         formula=_kl,
         hook="kl",
         route=_kl_route,
+        estimate=MeanOf(lambda sample: sample.log_density() - sample.log_density(of_other=True)),
         budget=BudgetRule.DIVERGENCE,
         logarithmic=True,
     )

@@ -10,6 +10,7 @@ from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, bits_f
 from conjref.domains import Integers, Interval
 from conjref.model import Family
 from conjref.quantities.definition import BudgetRule, Quantity, define
+from conjref.quantities.estimates import OrderStatistic, Share
 from conjref.quantities.inputs import Point, Probability
 from conjref.routes import Density, Found, FromClaim
 from conjref.tails import Tails, Univariate
@@ -105,6 +106,7 @@ define(
         hook="cdf",
         route=lambda density, x: density.tail(x, upper=False),
         budget=BudgetRule.LOWER_TAIL,
+        estimate=Share(),
     )
 )
 define(
@@ -114,6 +116,7 @@ define(
         hook="sf",
         route=lambda density, x: density.tail(x, upper=True),
         budget=BudgetRule.UPPER_TAIL,
+        estimate=Share(),
     )
 )
 define(
@@ -123,6 +126,7 @@ define(
         hook="quantile",
         route=quantile_route,
         budget=BudgetRule.QUANTILE,
+        estimate=OrderStatistic(),
         location=True,
     )
 )
@@ -134,6 +138,7 @@ define(
         suits=has_tails,
         route=partial(_log_tail_route, upper=False),
         budget=BudgetRule.LOG_LOWER_TAIL,
+        estimate=Share(logarithm=True),
         on_demand=True,
     )
 )
@@ -145,6 +150,7 @@ define(
         suits=has_tails,
         route=partial(_log_tail_route, upper=True),
         budget=BudgetRule.LOG_UPPER_TAIL,
+        estimate=Share(logarithm=True),
         on_demand=True,
     )
 )
@@ -157,6 +163,7 @@ define(
         route=lambda density, q: quantile_route(density, 1 - q),
         expensive=True,
         budget=BudgetRule.UPPER_QUANTILE,
+        estimate=OrderStatistic(),
         location=True,
         on_demand=True,
     )

@@ -70,9 +70,9 @@ def test_one_minus_the_cdf_is_inaccurate_in_a_far_tail():
     assert judge(tail, special.gammaincc(2.5, 45.0)).verdict == "pass"
 
 
-def test_a_density_that_overflows_on_the_way_is_inaccurate():
+def test_a_density_that_overflows_on_the_way_fails():
     density = case("gamma.pdf", params={"shape": 300.0, "rate": 2.0}, x=150.0)
-    assert judge(density, math.nan).verdict == judge_refusal(density).verdict == "inaccurate"
+    assert (judge(density, math.nan).verdict, judge_refusal(density).verdict) == ("wrong", "error")
 
 
 def test_a_quantile_is_allowed_what_rounding_q_does_and_no_more():
@@ -97,7 +97,7 @@ def test_only_a_finite_number_is_unfair_where_a_moment_does_not_exist():
     variance = case("student_t.variance", "benign", params={"df": 1.5, "loc": 0.5, "scale": 2.0})
     assert {judge(variance, result).verdict for result in (math.inf, math.nan)} == {"pass"}
     assert judge_refusal(variance).verdict == "pass"
-    assert judge(variance, -12.0).verdict == "inaccurate"
+    assert judge(variance, -12.0).verdict == "wrong"
 
 
 def test_outside_the_support_a_refusal_is_fair_and_a_density_is_not():
@@ -129,7 +129,7 @@ def test_a_degenerate_parameter_may_be_refused_but_not_answered_with_nan():
 def test_a_single_class_may_be_refused():
     assert judge_refusal(case("categorical.entropy", params={"p": [1.0]})).verdict == "pass"
     assert judge_refusal(case("dirichlet.mean", params={"alpha": [2.0]})).verdict == "pass"
-    assert judge_refusal(case("dirichlet.mean", params={"alpha": [2.0, 3.0]})).verdict == "inaccurate"
+    assert judge_refusal(case("dirichlet.mean", params={"alpha": [2.0, 3.0]})).verdict == "error"
 
 
 def test_refusing_an_answer_that_rounds_to_singular_is_fragile():
@@ -139,7 +139,7 @@ def test_refusing_an_answer_that_rounds_to_singular_is_fragile():
 
     known = {"covariance": [[1.0, 0.0], [0.0, 1.0]]}
     verdicts = [judge_refusal(replace(predictive(spread), leeway=None)).verdict for spread in (1e3, 1e18)]
-    assert verdicts == ["inaccurate", "fragile"]
+    assert verdicts == ["error", "fragile"]
 
 
 def test_a_difference_of_logarithms_is_no_worse_than_the_textbook():
@@ -169,8 +169,8 @@ def test_what_has_no_one_right_answer_is_not_asked():
     assert case("beta.mode", params={"alpha": 1.0, "beta": 1.0}) is None
     assert not judge(case("binomial.quantile", params={"trials": 3, "p": 0.5}, q=0.5), 2).checked
     assert not judge(case("poisson.mode", params={"rate": 3 + 2.0**-51}), 2).checked
-    assert judge(case("binomial.quantile", params={"trials": 3, "p": 0.5}, q=0.45), 2).verdict == "inaccurate"
-    assert judge(case("poisson.mode", params={"rate": 3.25}), 2).verdict == "inaccurate"
+    assert judge(case("binomial.quantile", params={"trials": 3, "p": 0.5}, q=0.45), 2).verdict == "wrong"
+    assert judge(case("poisson.mode", params={"rate": 3.25}), 2).verdict == "wrong"
 
 
 def test_the_condition_number_is_taken_input_by_input():

@@ -18,11 +18,11 @@ def adapter_of(functions, dtype="float64", **options):
 
 
 def run(adapter, **settings):
-    return conjcheck.run(adapter, **{"examples": 0, "isolate": False} | settings)
+    return conjcheck.run(adapter, **{"examples": 0, "sweep": 0, "isolate": False} | settings)
 
 
-def result_of(operation, function, examples=0, **options):
-    return run(adapter_of({operation: function}, **options), examples=examples).operations[operation]
+def result_of(operation, function, examples=0, sweep=0, **options):
+    return run(adapter_of({operation: function}, **options), examples=examples, sweep=sweep).operations[operation]
 
 
 def adapter_file(folder, body):

@@ -63,7 +63,7 @@ def test_a_baseline_pins_the_fixtures(baseline):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format": 2}, "format 2"), ({"library": "other"}, "baseline of other"), ({"fixtures": 99}, "no fixture set 99")],
+    [({"format": 3}, "format 3"), ({"library": "other"}, "baseline of other"), ({"fixtures": 99}, "no fixture set 99")],
 )
 def test_a_baseline_that_is_not_for_this_run(baseline, change, message):
     baseline.write_text(json.dumps(json.loads(baseline.read_text()) | change))

@@ -81,7 +81,7 @@ def test_the_search_finds_what_lies_between_the_fixtures_and_repeats_itself():
 )
 def test_the_reproduce_line_reproduces(body, tmp_path):
     path = adapter_file(tmp_path, f'@adapter.implements("gamma.mean")\ndef mean(params): {body}')
-    failure = run(path, examples=300).operations["gamma.mean"].failures[0]
+    failure = run(path, examples=30, sweep=256).operations["gamma.mean"].failures[0]
     assert main([*shlex.split(failure.reproduce)[1:], "--in-process", "--out", str(tmp_path)]) == 1
     again = json.loads((tmp_path / "results.json").read_text())["operations"]["gamma.mean"]["failures"]
     assert [(f["case"], f["inputs"]) for f in again] == [(failure.case, failure.inputs)]

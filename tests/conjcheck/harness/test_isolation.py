@@ -33,8 +33,8 @@ def test_a_hang_a_crash_or_an_exit_costs_its_case_and_prints_cost_nothing(tmp_pa
             return {"shape": prior.shape + data.sum(), "rate": prior.rate + len(data)}
         """,
     )
-    result = conjcheck.run(path, timeout=3, examples=0).operations[POSTERIOR]
-    assert result.counts["inaccurate"] == 3 < result.counts["pass"]
+    result = conjcheck.run(path, timeout=3, examples=0, sweep=0).operations[POSTERIOR]
+    assert result.counts["error"] + result.counts["inaccurate"] == 3 < result.counts["pass"]
     messages = " ".join(failure.message for failure in result.failures)
     assert all(words in messages for words in ("no answer in the time", "the process", "SystemExit"))
     assert capfd.readouterr() == ("", "")
@@ -127,11 +127,12 @@ def test_jobs_executors_threads_and_shards_give_the_same_results(tmp_path):
         adapter.implements("poisson.mean")(lambda params: params.rate * (1 + (1e4 < params.rate < 1e5)))
         """,
     )
-    alone = run(path, examples=10)
-    assert conjcheck.run(path, examples=10, jobs=2) == alone
+    depth = {"examples": 10, "sweep": 32}
+    alone = run(path, **depth)
+    assert conjcheck.run(path, jobs=2, **depth) == alone
     with ThreadPoolExecutor(2) as pool:
-        assert run(path, examples=10, executor=pool) == alone
-        shards = list(pool.map(lambda shard: run(path, examples=10, shard=shard), ["2/2", "1/2"]))
+        assert run(path, executor=pool, **depth) == alone
+        shards = list(pool.map(lambda shard: run(path, shard=shard, **depth), ["2/2", "1/2"]))
     assert merge(shards) == [alone]
     with pytest.raises(conjcheck.InputError, match="each of its 2 shards"):
         merge(shards[:1])
@@ -142,7 +143,7 @@ def test_a_dask_cluster_gives_the_same_results():
     adapter = adapter_of({POSTERIOR: posterior, "gamma.mean": lambda params: params.shape})
     options = {"n_workers": 1, "host": "127.0.0.1", "dashboard_address": None, "processes": True}
     with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
-        assert conjcheck.run(adapter, examples=5, executor=client.get_executor()) == run(adapter, examples=5)
+        assert conjcheck.run(adapter, examples=5, sweep=0, executor=client.get_executor()) == run(adapter, examples=5)
 
 
 def test_an_adapter_that_cannot_be_pickled_runs_here():

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 import conjcheck
 from conjcheck import InputError
 from conjcheck.fixtures.store import FixtureSet
-from conjcheck.harness.adapter.capabilities import offers_of
-from conjcheck.harness.baseline import read_baseline
+from conjcheck.harness.adapter.capabilities import capabilities_of
+from conjcheck.harness.baseline.file import read_baseline
 from conjcheck.harness.checks.examiner import Examiner
-from conjcheck.harness.checks.findings import failure_of
-from conjcheck.harness.checks.samplers import examine_sampler
+from conjcheck.harness.checks.findings import Finding, failure_of
+from conjcheck.harness.sampling.samplers import examine_sampler
 from conjcheck.harness.transport.connection import Connection
 from conjcheck.harness.transport.protocol import read_greeting, read_reply
 from tests.conjcheck.harness.support import POSTERIOR, adapter_of, run
@@ -67,8 +67,10 @@ def program(folder, trouble="pass", hello=HELLO):
 )
 def test_a_program_is_survived(trouble, failures, tmp_path):
     hit = [case for case in FixtureSet().cases("exponential.logpdf") if 1e3 < case.inputs["params"]["rate"] < 2e3]
-    result = conjcheck.run(exec=program(tmp_path, trouble), examples=0, timeout=2).operations["exponential.logpdf"]
-    assert result.counts["inaccurate"] == failures * len(hit)
+    result = conjcheck.run(exec=program(tmp_path, trouble), examples=0, sweep=0, timeout=2).operations[
+        "exponential.logpdf"
+    ]
+    assert result.counts["error"] == failures * len(hit)
     assert hit
     assert result.benign_agree == result.benign > 0
 
@@ -101,23 +103,23 @@ def test_numbers_arrive_exactly():
 @given(st.sampled_from(["value", "value", "value", "error", "unsupported"]), JSON)
 def test_any_reply_gets_a_verdict(key, content):
     class Fixed(Connection):
-        def ask(self, requests):
+        def ask(self, requests, most_losses=None):
             return [read_reply({key: content})] * len(requests)
 
     names = [POSTERIOR, "normal_gamma.sample", "dirichlet.mean"]
-    offers = offers_of(read_greeting(HELLO | {"operations": names}))
+    capabilities = capabilities_of(read_greeting(HELLO | {"operations": names}))
     for name in names:
-        examiner, case = Examiner(offers[name], offers, Fixed()), FIXTURES.cases(name)[0]
+        examiner, case = Examiner(capabilities[name], capabilities, Fixed()), FIXTURES.cases(name)[0]
         outcome = examine_sampler(examiner, case, 0) if case.expected is None else examiner.ask(case)
         assert outcome.verdict != "pass"
-        assert b"NaN" not in msgspec.json.encode(failure_of(outcome, []))
+        assert b"NaN" not in msgspec.json.encode(failure_of(examiner, Finding(outcome, 1, False), []))
 
 
 @FUZZ
 @given(st.sampled_from([*HELLO, "dtype", "version"]), JSON | JSON.map(lambda junk: {"gamma.mean": junk}))
 def test_any_greeting_is_understood_or_refused(key, content):
     try:
-        assert set(offers_of(read_greeting(HELLO | {key: content}))) <= {"exponential.logpdf", "gamma.mean"}
+        assert set(capabilities_of(read_greeting(HELLO | {key: content}))) <= {"exponential.logpdf", "gamma.mean"}
     except InputError as error:
         assert "\n" not in str(error)
 
@@ -140,6 +142,6 @@ def test_a_damaged_file_is_read_or_refused(stored, where, length, junk):
         cut = int(where * len(content))
         (stored / "damaged").write_bytes(content[:cut] + junk + content[cut + length :])
         try:
-            assert read(stored / "damaged").format == 1
+            assert read(stored / "damaged").format in (1, 2)
         except InputError as error:
             assert "damaged" in str(error)

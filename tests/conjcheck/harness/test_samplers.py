@@ -3,8 +3,9 @@ import pytest
 from scipy import stats
 from scipy.signal import lfilter
 
-from conjcheck.harness.checks.samplers import DRAWS, FALSE_ALARM, SUSPICIOUS
-from conjcheck.harness.checks.two_sample import correlation_time, largest_difference
+from conjcheck.harness.sampling.draws import Table
+from conjcheck.harness.sampling.samplers import DRAWS, FALSE_ALARM, SUSPICIOUS
+from conjcheck.harness.sampling.two_sample import correlation_time, largest_difference
 from tests.conjcheck.harness.support import result_of
 
 
@@ -36,7 +37,7 @@ def test_verdicts(change, verdict):
     assert result_of("normal.sample", normal(change)).verdict == verdict
 
 
-@pytest.mark.parametrize(("excess", "verdict"), [(0, "pass"), (0.05, "inaccurate")])
+@pytest.mark.parametrize(("excess", "verdict"), [(0, "pass"), (0.05, "wrong")])
 def test_a_method_that_is_used_only_for_large_parameters(excess, verdict):
     def poisson(params, size, seed):
         return np.random.default_rng(seed).poisson(params.rate * (1 + excess * (params.rate > 50)), size)
@@ -102,7 +103,9 @@ def test_the_correlation_time_of_a_known_chain():
 
 
 def difference(got, expected):
-    return largest_difference(got[:, None], expected[:, None], ["x"], eps=2.0**-52, serial=True)
+    return largest_difference(
+        *(Table(x[:, None], ["x"]) for x in (got, expected)), 2.0**-52, np.random.default_rng(0), serial=True
+    )
 
 
 def test_the_tail_bound_holds_for_draws_with_no_moments():
@@ -116,5 +119,5 @@ def test_the_stated_power(shift, scale):
     rng = np.random.default_rng(3)
     first = [difference(rng.normal(shift, scale, DRAWS), rng.normal(size=DRAWS)).score for _ in range(40)]
     closer = difference(rng.normal(shift, scale, 10 * DRAWS), rng.normal(size=10 * DRAWS))
-    assert np.mean(first) - 2.4 * np.std(first) > SUSPICIOUS
+    assert np.mean(first) - 2.4 * np.std(first) > closer.threshold(SUSPICIOUS)
     assert closer.score > closer.threshold(FALSE_ALARM) + 5

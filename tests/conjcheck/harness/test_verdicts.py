@@ -53,27 +53,30 @@ def test_only_a_one_pass_sum_of_squares_is_inaccurate(scatter):
     assert any(point.axis == "offset" for point in result.breaking_points) or scatter is not one_pass
 
 
-def gradient(params, slip):
-    return [special.digamma(params.shape) - np.log(params.scale if slip else params.rate), params.shape / params.rate]
+def gradient(params, mistake):
+    return [
+        special.digamma(params.shape) - np.log(params.scale if mistake else params.rate),
+        params.shape / params.rate,
+    ]
 
 
-def fisher(params, slip):
-    across = params.scale * (-1 if slip else 1)
+def fisher(params, mistake):
+    across = params.scale * (-1 if mistake else 1)
     return [[special.polygamma(1, params.shape), across], [across, params.shape / params.rate**2]]
 
 
-def divergence(params, other, slip):
-    shift = (params.mean - other.mean) ** 2 / (params if slip else other).variance
+def divergence(params, other, mistake):
+    shift = (params.mean - other.mean) ** 2 / (params if mistake else other).variance
     return (np.log(other.variance) - np.log(params.variance) + params.variance / other.variance + shift - 1) / 2
 
 
-@pytest.mark.parametrize("slip", [False, True])
+@pytest.mark.parametrize("mistake", [False, True])
 @pytest.mark.parametrize(
     ("operation", "function"), [("gamma.mean_stats", gradient), ("gamma.cov_stats", fisher), ("normal.kl", divergence)]
 )
-def test_a_wrong_gradient_information_or_divergence_is_wrong(operation, function, slip):
-    result = result_of(operation, partial(function, slip=slip))
-    assert result.verdict == "wrong" if slip else result.gate == "ok"
+def test_a_wrong_gradient_information_or_divergence_is_wrong(operation, function, mistake):
+    result = result_of(operation, partial(function, mistake=mistake))
+    assert result.verdict == "wrong" if mistake else result.gate == "ok"
 
 
 def test_an_exception_is_an_error_on_benign_inputs_and_inaccurate_on_others():

@@ -1,16 +1,16 @@
 """A function's whole `accepts`, bound to the inputs of one operation."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from conjcheck.cases.accepts.rules import Declared, End, Rule, Sizes, read_rule
 from conjcheck.cases.case import DType, Plain, Tree, count_of, flat
-from conjcheck.cases.variants import Place, changed, columns, dimensions_of, records_of, sizes_of
+from conjcheck.cases.variants import InputPath, changed, columns, dimensions_of, records_of, sizes_of
 from conjcheck.cases.views import all_names, expanded
 from conjref.domains import Domain
-from conjref.errors import InputError
+from conjref.errors import InputError, unknown
 from conjref.model.parameters import Parameter, naming
 from conjref.operations import Operation
 
@@ -21,25 +21,25 @@ _ANY = Rule()
 
 @dataclass(frozen=True)
 class Accepts:
-    """`rules` are by place, such as ("params", "df") or ("x",). A size is a place of one name too."""
+    """`rules` are by path, such as ("params", "df") or ("x",). A size is a path of one name too."""
 
     op: Operation
-    rules: tuple[tuple[Place, Rule], ...] = ()
+    rules: tuple[tuple[InputPath, Rule], ...] = ()
     declared: Mapping[str, Declared] = field(default_factory=dict, compare=False)  # the keys that apply, as written
 
     def __bool__(self) -> bool:
         return bool(self.rules)
 
     @cached_property
-    def _by_place(self) -> dict[Place, Rule]:
+    def _by_path(self) -> dict[InputPath, Rule]:
         return dict(self.rules)
 
-    def rule(self, *place: str) -> Rule:
-        return self._by_place.get(place, _ANY)
+    def rule(self, *path: str) -> Rule:
+        return self._by_path.get(path, _ANY)
 
     def name_for(self, group: str, parameter: Parameter) -> str:
         """The name under which a case holds a parameter, so that the value under it is exact."""
-        return next((name for name in parameter.names if (group, name) in self._by_place), parameter.name)
+        return next((name for name in parameter.names if (group, name) in self._by_path), parameter.name)
 
     def size_bounds(self, name: str, sizes: Sizes) -> tuple[float, float]:
         """An end that depends on a size that is not yet chosen is left out."""
@@ -49,7 +49,7 @@ class Accepts:
 
     def holds(self, inputs: Plain) -> bool:
         sizes = sizes_of(self.op, inputs) if self.rules else {}
-        values = ((rule, self._value(inputs, place, sizes)) for place, rule in self.rules)
+        values = ((rule, self._value(inputs, path, sizes)) for path, rule in self.rules)
         return all(value is None or rule.holds(value, sizes) for rule, value in values)
 
     def fitted(self, inputs: Plain) -> Plain | None:
@@ -58,32 +58,32 @@ class Accepts:
             return inputs
         inputs = self._with_length(inputs)
         sizes = sizes_of(self.op, inputs)
-        for place, rule in self.rules:
-            if place[0] in inputs and (value := self._value(inputs, place, sizes)) is not None:
+        for path, rule in self.rules:
+            if path[0] in inputs and (value := self._value(inputs, path, sizes)) is not None:
                 if not all(map(math.isfinite, flat(value))):
                     return None
-                inputs = self._with_value(inputs, place, rule.fitted(value, sizes))
+                inputs = self._with_value(inputs, path, rule.fitted(value, sizes))
         return inputs if self.holds(inputs) else None
 
     def narrowed_since(self, old: "Accepts") -> list[str]:
         """The keys under which something is refused that was taken before."""
-        return [".".join(place) for place, rule in self.rules if not rule.allows_all_of(old.rule(*place))]
+        return [".".join(path) for path, rule in self.rules if not rule.allows_all_of(old.rule(*path))]
 
-    def _value(self, inputs: Plain, place: Place, sizes: Sizes) -> Tree | None:
+    def _value(self, inputs: Plain, path: InputPath, sizes: Sizes) -> Tree | None:
         """None if the case has no such input."""
-        if len(place) == 1:
-            value = inputs.get(place[0], sizes.get(place[0]))
+        if len(path) == 1:
+            value = inputs.get(path[0], sizes.get(path[0]))
             return value["block"] if isinstance(value, dict) else value
-        group, name = place
+        group, name = path
         if group not in inputs:
             return None
         return inputs[group][name] if name in inputs[group] else all_names(self.op, inputs, group).get(name)
 
-    def _with_value(self, inputs: Plain, place: Place, value: Tree) -> Plain:
-        if len(place) == 1:
-            old = inputs[place[0]]
-            return changed(inputs, place, old | {"block": value} if isinstance(old, dict) else value)
-        group, name = place
+    def _with_value(self, inputs: Plain, path: InputPath, value: Tree) -> Plain:
+        if len(path) == 1:
+            old = inputs[path[0]]
+            return changed(inputs, path, old | {"block": value} if isinstance(old, dict) else value)
+        group, name = path
         names = next(p.names for p in records_of(self.op)[group].values() if name in p.names)
         renamed = {name if key in names else key: old for key, old in inputs[group].items()}
         return inputs | {group: renamed | {name: value}}
@@ -98,10 +98,10 @@ class Accepts:
         return inputs | {name: [values[i % n] for i in rows] for name, values in full.items()}
 
 
-def keys_of(op: Operation) -> dict[str, Place]:
-    """Every key that `accepts` can have for an operation, with the place that it stands for."""
+def keys_of(op: Operation) -> dict[str, InputPath]:
+    """Every key that `accepts` can have for an operation, with the path that it stands for."""
     records = records_of(op)
-    keys: dict[str, Place] = {
+    keys: dict[str, InputPath] = {
         f"{group}.{name}": (group, name) for group in records for p in records[group].values() for name in p.names
     }
     keys |= {name: (name,) for name in (*op.inputs, *op.optional_inputs) if name not in records}
@@ -111,9 +111,17 @@ def keys_of(op: Operation) -> dict[str, Place]:
     return keys | {name: (name,) for name in (*dimensions, *([LENGTH] if "data" in op.inputs else []))}
 
 
+def require_keys(declaration: Mapping[str, Declared], ops: Sequence[Operation]) -> None:
+    """Raises InputError for a key that none of the operations has."""
+    keys = {key: path for op in ops for key, path in keys_of(op).items()}
+    for key in declaration:
+        if key not in keys:
+            raise unknown(f"key of accepts for {ops[0].id}", key, keys)
+
+
 def read_accepts(op: Operation, *declarations: Mapping[str, Declared], dtype: DType = "float64") -> Accepts:
     """All of the declarations hold. Keys that are not this operation's are passed over: one may serve several."""
-    keys, rules, applied = keys_of(op), dict[Place, Rule](), dict[str, Declared]()
+    keys, rules, applied = keys_of(op), dict[InputPath, Rule](), dict[str, Declared]()
     for key, declared in (item for declaration in declarations for item in declaration.items()):
         if key in keys:
             with naming(f"{op.id}: accepts {key}"):
@@ -129,7 +137,7 @@ def _terms(declared: Declared) -> list[float | str | dict[str, float | str]]:
     return declared if isinstance(declared, list) else [declared]
 
 
-def _with_own_sizes(op: Operation, rule: Rule, keys: dict[str, Place]) -> Rule:
+def _with_own_sizes(op: Operation, rule: Rule, keys: dict[str, InputPath]) -> Rule:
     def own(end: End) -> End:
         if end.size and keys.get(end.size, ("",))[0] not in dimensions_of(op):
             raise InputError(f"an end can name a dimension, and this operation has none called {end.size}")
@@ -138,10 +146,10 @@ def _with_own_sizes(op: Operation, rule: Rule, keys: dict[str, Place]) -> Rule:
     return replace(rule, lows=tuple(map(own, rule.lows)), highs=tuple(map(own, rule.highs)))
 
 
-def _require_shape(op: Operation, place: Place, rule: Rule) -> None:
+def _require_shape(op: Operation, path: InputPath, rule: Rule) -> None:
     if not rule.is_diagonal:
         return
-    declared = [p.domain for p in records_of(op).get(place[0], {}).values() if place[-1] in p.names]
+    declared = [p.domain for p in records_of(op).get(path[0], {}).values() if path[-1] in p.names]
     if not (declared and isinstance(declared[0], Domain) and len(declared[0].shape) == 2):
         raise InputError("only a parameter that is a matrix can be diagonal or isotropic")
     low, high = rule.bounds(dict.fromkeys(rule.sizes, 1))

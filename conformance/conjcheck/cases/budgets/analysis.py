@@ -98,7 +98,7 @@ class Analysis:
             moves = (self.size + self._logarithmic) * SLOPE_WITHOUT_NUDGING * self._input_sizes
         else:
             moves = self.moves()
-        return _spread(self.expected, self.size + moves + self._logarithmic)
+        return among_neighbours(self.expected, self.size + moves + self._logarithmic)
 
     def moves(self) -> Floats:
         """The sum over inputs of |x df/dx|."""
@@ -212,7 +212,7 @@ def _chained(outer: Floats, inner: Floats) -> Floats:
     return product
 
 
-def _spread(tree: Tree, cond: Floats) -> Floats:
+def among_neighbours(tree: Tree, cond: Floats) -> Floats:
     """Entries of one array are computed together, so a small one is not known better than its neighbours allow.
 
     In a square matrix that is the diagonal's size; elsewhere only an entry that no input moves takes the largest's.
@@ -223,7 +223,7 @@ def _spread(tree: Tree, cond: Floats) -> Floats:
     lengths = [len(flat(part)) for part in parts]
     if isinstance(tree, dict) or len(set(lengths)) > 1:
         pieces = np.split(cond, np.cumsum(lengths)[:-1])
-        return np.concatenate([_spread(part, piece) for part, piece in zip(parts, pieces, strict=True)])
+        return np.concatenate([among_neighbours(part, piece) for part, piece in zip(parts, pieces, strict=True)])
     if len(tree) == lengths[0] > 1 and not isinstance(tree[0][0], list):
         roots = np.sqrt(np.abs(np.nan_to_num(np.diagonal(np.array(tree)), posinf=0.0, neginf=0.0)))
         cond = np.maximum(cond, np.outer(roots, roots).ravel())

@@ -6,47 +6,86 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from conjcheck.cases.accepts.declaration import LENGTH
 from conjcheck.cases.case import Plain, count_of
 from conjcheck.cases.variants import RECORDS
 from conjcheck.cases.views import all_names, eta_of, record_of, stats_of
-from conjcheck.harness.adapter.capabilities import Offer, Wants
+from conjcheck.harness.adapter.capabilities import Capability, NamedInputs
 from conjcheck.harness.transport.messages import Parameters, Request
 from conjref.arithmetic import RationalBalls, to_float, working
 from conjref.inputs.reading import READING_BITS, read_inputs, read_pair_inputs
 from conjref.inputs.records import FixedInputs
 from conjref.model import Product
 from conjref.operations import Operation
+from conjref.quantities.inputs import Observations, Other, Point, Setting
 
 # How the same values are typed. Plainly, counts are ints and all else is floats: Python's alone, NumPy's in arrays.
 Style: TypeAlias = Literal["plain", "lists", "Python ints", "NumPy ints", "NumPy floats", "floats"]
 
-_CONTROLS = ("size", "seed")
 CONVERTED: dict[tuple[Any, str], dict[str, Any]] = {}
 _KEPT = 2_000
 _COMPOUND: dict[Operation, bool] = {}
 
 
 def request_for(
-    offer: Offer, inputs: Plain, style: Style = "plain", *, steps: Sequence[Plain] = (), **flags: bool
+    capability: Capability,
+    inputs: Plain,
+    style: Style = "plain",
+    *,
+    steps: Sequence[Plain] = (),
+    twice: bool = False,
+    watch: bool = False,
 ) -> Request:
     """`steps` are the inputs of each update of the library's own object, if it is not to get all the data at once."""
-    sent = arguments(offer, offer.wants, inputs, style)
-    if offer.start is None or offer.update is None:
-        return Request(offer.op.id, sent, offer.frozen, None, (), **flags)
+    sent = arguments(capability, capability.inputs, inputs, style)
+    op = capability.op
+    request = Request(op.id, sent, twice=twice, watch=watch)
+    if capability.frozen:
+        request = request._replace(frozen=True, own=op.own_inputs, other=next(iter(op.takes(Other)), ""))
+    if capability.start is None or capability.update is None:
+        return request
     if not steps and count_of(inputs.get("data", ())):
         steps = [inputs]
-    start = arguments(offer, offer.start, steps[0] if steps and not offer.op.of_pair else inputs, style)
-    updates = tuple(arguments(offer, offer.update, step, style) for step in steps)
-    return Request(offer.op.id, sent, offer.frozen, start, updates, **flags)
+    start = arguments(capability, capability.start, steps[0] if steps and not capability.op.of_pair else inputs, style)
+    updates = tuple(arguments(capability, capability.update, step, style) for step in steps)
+    return request._replace(start=start, updates=updates, cold=capability.accepts.size_bounds(LENGTH, {})[0] > 0)
 
 
-def arguments(offer: Offer, wants: Wants, inputs: Plain, style: Style = "plain") -> dict[str, Any]:
-    op, sent = offer.op, {}
-    for name in wants.names:
-        if name == "model" or (name in op.optional_inputs and name not in inputs and name in wants.optional):
+def batch_request(capability: Capability, entries: Sequence[Plain], names: Sequence[str]) -> Request:
+    """The named inputs of the entries stacked along axis 0, with the first entry's other inputs."""
+    requests = [request_for(capability, inputs) for inputs in entries]
+
+    def merged(sent: Sequence[dict[str, Any]]) -> dict[str, Any]:
+        return {
+            name: _stacked([one[name] for one in sent], capability.dtype) if name in names else value
+            for name, value in sent[0].items()
+        }
+
+    return requests[0]._replace(
+        inputs=merged([request.inputs for request in requests]),
+        start=requests[0].start and merged([request.start or {} for request in requests]),
+        updates=tuple(map(merged, zip(*(request.updates for request in requests), strict=True))),
+        batch=len(entries),
+    )
+
+
+def _stacked(values: Sequence[Any], dtype: str) -> Any:
+    if isinstance(values[0], Parameters):
+        return Parameters({name: _stacked([value[name] for value in values], dtype) for name in values[0]})
+    if isinstance(values[0], tuple):
+        return tuple(_stacked(parts, dtype) for parts in zip(*values, strict=True))
+    array = np.array(values)
+    return array if array.dtype.kind == "i" else array.astype(dtype)
+
+
+def arguments(capability: Capability, named: NamedInputs, inputs: Plain, style: Style = "plain") -> dict[str, Any]:
+    op, sent = capability.op, {}
+    settings = op.takes(Setting)
+    for name in named.names:
+        if name == "model" or (name in op.optional_inputs and name not in inputs and name in named.optional):
             continue
         value = _value(op, inputs, name)
-        sent[name] = value if name in _CONTROLS else _typed(value, offer.dtype, style)
+        sent[name] = value if name in settings else _typed(value, capability.dtype, style)
     return sent
 
 
@@ -73,9 +112,9 @@ def _value(op: Operation, inputs: Plain, name: str) -> Any:
         return stats_of(op, inputs)
     if name == "eta" and name not in inputs:
         return _posterior_eta(op, inputs) if op.of_pair else eta_of(op, inputs)
-    if name == "x" and is_compound(op, inputs):
+    if name in op.takes(Point) and is_compound(op, inputs):
         return tuple(inputs[name])
-    if name in op.own_inputs and name != "new":
+    if name in op.own_inputs and name not in op.takes(Observations):
         return inputs[name]
     return _column(op, inputs, name)
 

@@ -1,7 +1,8 @@
 """How a library is hooked up. The worker imports this beside the library, so it loads nothing heavy."""
 
 import inspect
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypedDict, TypeVar, Unpack
 
@@ -19,6 +20,9 @@ class Options(TypedDict, total=False):
     broadcasts: bool | Iterable[str]  # it takes a batch of `x` or `q` along axis 0; or name inputs, such as "params"
     correlated: bool  # its draws are a Markov chain, to be judged by their effective sample size
     tolerance: float  # it approximates on purpose, to this relative error; every report says so
+    accepts: Mapping[str, object]  # the only inputs that it is sent, such as {"params.shape": {"min": 1}}
+    draws: int  # its result is a Monte Carlo estimate from so many independent draws
+    max_size: int  # it is a sampler that gives at most so many draws in a call
 
 
 @dataclass(frozen=True)
@@ -28,9 +32,17 @@ class Hook:
     function: Callable[..., Any]
     options: Options = field(default_factory=Options)
     skip: tuple[str, ...] = ()
+    declaration: int = 0  # the same for the operations that were declared together
 
     def parameters(self) -> list[inspect.Parameter]:
         return list(inspect.signature(self.function).parameters.values())
+
+
+def _calling_file() -> str:
+    frame = sys._getframe()
+    while frame.f_back and frame.f_code.co_filename == __file__:
+        frame = frame.f_back
+    return frame.f_code.co_filename
 
 
 class Adapter:
@@ -46,6 +58,8 @@ class Adapter:
         self.dtype = dtype
         self.options = options
         self.hooks: dict[tuple[str, str], Hook] = {}  # by role and id
+        self.files = {_calling_file()}  # that the adapter is written in
+        self._declarations = 0
 
     def __repr__(self) -> str:
         return f"Adapter({self.name!r})"
@@ -62,14 +76,21 @@ class Adapter:
         """
         return self._decorator("distribution", names, options, (skip,) if isinstance(skip, str) else tuple(skip))
 
-    def stateful(self, subject: str, *, start: Callable[..., Any], update: Callable[..., Any]) -> None:
+    def stateful(
+        self,
+        subject: str,
+        *,
+        start: Callable[..., Any],
+        update: Callable[..., Any],
+        accepts: Mapping[str, object] | None = None,
+    ) -> None:
         """Keep the library's own object, and hand it to each function of the pair or family that names `model`.
 
         For a pair, `start(prior, known)` makes the object and `update(model, data)` shows it observations. For a
         family, `start(params)` makes it and `update(model, params)` sets new parameters. If `update` returns an
-        object of the model's type, that takes the model's place.
+        object of the model's type, that takes the model's place. `accepts` holds for every function that names it.
         """
-        self._decorator("start", (subject,), {})(start)
+        self._decorator("start", (subject,), {"accepts": accepts or {}})(start)
         self._decorator("update", (subject,), {})(update)
 
     def _decorator(
@@ -78,9 +99,13 @@ class Adapter:
         if not names or not all(isinstance(name, str) for name in names):
             raise TypeError(f'give an id as text, as in @adapter.{role}("...")')
 
+        self.files.add(_calling_file())
+        self._declarations += 1
+        declaration = self._declarations
+
         def register(function: F) -> F:
             for name in names:
-                self.hooks[role, name] = Hook(function, self.options | options, skip)
+                self.hooks[role, name] = Hook(function, self.options | options, skip, declaration)
             return function
 
         return register

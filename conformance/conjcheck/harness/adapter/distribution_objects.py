@@ -1,5 +1,7 @@
 """Reading quantities from an object with the methods of SciPy's distributions."""
 
+import inspect
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -29,21 +31,40 @@ class Absent(Exception):
     """The object does not have the quantity."""
 
 
-def quantity_of(distribution: Any, quantity: str, inputs: dict[str, Any]) -> Any:
-    names = [name for name in ATTRIBUTES[quantity] if hasattr(distribution, name)]
-    if quantity in ("logpdf", "pdf") and _is_continuous(distribution):
-        names.reverse()
-    if not names:
-        raise Absent
-    member = getattr(distribution, names[0])
-    if names[0] == "rvs":
-        return member(size=inputs["size"], random_state=inputs["seed"])
-    if names[0] == "sample":
+def quantity_of(distribution: Any, quantity: str, inputs: dict[str, Any], batch: int = 0) -> Any:
+    """`inputs` are the quantity's own. With a `batch`, the distribution is so many along axis 0."""
+    names = ATTRIBUTES[quantity]
+    name, member = _first_member(
+        distribution, names[::-1] if names[0].endswith("pmf") and _is_continuous(distribution) else names
+    )
+    if name == "rvs":
+        return member(size=(inputs["size"], batch) if batch else inputs["size"], random_state=inputs["seed"])
+    if name == "sample":
         return member(inputs["size"], rng=np.random.default_rng(inputs["seed"]))
     if not callable(member):
         return member
-    point = [inputs[name] for name in ("x", "q", "other") if name in inputs]
-    return member(*point[0]) if point and isinstance(point[0], tuple) and _is_scipy(distribution) else member(*point)
+    own = list(inputs.values())
+    return member(*own[0]) if own and isinstance(own[0], tuple) and _is_scipy(distribution) else member(*own)
+
+
+def has_quantity(distribution: Any, quantity: str) -> bool:
+    try:
+        _first_member(distribution, ATTRIBUTES[quantity])
+    except Absent:
+        return False
+    return True
+
+
+def _first_member(distribution: Any, names: tuple[str, ...]) -> tuple[str, Any]:
+    """An AttributeError from inside a property is the library's mistake, and no sign that the property is missing."""
+    for name in names:
+        try:
+            return name, getattr(distribution, name)
+        except AttributeError as error:
+            is_declared = isinstance(inspect.getattr_static(distribution, name, None), property | cached_property)
+            if is_declared or error.name != name:
+                raise
+    raise Absent
 
 
 def _is_continuous(distribution: Any) -> bool:

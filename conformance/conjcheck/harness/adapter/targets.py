@@ -18,11 +18,15 @@ def shipped() -> list[str]:
     return [module.name.replace("_", "-") for module in modules if not module.name.startswith("_")]
 
 
+def split_target(target: str) -> tuple[str, str]:
+    """The file or module, and the attribute."""
+    place, _, attribute = target.rpartition(":")
+    return (place, attribute) if place and attribute.isidentifier() else (target, "adapter")
+
+
 def load_adapter(target: str) -> Adapter:
     """From a shipped adapter's name, `file.py[:attribute]` or `module[:attribute]`."""
-    place, _, attribute = target.rpartition(":")
-    if not place or not attribute.isidentifier():
-        place, attribute = target, "adapter"
+    place, attribute = split_target(target)
     try:
         module = _module(place)
     except (BadAdapter, KeyboardInterrupt):

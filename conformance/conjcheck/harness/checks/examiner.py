@@ -3,23 +3,41 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import NamedTuple
 
-from conjcheck.cases.case import Case, Kind, Plain
-from conjcheck.cases.judge import Judgement, judge, judge_refusal
+from conjcheck.cases.case import Case, Kind, Plain, Range, Tree
+from conjcheck.cases.judge import (
+    GENERATED_MARGIN,
+    Allowance,
+    Judgement,
+    judge,
+    judge_no_answer,
+    judge_refusal,
+    judge_within,
+)
 from conjcheck.cases.live import live_case
+from conjcheck.cases.monte_carlo import noise_of
+from conjcheck.cases.ranges import range_of
 from conjcheck.cases.views import eta_of
 from conjcheck.harness.adapter.arguments import Style, request_for
-from conjcheck.harness.adapter.capabilities import Offer
+from conjcheck.harness.adapter.capabilities import Capability
 from conjcheck.harness.results import Verdict, at_least
 from conjcheck.harness.transport.connection import Connection
 from conjcheck.harness.transport.messages import Reply, Request
 from conjref.errors import InputError, NotCertified
-from conjref.operations import Operation
+from conjref.operations import Operation, operation
 
-# Budgets bound the rounding of careful code on nearly all inputs, and a search looks for the exceptions. So on stress
-# inputs that we make up during a run, an error counts only at so many times its budget.
-MARGIN = 1_000.0
+_NOT_ACCEPTED = Reply("declined", message="outside what the function accepts", unasked=True)
+
+
+class FailureKind(NamedTuple):
+    """Failures that differ in any of these are told apart, so that one does not hide another."""
+
+    range: Range
+    verdict: Verdict
+    reply: str
+    numeric: bool
+    raised_at: str
 
 
 @dataclass(slots=True)
@@ -28,7 +46,7 @@ class Outcome:
 
     name: str
     case: Case
-    request: Request
+    request: Request | None  # None if it is the case's plain one, and was not kept
     reply: Reply
     judgement: Judgement | None  # None if the library declined
     message: str = ""
@@ -42,11 +60,6 @@ class Outcome:
         return at_least(self.verdict, "inaccurate")
 
     @property
-    def marginal(self) -> bool:
-        """Over its budget, but by less than the margin."""
-        return self.verdict == "inaccurate" and self.judgement is not None and 1 < self.judgement.share < MARGIN
-
-    @property
     def checked(self) -> bool:
         return self.judgement is not None and self.judgement.checked
 
@@ -54,6 +67,19 @@ class Outcome:
     def agreed(self) -> bool:
         """It gave a value, and the value was seen to be right."""
         return self.checked and self.verdict == "pass"
+
+    @property
+    def range(self) -> Range:
+        return range_of(operation(self.case.operation), self.case)
+
+    @property
+    def numeric(self) -> bool:
+        """Whether a failure gave a finite number, whose error can be measured."""
+        return bool(self.judgement and self.judgement.got is not None and math.isfinite(self.judgement.got))
+
+    @property
+    def kind(self) -> FailureKind:
+        return FailureKind(self.range, self.verdict, self.reply.kind, self.numeric, self.reply.raised_at)
 
     def explained(self, why: str) -> "Outcome":
         return replace(self, message=": ".join(filter(None, (why, self.message))))
@@ -72,49 +98,79 @@ def _has_eta(op: Operation, inputs: Plain) -> bool:
 
 
 class Examiner:
-    """`offers` holds the adapter's other operations too, for laws that join two of them."""
+    """Every call goes through here, and none is made on inputs that the function does not take.
 
-    def __init__(self, offer: Offer, offers: Mapping[str, Offer], connection: Connection) -> None:
-        self.offer, self.op = offer, offer.op
+    `capabilities` holds the adapter's other operations too, for laws that join two of them.
+    """
+
+    def __init__(self, capability: Capability, capabilities: Mapping[str, Capability], connection: Connection) -> None:
+        self.capability, self.op = capability, capability.op
         self.connection = connection
-        self._offers = offers
+        self._capabilities = capabilities
 
     def sibling(self, operation: str) -> "Examiner | None":
-        offer = self._offers.get(operation)
-        return Examiner(offer, self._offers, self.connection) if offer else None
+        capability = self._capabilities.get(operation)
+        return Examiner(capability, self._capabilities, self.connection) if capability else None
+
+    @property
+    def reads_posterior_eta(self) -> bool:
+        """A posterior's budgets do not allow for the rounding of eta, so such a function gets only benign cases."""
+        return self.op.of_pair and self.capability.names("eta")
 
     def can_ask(self, case: Case) -> bool:
-        if not (case.suits(self.offer.dtype) and self.offer.takes(case.inputs)):
+        if not (case.suits(self.capability.dtype) and self.capability.takes(case.inputs)):
             return False
-        if self.offer.names("eta") and "eta" not in self.op.inputs:
-            # A posterior's budgets do not allow for the rounding of eta, and at a closed edge there is no eta.
-            return case.kind == "benign" or (not self.op.of_pair and _has_eta(self.op, case.inputs))
+        if self.capability.names("eta") and "eta" not in self.op.inputs and case.kind != "benign":
+            return not self.reads_posterior_eta and _has_eta(self.op, case.inputs)  # a closed edge has none
         return True
 
-    def ask_all(self, cases: Sequence[Case]) -> list[Outcome]:
-        requests = [request_for(self.offer, case.inputs, watch=case.kind == "benign") for case in cases]
-        return list(map(self.outcome, cases, requests, self.connection.ask(requests)))
+    def ask_all(self, cases: Sequence[Case], most_losses: float = math.inf) -> list[Outcome]:
+        """In one round trip. The cases must be ones that it `can_ask`."""
+        requests = [request_for(self.capability, case.inputs, watch=case.kind == "benign") for case in cases]
+        replies = self.connection.ask(requests, most_losses)
+        return [self.outcome(case, None, reply) for case, reply in zip(cases, replies, strict=True)]
 
-    def ask(self, case: Case, style: Style = "plain", **how: Any) -> Outcome:
-        request = request_for(self.offer, case.inputs, style, **how)
+    def ask(
+        self,
+        case: Case,
+        style: Style = "plain",
+        *,
+        steps: Sequence[Plain] = (),
+        twice: bool = False,
+        watch: bool = False,
+    ) -> Outcome:
+        if not all(map(self.capability.takes, (case.inputs, *steps))):
+            return self.outcome(case, None, _NOT_ACCEPTED)
+        request = request_for(self.capability, case.inputs, style, steps=steps, twice=twice, watch=watch)
         return self.outcome(case, request, self.connection.ask([request])[0])
 
-    def value(self, inputs: Plain) -> Any:
-        """The library's answer, unjudged; None if it gave none."""
-        if not self.offer.takes(inputs):
-            return None
-        return self.connection.ask([request_for(self.offer, inputs)])[0].value
+    def values(self, inputs: Sequence[Plain]) -> list[Tree]:
+        """The library's answers, unjudged; None where it gave none."""
+        taken = list(map(self.capability.takes, inputs))
+        requests = [request_for(self.capability, one) for one, is_taken in zip(inputs, taken, strict=True) if is_taken]
+        replies = iter(self.connection.ask(requests))
+        return [next(replies).value if is_taken else None for is_taken in taken]
 
-    def live(self, inputs: Plain, kind: Kind = "benign") -> Case | None:
+    def value(self, inputs: Plain) -> Tree:
+        return self.values([inputs])[0]
+
+    def live(self, inputs: Plain, kind: Kind = "benign", id: str = "live") -> Case | None:
         """A case of these inputs; None if they are invalid, have no certain answer, or are not for this function."""
         try:
-            case = live_case(self.op, dict(inputs), kind)
+            case = live_case(self.op, dict(inputs), kind, id) if self.capability.takes(inputs) else None
         except (InputError, NotCertified):
             return None
         return case if case and self.can_ask(case) else None
 
-    def outcome(self, case: Case, request: Request, reply: Reply) -> Outcome:
-        if case.leeway == "no data" and not self.offer.sees_data:  # the prior predictive is all that it does
+    def outcome(self, case: Case, request: Request | None, reply: Reply) -> Outcome:
+        if case.provisional and reply.kind not in ("declined", "absent"):
+            first = judge(case, reply.value, self.capability.dtype) if reply.kind == "value" else None
+            if first and first.verdict == "pass":
+                return Outcome(case.id, case, request, reply, replace(first, allowed=None))
+            if not (exact := self.live(case.inputs, case.kind, case.id)):
+                return Outcome(case.id, case, request, reply, Judgement("pass", checked=False))
+            case = exact
+        if case.leeway == "no data" and not self.capability.sees_data:  # the prior predictive is all that it does
             case = replace(case, leeway=None)
         try:
             judgement = self._judged(case, reply)
@@ -126,14 +182,17 @@ class Examiner:
         return Outcome(name_of(case), case, request, reply, judgement, message)
 
     def _judged(self, case: Case, reply: Reply) -> Judgement | None:
+        capability = self.capability
         if reply.kind in ("declined", "absent"):
             return None
         if reply.kind == "value":
-            return judge(case, reply.value, self.offer.dtype, self.offer.tolerance)
+            noise = noise_of(self.op, case, capability.draws) if capability.draws else None
+            allowance = Allowance(capability.tolerance, GENERATED_MARGIN if case.live else 1, noise)
+            return judge_within(case, reply.value, capability.dtype, allowance)
         if reply.kind == "raised" or (reply.kind == "malformed" and case.leeway):
-            judgement = judge_refusal(case, self.offer.dtype)
+            judgement = judge_refusal(case, capability.dtype)
         else:
-            judgement = Judgement("error" if case.kind == "benign" else "inaccurate")
+            judgement = judge_no_answer(case)
         if case.axis and case.expected is not None:  # so that a plot along the axis can go on past the failure
-            judgement.allowed = judge(case, case.expected, self.offer.dtype).allowed
+            judgement.allowed = judge(case, case.expected, capability.dtype).allowed
         return judgement

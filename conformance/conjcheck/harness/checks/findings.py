@@ -1,32 +1,50 @@
-"""From the outcomes of an operation's cases to its record in the results."""
+"""From the outcomes of an operation's cases to the rows and failures of its record."""
 
 import json
 import os
 import shlex
 import subprocess
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
-from conjcheck.harness.checks.examiner import Outcome, name_of
+from conjcheck.cases.case import RANGES
+from conjcheck.cases.judge import GROSS_DIGITS
+from conjcheck.cases.sweep.coordinates import coordinates_of
+from conjcheck.harness.adapter.arguments import request_for
+from conjcheck.harness.checks.examiner import Examiner, Outcome, name_of
 from conjcheck.harness.diagnosis.display import abridged, as_python, jsonable
-from conjcheck.harness.results import VERDICTS, Failure, Row, Verdict, at_least, worst
+from conjcheck.harness.results import GENERATED, VERDICTS, Coordinates, Failure, Row, at_least
+from conjref.operations import Operation
 
 _REASONS = 10
+_LEAST_SHOWN, _MOST_SHOWN = 3, 8  # failures that are kept in full
+_SHORT = 20  # observations
 
 
-def verdict_of(outcomes: Sequence[Outcome], *, has_benign: bool) -> Verdict:
-    """The worst. With no benign case answered, nothing shows the formula to be right, so there is no pass.
+class Finding(NamedTuple):
+    """A failure to show."""
 
-    A user's own set may have no benign case to answer, and then any other will do.
-    """
-    verdict = worst(outcome.verdict for outcome in outcomes)
-    answered = any(outcome.checked and (outcome.case.kind == "benign" or not has_benign) for outcome in outcomes)
-    return verdict if answered or at_least(verdict, "inaccurate") else "unsupported"
+    outcome: Outcome
+    alike: int  # failures that it stands for
+    new: bool
 
 
-def row_of(outcome: Outcome) -> Row:
-    at = outcome.case.at and float(f"{outcome.case.at:.3g}")
-    return Row(outcome.name, outcome.verdict, *_digits(outcome), outcome.case.axis or "", at)
+def placed(op: Operation, outcomes: Sequence[Outcome]) -> tuple[tuple[str, ...], list[Coordinates]]:
+    """The axes on which the cases differ, and each case's place on them."""
+    places = [coordinates_of(op, outcome.case) for outcome in outcomes]
+    names = dict.fromkeys(axis for place in places for axis in place)
+    axes = tuple(axis for axis in names if len({place.get(axis) for place in places}) > 1)
+    return axes, [tuple(map(place.get, axes)) for place in places]
+
+
+def row_of(outcome: Outcome, coordinates: Coordinates = ()) -> Row:
+    case, judgement = outcome.case, outcome.judgement
+    at = case.at and float(f"{case.at:.3g}")
+    common = (outcome.name, outcome.verdict, *_digits(outcome), case.axis or "", at, outcome.checked, coordinates)
+    if not (judgement and at_least(outcome.verdict, "fragile")):
+        return Row(*common)
+    return Row(*common, outcome.range, outcome.numeric, judgement.by_budget)
 
 
 def declined_in(outcomes: Sequence[Outcome]) -> dict[str, int]:
@@ -35,42 +53,69 @@ def declined_in(outcomes: Sequence[Outcome]) -> dict[str, int]:
     return kept | ({"other reasons": rest} if (rest := reasons.total() - sum(kept.values())) else {})
 
 
-def most_telling(outcomes: Sequence[Outcome]) -> list[Outcome]:
-    """The failures, worst first; among equals, fixtures that are short and lost most of the digits allowed."""
+def most_serious(outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """The failures by range and then by the size of the error. Of those that are alike in that, the simplest first."""
 
     def rank(outcome: Outcome) -> tuple[float, ...]:
         digits, allowed = _digits(outcome)
-        lost = (allowed or 0) - (digits or 0) if outcome.case.kind != "benign" else 0
+        is_slight = digits is not None and digits >= GROSS_DIGITS
         is_check = outcome.name != name_of(outcome.case)
-        return VERDICTS.index(outcome.verdict), is_check, outcome.case.n > 20, -round(lost)
+        seriousness = (not outcome.failed, RANGES.index(outcome.range), is_slight, VERDICTS.index(outcome.verdict))
+        if outcome.case.kind == "benign":
+            return *seriousness, is_check, 0
+        lost = (allowed or 0) - (digits or 0)
+        return (
+            *seriousness,
+            2,
+            round(digits or 0),
+            outcome.name.startswith(GENERATED),
+            outcome.case.n > _SHORT,
+            -round(lost),
+        )
 
     return sorted((outcome for outcome in outcomes if at_least(outcome.verdict, "fragile")), key=rank)
 
 
-def failure_of(outcome: Outcome, command: Sequence[str]) -> Failure:
+def to_show(failures: Sequence[Outcome], new: Collection[str], checks: Collection[str]) -> list[Finding]:
+    """One of each kind, with those that a baseline does not excuse first."""
+    kinds: dict[object, list[Outcome]] = {}
+    for outcome in sorted(failures, key=lambda outcome: outcome.name not in new):
+        kinds.setdefault((outcome.name in new, outcome.name if outcome.name in checks else outcome.kind), []).append(
+            outcome
+        )
+    leaders = [Finding(alike[0], len(alike), alike[0].name in new) for alike in kinds.values()]
+    others = [Finding(outcome, 0, outcome.name in new) for alike in kinds.values() for outcome in alike[1:_LEAST_SHOWN]]
+    return leaders[:_MOST_SHOWN] + others[: max(0, _LEAST_SHOWN - len(leaders))]
+
+
+def failure_of(examiner: Examiner, finding: Finding, command: Sequence[str]) -> Failure:
     """`command` is how the run was started, up to the choice of what to run."""
-    case, request, got = outcome.case, outcome.request, outcome.reply.value
-    expected = case.expected
+    outcome = finding.outcome
+    case, got, expected = outcome.case, outcome.reply.value, outcome.case.expected
+    request = outcome.request or request_for(examiner.capability, case.inputs)
     if isinstance(expected, dict) and outcome.judgement and outcome.judgement.digits is not None:
         expected, got = ({name: side[name] for name in case.expected if name in got} for side in (expected, got))
     words = [*command, "--case", f"{case.operation}/{outcome.name}"]
-    if outcome.name.startswith("search"):
-        words += ["--inputs", json.dumps(case.inputs, separators=(",", ":"))]
+    if outcome.name.startswith(GENERATED):
+        words += ["--inputs", json.dumps(jsonable(case.inputs), separators=(",", ":"))]
     steps = {f"{name}_{i}": value for i, step in enumerate(request.updates, 1) for name, value in step.items()}
+    updates = request.updates[0] if len(request.updates) == 1 else steps
     digits, allowed = _digits(outcome)
     return Failure(
         case=outcome.name,
         verdict=outcome.verdict,
+        range=outcome.range,
         inputs=jsonable({name: value for name, value in case.inputs.items() if value != {}}),
         expected=abridged(expected),
         got=abridged(got),
         message=outcome.message,
+        raised_at=outcome.reply.raised_at,
         digits=digits,
         allowed=allowed,
+        alike=finding.alike,
+        new=finding.new,
         reproduce=command_line(words),
-        python=as_python(
-            (request.start or {}) | (request.updates[0] if len(request.updates) == 1 else steps) | request.inputs
-        ),
+        python=as_python((request.start or {}) | updates | request.inputs),
     )
 
 

@@ -33,7 +33,7 @@ def order(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]
 
 def no_data(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
     why = "an update with no data changes the answer"
-    for base in _with_data(passed) if examiner.offer.update else ():
+    for base in _with_data(passed) if examiner.capability.update else ():
         steps = [base.case.inputs, with_rows(examiner.op, base.case.inputs, [])]
         outcome = examiner.ask(base.case, steps=steps)
         if outcome.reply.kind != "raised":
@@ -45,7 +45,7 @@ def no_data(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | Non
 
 def weights(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
     op = examiner.op
-    for base in _with_data(passed)[:1] if "weights" in examiner.offer.optional_inputs else ():
+    for base in _with_data(passed)[:1] if "weights" in examiner.capability.optional_inputs else ():
         inputs, n = {"weights": [1.0] * base.case.n, **base.case.inputs}, base.case.n
         repeated = examiner.live(with_rows(op, inputs, [*range(n), n - 1]))
         if repeated and (other := examiner.ask(repeated)).agreed:
@@ -61,7 +61,7 @@ def sequential(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | 
     op, why = examiner.op, "updating in steps differs from updating at once"
     for base in _with_data(passed):
         inputs, n = base.case.inputs, base.case.n
-        if examiner.offer.update:
+        if examiner.capability.update:
             for cuts in ([[i] for i in range(n)], [range(n // 2), range(n // 2, n)]):
                 outcome = examiner.ask(base.case, steps=[with_rows(op, inputs, rows) for rows in cuts])
                 yield outcome.explained(f"{why}, or a cached value goes stale ({len(cuts)} updates of one object)")
@@ -83,7 +83,7 @@ def inverse(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | Non
     stem, _, quantity = examiner.op.id.rpartition(".")
     if quantity != "cdf" or not (quantile := examiner.sibling(f"{stem}.quantile")):
         return
-    slack = math.sqrt(PRECISIONS[examiner.offer.dtype].eps)
+    slack = math.sqrt(PRECISIONS[examiner.capability.dtype].eps)
     for base, q in zip(passed, (0.3125, 0.9375), strict=False):
         model = {name: value for name, value in base.case.inputs.items() if name != "x"}
         x = quantile.value(model | {"q": q})
@@ -102,7 +102,7 @@ def _with_data(passed: list[Outcome]) -> list[Outcome]:
 
 
 def _same(examiner: Examiner, base: Outcome, inputs: Plain, why: str) -> Outcome | None:
-    if not examiner.offer.takes(inputs) or not is_valid(examiner.op, inputs):
+    if not examiner.capability.takes(inputs) or not is_valid(examiner.op, inputs):
         return None
     outcome = examiner.ask(replace(base.case, inputs=dict(inputs)))
     if not outcome.failed:

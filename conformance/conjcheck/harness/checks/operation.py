@@ -1,22 +1,22 @@
-"""Everything that is done to one operation: its cases, the laws, the search, and the explanation of what failed."""
+"""Everything that is done to one operation: its fixtures, the laws, the sweep and the search."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from conjcheck.cases.case import Case
-from conjcheck.harness.checks import input_types, laws, state
+from conjcheck.cases.sweep.sweep import Sweep
+from conjcheck.harness.checks import batches, input_types, laws, state
 from conjcheck.harness.checks.examiner import Examiner, Outcome, name_of
-from conjcheck.harness.checks.findings import declined_in, failure_of, most_telling, row_of, verdict_of
-from conjcheck.harness.checks.samplers import examine_sampler
-from conjcheck.harness.checks.search import replay, search
-from conjcheck.harness.diagnosis.causes import breaking_points, looks_like
-from conjcheck.harness.diagnosis.curves import curve_of
-from conjcheck.harness.diagnosis.shrinking import shrunk
-from conjcheck.harness.results import OperationResult, at_least
+from conjcheck.harness.checks.record import Evidence
+from conjcheck.harness.checks.search import read_case, search
+from conjcheck.harness.results import GENERATED
+from conjcheck.harness.sampling.samplers import examine_sampler
 from conjref.errors import InputError, unknown
 
-_FAILURES = 3  # that are kept in full
+_SWEEP_LOSSES = 3  # hangs and crashes, after which a sweep ends: each can cost a timeout
+_SURVEY = 7  # further sweeps of an operation that fails, so that a baseline can tell where it does
 
 _ANY_LANGUAGE: dict[str, laws.Check] = {
     "law-order": laws.order,
@@ -36,101 +36,97 @@ _PYTHON: dict[str, laws.Check] = {
 _BROADCAST = "types-broadcast"
 
 
+@dataclass(frozen=True)
 class Checker:
-    """`command` starts the line that reproduces a failure."""
+    """`cases` are those that do not depend on the seed."""
 
-    def __init__(self, examiner: Examiner, cases: list[Case], *, seed: int, python: bool, command: list[str]) -> None:
-        self._examiner, self._seed, self._python = examiner, seed, python
-        self._available = len(cases)
-        self._cases = [case for case in cases if examiner.can_ask(case)]
-        self._verdict = partial(verdict_of, has_benign=any(case.kind == "benign" for case in cases))
-        self._is_sampler = examiner.op.id.endswith(".sample")
-        self._command = command + ["--seed", str(seed)] * bool(seed and self._is_sampler)
+    examiner: Examiner
+    cases: list[Case]
+    seed: int
+    python: bool
 
-    def check(self, examples: int, *, thorough: bool = False) -> OperationResult:
-        outcomes = self._ask(self._cases)
-        found, ran, searched = [], [], 0
-        # A formula that is wrong on its own would only fail everything else too, and a lost process is slow to replace.
-        # But once a baseline excuses that fault, it must not hide the next one.
-        sound = self._verdict(outcomes) not in ("wrong", "error", "unsupported")
-        if not self._is_sampler and (sound or thorough):
-            for name, check in self._checks(outcomes).items():
-                if outcome := self._apply(name, check, outcomes):
-                    ran.append(name)
-                    found += [outcome] * at_least(outcome.verdict, "fragile")
-            if sound and not any(o.reply.kind == "lost" for o in outcomes + found):
-                searched, failure = search(self._examiner, examples, self._seed, beyond=self._verdict(outcomes + found))
-                found += [failure] if failure else []
-        return self._result(outcomes, found, ran, searched)
+    def check(self, sweep: int, examples: int, *, thorough: bool = False) -> Evidence:
+        """Every step is taken whatever the earlier ones found, so that a known fault hides no other."""
+        evidence = Evidence(self._ask(self.cases))
+        if any(outcome.reply.kind == "lost" and outcome.case.kind == "benign" for outcome in evidence.fixed):
+            return evidence  # a process is slow to replace, and would be lost again and again
+        for name, check in self._checks(evidence.fixed).items():
+            self._apply(name, check, evidence)
+        self._sweep(evidence, sweep, str(self.seed))
+        if not self.examiner.op.is_random and not evidence.has_losses:
+            self.examiner.connection.forgive(self.examiner.op.id)
+            evidence.examples, evidence.searched = search(self.examiner, examples, self.seed, evidence.failures)
+        if thorough and any(outcome.failed or outcome.name.startswith(GENERATED) for outcome in evidence.failures):
+            self._sweep(evidence, sweep * _SURVEY, f"{self.seed} survey")
+        return evidence
 
-    def reproduce(self, name: str, inputs: str | None) -> OperationResult:
-        if name.startswith("search"):
-            return self._result([replay(self._examiner, name, inputs)], [], [], alone=True)
-        if cases := [case for case in self._cases if name_of(case) == name]:
+    def reproduce(self, name: str, inputs: str | None, sweep: int) -> Evidence:
+        examiner = self.examiner
+        if name.startswith(GENERATED):
+            return Evidence(self._ask([self._generated(name, inputs, sweep)]), alone=True)
+        if cases := [case for case in self.cases if name_of(case) == name]:
             outcomes = self._ask(cases)
             # It may fail only after the calls that come before it in a run.
-            if outcomes[0].verdict == "pass" and not self._is_sampler:
-                outcomes = self._ask(self._cases[: self._cases.index(cases[0]) + 1])[-1:]
-            return self._result(outcomes, [], [], alone=True)
-        if name not in (names := [*self._checks([]), *map(name_of, self._cases)]):
-            raise unknown(f"case of {self._examiner.op.id}", name, names)
-        outcomes = self._ask(self._cases)
-        if self._is_sampler or not (outcome := self._apply(name, self._checks(outcomes)[name], outcomes)):
-            raise InputError(f"{name} does not apply to {self._examiner.op.id} as this adapter has it")
-        return self._result([], [outcome], [name], alone=True)
+            if outcomes[0].verdict == "pass" and not examiner.op.is_random:
+                outcomes = self._ask(self.cases[: self.cases.index(cases[0]) + 1])[-1:]
+            return Evidence(outcomes, alone=True)
+        if name not in (names := [*self._checks([]), *map(name_of, self.cases)]):
+            raise unknown(f"case of {examiner.op.id}", name, names)
+        evidence = Evidence(self._ask(self.cases))
+        if not (outcome := self._apply(name, self._checks(evidence.fixed)[name], evidence)):
+            raise InputError(f"{name} does not apply to {examiner.op.id} as this adapter has it")
+        return Evidence([], [outcome], [name], alone=True)
 
-    def _ask(self, cases: Sequence[Case]) -> list[Outcome]:
-        if not self._is_sampler:
-            return self._examiner.ask_all(cases)
-        return [examine_sampler(self._examiner, case, self._seed) for case in cases]
+    def _generated(self, name: str, inputs: str | None, sweep: int) -> Case:
+        if inputs is not None or not name.startswith("sweep"):
+            return read_case(self.examiner, name, inputs)
+        for batch in self._sweep_of(sweep, str(self.seed)).batches():
+            if found := [case for case in batch if case.id == name and self.examiner.can_ask(case)]:
+                return found[0]
+        raise InputError(f"this sweep of {self.examiner.op.id} has no case {name}; give its inputs with --inputs")
+
+    def _ask(self, cases: Sequence[Case], most_losses: float = math.inf) -> list[Outcome]:
+        if not self.examiner.op.is_random:
+            return self.examiner.ask_all(cases, most_losses)
+        outcomes = []
+        for case in cases:
+            outcomes.append(examine_sampler(self.examiner, case, self.seed))
+            if (most_losses := most_losses - (outcomes[-1].reply.kind == "lost")) <= 0:
+                break
+        return outcomes
+
+    def _sweep_of(self, size: int, seed: str, first: int = 1) -> Sweep:
+        return Sweep(self.examiner.capability.demand, size, seed, benign=self.examiner.reads_posterior_eta, first=first)
+
+    def _sweep(self, evidence: Evidence, size: int, seed: str) -> None:
+        examiner, losses = self.examiner, 0
+        examiner.connection.forgive(examiner.op.id)
+        sweep = self._sweep_of(size, seed, evidence.drawn + 1)
+        for batch in sweep.batches():
+            evidence.drawn += len(batch)
+            outcomes = self._ask(list(filter(examiner.can_ask, batch)), _SWEEP_LOSSES - losses)
+            evidence.add_swept(outcomes)
+            if (losses := losses + sum(outcome.reply.kind == "lost" for outcome in outcomes)) >= _SWEEP_LOSSES:
+                break
+        evidence.thinned |= sweep.thinned
 
     def _checks(self, outcomes: list[Outcome]) -> dict[str, laws.Check]:
-        if not self._python:
-            return _ANY_LANGUAGE
-        return _ANY_LANGUAGE | _PYTHON | {_BROADCAST: partial(input_types.broadcast, others=outcomes)}
+        broadcast: dict[str, laws.Check] = {_BROADCAST: partial(batches.broadcast, others=outcomes, seed=self.seed)}
+        if self.examiner.op.is_random:
+            return broadcast
+        return _ANY_LANGUAGE | (_PYTHON if self.python else {}) | broadcast
 
-    def _apply(self, name: str, check: laws.Check, outcomes: list[Outcome]) -> Outcome | None:
+    def _apply(self, name: str, check: laws.Check, evidence: Evidence) -> Outcome | None:
         """Its first failure, or else a pass; None if it had nothing to compare."""
-        passed = [o for o in outcomes if o.case.kind == "benign" and o.agreed]
-        held = False
-        for outcome in check(self._examiner, passed):
+        passed = [o for o in evidence.fixed if o.case.kind == "benign" and o.agreed]
+        found = None
+        for outcome in check(self.examiner, passed):
             if outcome and (outcome.failed or (outcome.verdict == "fragile" and outcome.reply.kind == "raised")):
-                return replace(outcome, name=name)
-            held = held or outcome is None or outcome.checked
-        return replace(passed[0], name=name) if held and passed else None
-
-    def _result(
-        self,
-        outcomes: list[Outcome],
-        found: list[Outcome],
-        ran: list[str],
-        searched: int = 0,
-        *,
-        alone: bool = False,
-    ) -> OperationResult:
-        examiner, every = self._examiner, outcomes + found
-        verdict = every[0].verdict if alone else self._verdict(every)
-        failures = most_telling(every)
-        shown = failures[:_FAILURES]
-        formula = bool(shown) and verdict in ("wrong", "error") and shown[0].name not in ran and not self._is_sampler
-        if formula and not shown[0].name.startswith("search") and (small := shrunk(examiner, shown[0])) is not shown[0]:
-            shown[0] = small
-        loses_digits = verdict in ("inaccurate", "fragile") and not alone
-        benign = [o for o in outcomes if o.case.kind == "benign" and o.checked]
-        return OperationResult(
-            verdict=verdict,
-            gate="ok",
-            checked=sum(o.checked for o in outcomes),
-            available=self._available,
-            benign=len(benign),
-            benign_agree=sum(o.agreed for o in benign),
-            examples=searched,
-            checks=tuple(ran),
-            tolerance=examiner.offer.tolerance or None,
-            declined=declined_in(outcomes) or ({"no benign case suits it": 1} if verdict == "unsupported" else {}),
-            looks_like=looks_like(examiner.op, failures, examiner.offer.dtype) if formula else "",
-            breaking_points=breaking_points(outcomes, verdict) if loses_digits else (),
-            failures=tuple(failure_of(outcome, self._command) for outcome in shown),
-            curve=curve_of(examiner, shown[0]) if formula and verdict == "wrong" else None,
-            cases=tuple(map(row_of, every)),
-        )
+                found = replace(outcome, name=name)
+                evidence.broken.append(found)
+                break
+            if passed and (outcome is None or outcome.checked):
+                found = replace(passed[0], name=name)
+        if found:
+            evidence.checks.append(name)
+        return found

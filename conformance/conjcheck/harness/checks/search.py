@@ -1,125 +1,152 @@
-"""Looking for failures that the fixtures miss, with Hypothesis steering toward the largest error."""
+"""Looking for failures that the fixtures and the sweep miss, with Hypothesis steering toward the largest error."""
 
 import json
+import os
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import count
-from typing import Any, NamedTuple
-from unittest.mock import patch
+from itertools import combinations
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from conjcheck.cases.case import Plain
+from conjcheck.cases.case import Case, Kind
+from conjcheck.cases.judge import GENERATED_MARGIN
 from conjcheck.cases.live import live_case
-from conjcheck.harness.adapter.capabilities import Offer
-from conjcheck.harness.checks.examiner import MARGIN, Examiner, Outcome
-from conjcheck.harness.diagnosis.shrinking import shrunk
-from conjcheck.harness.results import Verdict, at_least
+from conjcheck.harness.checks.examiner import Examiner, Outcome
+from conjcheck.harness.results import at_least
 from conjcheck.harness.transport.shared_state import restoring_globals
-from conjref.errors import InputError, NotCertified
-from conjref.numerics.drawing import Source
+from conjref.errors import InputError
 
-_PROVIDERS = "hypothesis.internal.conjecture.providers"
-_NUDGE = 60  # octaves
-_ROWS = (4, 8, 8, 8, 8, 24)  # the most observations, with few examples long since each one costs
-_SPARE_DRAWS = 3  # for each example asked: some draws are invalid, and some have no one right answer
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+_SHRINKING_CALLS = 120  # of the library, after which the simplest failure so far will do
+_OBSERVATIONS = (2, 12)
 
 
 class Searched(NamedTuple):
     examples: int
-    failure: Outcome | None
+    failures: list[Outcome]
 
 
-class _Done(BaseException):
-    """Leaves Hypothesis at once. Its shrinker simplifies choices, and ours the numbers that people read."""
+class _Failure(Exception):
+    """What Hypothesis shrinks."""
 
 
-def search(examiner: Examiner, examples: int, seed: int, *, beyond: Verdict) -> Searched:
-    """The worst failure found, if it is worse than `beyond`."""
+class _Enough(BaseException):
+    """Leaves Hypothesis at once."""
+
+
+class _Hunt:
+    """Looks for one failure of a kind that is not yet known, and keeps the simplest example of it."""
+
+    def __init__(self, examiner: Examiner, known: Sequence[Outcome]) -> None:
+        self._examiner, self._known = examiner, [outcome.kind for outcome in known]
+        self.judged = self._calls_since_failure = 0
+        self.failure: Outcome | None = None
+        self.fragile: Outcome | None = None
+
+    def example(self, case: Case) -> float:
+        """The share of its budget that the library used."""
+        outcome = self._examiner.ask(replace(case, id=f"search-{'benign' if case.kind == 'benign' else 'stress'}"))
+        is_news = at_least(outcome.verdict, "fragile") and not self._is_known(outcome)
+        if self.failure:
+            self._calls_since_failure += 1
+            is_news = is_news and outcome.kind == self.failure.kind
+        else:
+            self.judged += outcome.checked
+        if is_news and outcome.failed:
+            self.failure = outcome
+        elif is_news:
+            self.fragile = self.fragile or outcome
+        if outcome.reply.kind == "lost" or self._calls_since_failure >= _SHRINKING_CALLS:
+            raise _Enough
+        if self.failure is outcome:
+            raise _Failure
+        return min(outcome.judgement.share, GENERATED_MARGIN) if outcome.judgement and not outcome.failed else 0.0
+
+    def _is_known(self, outcome: Outcome) -> bool:
+        """Whether one as bad has been found on inputs at least as ordinary."""
+        alike = (kind for kind in self._known if kind.range in ("everyday", outcome.range))
+        return any(at_least(kind.verdict, outcome.verdict) and kind.numeric == outcome.numeric for kind in alike)
+
+
+def search(examiner: Examiner, examples: int, seed: int, known: Sequence[Outcome]) -> Searched:
+    """`known` are the failures so far. The search passes over their kinds, and stops at the first other one."""
     if not examples:
-        return Searched(0, None)
+        return Searched(0, [])
+    _keep_files_out_of_the_project()
     import hypothesis
+
+    hunt = _Hunt(examiner, known)
+
+    @hypothesis.seed(f"{seed} {examiner.op.id}")
+    @hypothesis.settings(
+        hypothesis.settings.get_profile("default"),
+        max_examples=examples,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.target, hypothesis.Phase.shrink],
+        report_multiple_bugs=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    @hypothesis.given(_strategy(examiner))
+    def conforms(case: Case) -> None:
+        hypothesis.assume(examiner.can_ask(case))
+        hypothesis.target(hunt.example(case))
+
+    # Hypothesis calls a test flaky if a failure does not repeat, but a library that fails now and then has failed.
+    with restoring_globals(), suppress(_Failure, _Enough, hypothesis.errors.Unsatisfiable, hypothesis.errors.Flaky):
+        conforms()
+    return Searched(hunt.judged, [outcome for outcome in [hunt.failure or hunt.fragile] if outcome])
+
+
+def _strategy(examiner: Examiner) -> "SearchStrategy[Case]":
     from hypothesis import strategies as st
 
-    offer, judged, attempts = examiner.offer, 0, count(1)
-    worst: Outcome | None = None
+    from conjcheck import strategies
 
-    def example(salt: int, nudge: int) -> None:
-        nonlocal judged, worst
-        if next(attempts) > examples * _SPARE_DRAWS:
-            raise _Done
-        try:
-            where, inputs = _drawn(offer, f"{seed} {offer.op.id} {salt}", nudge)
-        except (InputError, NotCertified):
-            hypothesis.reject()
-        if not (case := examiner.live(inputs, where.kind)):
-            hypothesis.reject()
-        outcome = examiner.ask(replace(case, id=f"search-{where.kind}", axis=where.axis, at=where.at))
-        judged += outcome.checked
-        if not outcome.marginal and not at_least(worst.verdict if worst else beyond, outcome.verdict):
-            worst = outcome
-        if outcome.reply.kind == "lost" or at_least(outcome.verdict, "error"):
-            raise _Done
-        hypothesis.target(min(outcome.judgement.share, MARGIN) if outcome.judgement else 0.0)
-
-    choices = st.integers(0, 2**32), st.integers(-_NUDGE, _NUDGE)
-    with _repeatable():
-        settings = hypothesis.settings(
-            hypothesis.settings.get_profile("default"),
-            max_examples=examples,
-            database=None,
-            deadline=None,
-            derandomize=False,
-            phases=[hypothesis.Phase.generate, hypothesis.Phase.target],
-            suppress_health_check=list(hypothesis.HealthCheck),
-            verbosity=hypothesis.Verbosity.quiet,
-        )
-        with suppress(_Done, hypothesis.errors.Unsatisfiable):
-            hypothesis.seed(f"{seed} {offer.op.id}")(settings(hypothesis.given(*choices)(example)))()
-    return Searched(judged, worst and shrunk(examiner, worst))
+    capability = examiner.capability
+    names = capability.optional_inputs
+    return st.one_of(
+        [
+            strategies.cases(
+                examiner.op.id,
+                kind="benign" if examiner.reads_posterior_eta else None,
+                dtype=capability.dtype,
+                n=_OBSERVATIONS if capability.sees_data else (0, 0),
+                optional=optional,
+                accepts=capability.accepts.declared,
+            )
+            for size in range(len(names) + 1)
+            for optional in combinations(names, size)
+        ]
+    )
 
 
-def _drawn(offer: Offer, salt: str, nudge: int) -> tuple[Any, Plain]:
-    """The salt makes every choice, so that even a handful of examples differ widely.
+def _keep_files_out_of_the_project() -> None:
+    """Hypothesis keeps a cache in the current folder. Where the user's own tests have it, their choice stands."""
+    if "hypothesis" not in sys.modules and "HYPOTHESIS_STORAGE_DIRECTORY" not in os.environ:
+        from hypothesis.configuration import set_hypothesis_home_dir
 
-    The nudge moves the example along its axis and keeps the rest of it, which gives Hypothesis a slope to climb.
-    """
-    from conjcheck.strategies import OCTAVES, WAYS, ground, inputs_on
-
-    choose, reach = Source(salt).integer, OCTAVES[offer.dtype] - 1
-    power = (choose(0, 2 * reach) + nudge) % (2 * reach + 1) - reach
-    where = ground(WAYS[choose(0, len(WAYS) - 1)], power, offer.dtype)
-    optional = [name for name in offer.optional_inputs if choose(0, 1)]
-    n = choose(2, _ROWS[choose(0, len(_ROWS) - 1)]) * offer.sees_data
-    streams = (f"{salt} {'' if where.axis else nudge} {k}" for k in count())
-    return where, inputs_on(offer.op, where, lambda regime: Source(next(streams), regime), n, optional)
+        set_hypothesis_home_dir(Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "conjcheck"))  # noqa: PTH111
 
 
-@contextmanager
-def _repeatable() -> Iterator[None]:
-    """Recent versions of Hypothesis also draw the constants in whatever modules are loaded, and keep them on disk.
-
-    The names are private, so a version without them is left alone. The patch is made and undone under the lock of
-    `restoring_globals`, or two threads could leave it in place.
-    """
-    providers = sys.modules.get(_PROVIDERS)
-    with restoring_globals(), ExitStack() as patches:
-        if hasattr(providers, "_get_local_constants") and (none := getattr(providers, "Constants", None)):
-            patches.enter_context(patch.object(providers, "_get_local_constants", none))
-        yield
-
-
-def replay(examiner: Examiner, name: str, inputs: str | None) -> Outcome:
-    """One example that a search reported, or any inputs that a user wants judged."""
-    if name not in ("search-benign", "search-stress") or inputs is None:
+def read_case(examiner: Examiner, name: str, inputs: str | None) -> Case:
+    """One case that a sweep or a search reported, or any inputs that a user wants judged."""
+    if (name not in ("search-benign", "search-stress") and not name.startswith("sweep")) or inputs is None:
         raise InputError("a case of the search is search-benign or search-stress, and needs --inputs")
     try:
-        given: Any = json.loads(inputs)
+        given = json.loads(inputs)
     except (ValueError, RecursionError) as error:
         raise InputError(f"inputs: not JSON: {error}") from None
     if not isinstance(given, dict):
         raise InputError("inputs: expected a JSON object")
-    case = live_case(examiner.op, given, "benign" if name == "search-benign" else "stress", name)
-    if case is None or case.expected is None or not examiner.can_ask(case):
+    kind: Kind = "benign" if name == "search-benign" or examiner.reads_posterior_eta else "stress"
+    case = live_case(examiner.op, given, kind, name)
+    if case is None or not examiner.can_ask(case):
         raise InputError(f"these inputs have no one right answer, or are not for this adapter's {examiner.op.id}")
-    return examiner.ask_all([case])[0]
+    return case

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from conjcheck.cases.case import Case, each
-from conjcheck.cases.variants import changed, places, value_at
+from conjcheck.cases.variants import changed, input_paths, value_at
 from conjcheck.harness.checks.examiner import Examiner, Outcome
 
 
@@ -18,16 +18,16 @@ def stale(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]
     """Cases differ in every input, so only this finds a cache that one input fails to refresh."""
     for base in sorted(passed, key=lambda o: (not o.case.n, -len(o.case.inputs)))[:1]:
         inputs = base.case.inputs
-        for place in places(inputs):
-            others = (changed(inputs, place, value) for value in _neighbours(value_at(inputs, place)))
+        for path in input_paths(inputs):
+            others = (changed(inputs, path, value) for value in _neighbours(value_at(inputs, path)))
             cases = (examiner.live(other) for other in others if other != inputs)
             if case := next((case for case in cases if case and case.kind == "benign"), None):
                 examiner.value(inputs)
                 steps = [inputs, case.inputs] if not examiner.op.of_pair else []
                 outcome = examiner.ask(case, steps=steps)
-                why = f"stale after a call that differed only in {'.'.join(place)}"
+                why = f"stale after a call that differed only in {'.'.join(path)}"
                 if outcome.failed and _fails_anyway(examiner, case, passed):
-                    why = f"wrong for a benign case with another {'.'.join(place)}, whichever call comes just before"
+                    why = f"wrong for a benign case with another {'.'.join(path)}, whichever call comes just before"
                 yield outcome.explained(why)
 
 

@@ -1,4 +1,4 @@
-"""Naming the slip behind a wrong formula, and the point at which a right one loses its digits."""
+"""Naming the mistake behind a wrong formula, and the point at which a right one loses its digits."""
 
 import math
 from collections.abc import Sequence
@@ -8,25 +8,25 @@ import numpy as np
 from conjcheck.cases.alignment import lined_up
 from conjcheck.cases.case import PRECISIONS, DType
 from conjcheck.harness.checks.examiner import Outcome
-from conjcheck.harness.diagnosis.known_mistakes import Named, Slip, named, slips
+from conjcheck.harness.diagnosis.known_mistakes import Mistake, Named, mistakes, named
 from conjcheck.harness.results import BreakingPoint, Verdict, at_least
 from conjref.operations import Operation
 
-_LEAST_FAILURES = 3  # fewer could fit a slip, or a fitted constant, by chance
+_LEAST_FAILURES = 3  # fewer could fit a mistake, or a fitted constant, by chance
 
 
 def looks_like(op: Operation, failures: Sequence[Outcome], dtype: DType) -> str:
-    """The first slip that gives the library's answer in every benign failure, and that no other failure refutes."""
+    """The first mistake that gives the library's answer in every benign failure, and that no other failure refutes."""
     benign = [o for o in failures if o.case.kind == "benign"]
     if len(benign) < _LEAST_FAILURES or not all(map(_has_value, benign)):
         return ""
     others = [o for o in failures if o.case.kind == "stress" and o.failed and _has_value(o)]
     with np.errstate(all="ignore"):
         got = {id(o): _got(op, o) for o in benign + others}
-        for slip in slips(op, benign[0].case, got[id(benign[0])], dtype):
-            explains = all(_fits(slip, o, got[id(o)], dtype) for o in benign)
-            if explains and all(_fits(slip, o, got[id(o)], dtype) is not False for o in others):
-                return slip.words
+        for mistake in mistakes(op, benign[0].case, got[id(benign[0])], dtype):
+            explains = all(_fits(mistake, o, got[id(o)], dtype) for o in benign)
+            if explains and all(_fits(mistake, o, got[id(o)], dtype) is not False for o in others):
+                return mistake.words
     return ""
 
 
@@ -40,12 +40,12 @@ def _got(op: Operation, outcome: Outcome) -> Named:
     return {name: np.reshape(values, shapes[name].shape) for name, values in entries.items()}
 
 
-def _fits(slip: Slip, outcome: Outcome, got: Named, dtype: DType) -> bool | None:
-    """None where the slip has no meaning. Off benign ground rounding is large, so only a gross gap refutes a slip."""
+def _fits(mistake: Mistake, outcome: Outcome, got: Named, dtype: DType) -> bool | None:
+    """None where the mistake has no meaning. On other than benign inputs, only a gross gap refutes it."""
     benign, precision = outcome.case.kind == "benign", PRECISIONS[dtype]
     share, margin = (math.sqrt(precision.eps), 1) if benign else (0.1, 100)
     try:
-        predicted = slip.predict(outcome.case)
+        predicted = mistake.predict(outcome.case)
         for name, value in got.items():
             wanted = predicted.value[name]
             if wanted.shape != value.shape:
@@ -58,7 +58,7 @@ def _fits(slip: Slip, outcome: Outcome, got: Named, dtype: DType) -> bool | None
                     return False  # with no need for the costly slack
                 if ((excess > margin * predicted.slack()[name]) & np.isfinite(excess)).any():
                     return False
-    except Exception:  # a slip can take the reference anywhere outside its domain
+    except Exception:  # a mistake can take the reference anywhere outside its domain
         return None
     return True
 

@@ -5,40 +5,45 @@ from typing import Any
 
 import numpy as np
 
-from conjcheck.harness.adapter.arguments import request_for
 from conjcheck.harness.checks.examiner import Examiner, Outcome
 from conjcheck.harness.results import Curve
 from conjref.arithmetic import RationalBalls, exact, to_float, working
 from conjref.errors import InputError, NotCertified
 from conjref.inputs.reading import READING_BITS, read_inputs
-from conjref.model import Product
+from conjref.model import Family, Product
+from conjref.quantities.inputs import Point
 
 _POINTS = 48
-_DRAWN = ("pdf", "logpdf", "cdf", "sf")
 
 
 def curve_of(examiner: Examiner, failure: Outcome) -> Curve | None:
     """For a density or cdf of one variable, and for the density that a wrong posterior or predictive stands for."""
     op, got = examiner.op, failure.reply.value
-    quantity = op.quantity.name if op.quantity else "pdf"
-    if quantity not in _DRAWN or not failure.judgement or failure.judgement.got is None:
+    quantity = op.quantity
+    is_function_of_x = quantity is None or [kind == Point() for kind in quantity.inputs.values()] == [True]
+    if (
+        not is_function_of_x
+        or (quantity and not isinstance(failure.case.expected, float))
+        or not failure.judgement
+        or failure.judgement.got is None
+    ):
         return None
     try:
         read = read_inputs(op, failure.case.inputs)
         with working(READING_BITS, RationalBalls):
             right: Any = read.distribution(op.stage)
             support = right.support()
-            if support.shape or isinstance(support, Product) or not hasattr(right, "sample"):
+            if support.shape or isinstance(support, Product) or not right.sample:
                 return None
             members = [right] if op.quantity else [right, _member(type(right), got)]
             x = _grid(members, support.discrete)
-            values = [[to_float(getattr(member, quantity)(exact(point))) for point in x] for member in members]
+            function = quantity.closed_form if quantity else Family.pdf
+            values = [[to_float(function(member, exact(point))) for point in x] for member in members]
     except (InputError, NotCertified):
         return None
     if op.quantity:
-        requests = [request_for(examiner.offer, failure.case.inputs | {"x": point}) for point in x]
-        values.append([reply.value for reply in examiner.connection.ask(requests)])
-    label = quantity if op.quantity else f"{op.stage} {'mass' if support.discrete else 'density'}"
+        values.append(examiner.values([failure.case.inputs | dict.fromkeys(op.own_inputs, point) for point in x]))
+    label = quantity.name if quantity else f"{op.stage} {'mass' if support.discrete else 'density'}"
     return Curve(label, support.discrete, tuple(x), *(tuple(map(_brief, row)) for row in values))
 
 

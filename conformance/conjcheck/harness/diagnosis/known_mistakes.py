@@ -1,4 +1,4 @@
-"""The slips that people make, each as a way to predict a faulty answer from the reference."""
+"""The mistakes that people make, each as a way to predict a faulty answer from the reference."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ from conjcheck.cases.case import Case, DType, Plain, each, flat
 from conjcheck.cases.live import live_case
 from conjcheck.cases.plain import plain_record
 from conjcheck.cases.views import all_names
-from conjcheck.harness.diagnosis.misreadings import applied, input_slips, misreadings
+from conjcheck.harness.diagnosis.misreadings import applied, input_mistakes, misreadings
 from conjref.arithmetic import RationalBalls, lift, map_numbers, plain, to_float, working
 from conjref.evaluation import compute
 from conjref.inputs.reading import READING_BITS, read_inputs
@@ -26,21 +26,21 @@ class Prediction(NamedTuple):
     slack: Callable[[], Named]  # the error that rounding could add; costly
 
 
-class Slip(NamedTuple):
+class Mistake(NamedTuple):
     words: str
-    predict: Callable[[Case], Prediction]  # may raise, where the slip has no meaning
+    predict: Callable[[Case], Prediction]  # may raise, where the mistake has no meaning
 
 
-def slips(op: Operation, case: Case, got: Named, dtype: DType) -> Iterator[Slip]:
+def mistakes(op: Operation, case: Case, got: Named, dtype: DType) -> Iterator[Mistake]:
     """The most specific first. `case` and `got` are one failure, which shows the names and shapes."""
-    for words, edit in _statistic_slips(case):
-        yield Slip(words, partial(_with_statistics, op, edit, dtype))
-    for words, change in input_slips(op, case.inputs):
-        yield Slip(words, partial(_with_inputs, op, change, dtype))
-    for words, plain_op, change in _stage_slips(op):
-        yield Slip(words, partial(_with_inputs, plain_op, change, dtype))
-    for words, alter in _result_slips(op, case, got):
-        yield Slip(words, partial(_with_result, alter, dtype))
+    for words, edit in _statistic_mistakes(case):
+        yield Mistake(words, partial(_with_statistics, op, edit, dtype))
+    for words, change in input_mistakes(op, case.inputs):
+        yield Mistake(words, partial(_with_inputs, op, change, dtype))
+    for words, plain_op, change in _stage_mistakes(op):
+        yield Mistake(words, partial(_with_inputs, plain_op, change, dtype))
+    for words, alter in _result_mistakes(op, case, got):
+        yield Mistake(words, partial(_with_result, alter, dtype))
 
 
 def named(tree: Any) -> Named:
@@ -61,12 +61,12 @@ def _budget(case: Case, dtype: DType) -> Named:
 
 
 def _with_inputs(op: Operation, change: Callable[[Plain], Plain], dtype: DType, case: Case) -> Prediction:
-    if not (slipped := live_case(op, dict(change(case.inputs)), case.kind)):
+    if not (mistaken := live_case(op, dict(change(case.inputs)), case.kind)):
         raise ValueError
-    return Prediction(named(slipped.expected), partial(_budget, slipped, dtype))
+    return Prediction(named(mistaken.expected), partial(_budget, mistaken, dtype))
 
 
-def _stage_slips(op: Operation) -> Iterator[tuple[str, Operation, Callable[[Plain], Plain]]]:
+def _stage_mistakes(op: Operation) -> Iterator[tuple[str, Operation, Callable[[Plain], Plain]]]:
     """The update is right, and then a parameter of the posterior or predictive is misread."""
     family: Any = op.family
     if op.stage and op.quantity and (plain_op := operations_of(family).get(f"{family.id}.{op.quantity.name}")):
@@ -82,10 +82,10 @@ def _staged(op: Operation, name: str, change: Callable[[Any], Any], inputs: Plai
     return applied([("params", name)], change, {"params": params, **{own: inputs[own] for own in op.own_inputs}})
 
 
-# Slips in summarising the data
+# Mistakes in summarising the data
 
 
-def _statistic_slips(case: Case) -> Iterator[tuple[str, Callable[[Any], dict[str, Any]]]]:
+def _statistic_mistakes(case: Case) -> Iterator[tuple[str, Callable[[Any], dict[str, Any]]]]:
     if "data" in case.inputs:
         yield "n and sum(data) have changed places", lambda d: {"n": d.sum, "sum": d.n}
         yield "n - 1 is used for n", lambda d: {"n": d.n - 1}
@@ -117,10 +117,10 @@ def _with_statistics(op: Operation, edit: Callable[[Any], dict[str, Any]], dtype
     return Prediction(named(value), partial(_budget, case, dtype))
 
 
-# Slips in the result
+# Mistakes in the result
 
 
-def _result_slips(op: Operation, case: Case, got: Named) -> Iterator[tuple[str, Callable[[Case, Named], Named]]]:
+def _result_mistakes(op: Operation, case: Case, got: Named) -> Iterator[tuple[str, Callable[[Case, Named], Named]]]:
     expected = named(case.expected)
     for a, b in combinations(got, 2):
         yield f"{a} and {b} have changed places in the result", partial(_exchanged, a, b)

@@ -1,4 +1,4 @@
-"""Slips in reading the inputs, each as a change that turns the true inputs into those that were used."""
+"""Mistakes in reading the inputs, each as a change that turns the true inputs into those that were used."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from conjcheck.cases.case import Plain
-from conjcheck.cases.variants import RECORDS, Place, changed, places, value_at, with_rows
+from conjcheck.cases.variants import RECORDS, InputPath, changed, input_paths, value_at, with_rows
 from conjcheck.cases.views import record_of
 from conjref.model import INVERSE, RECIPROCAL, ROOT
 from conjref.operations import Operation
@@ -21,16 +21,16 @@ def _inverse(value: Any) -> Any:
     return (inverse + inverse.T) / 2
 
 
-def input_slips(op: Operation, inputs: Plain) -> Iterator[tuple[str, Callable[[Plain], Plain]]]:
-    every = [place for place in places(inputs) if place[0] in RECORDS]
-    for place in every:
-        record = record_of(op, place[0])
-        alike = [other for other in every if other[1] == place[1]]
-        for words, change in misreadings(record, place[1]):
-            if place == alike[0]:
+def input_mistakes(op: Operation, inputs: Plain) -> Iterator[tuple[str, Callable[[Plain], Plain]]]:
+    every = [path for path in input_paths(inputs) if path[0] in RECORDS]
+    for path in every:
+        record = record_of(op, path[0])
+        alike = [other for other in every if other[1] == path[1]]
+        for words, change in misreadings(record, path[1]):
+            if path == alike[0]:
                 yield words, partial(applied, alike, change)
             if len(alike) > 1:
-                yield f"{words} in {place[0]}", partial(applied, [place], change)
+                yield f"{words} in {path[0]}", partial(applied, [path], change)
     for a, b in combinations(every, 2):
         if np.shape(value_at(inputs, a)) == np.shape(value_at(inputs, b)):
             yield f"{'.'.join(a)} and {'.'.join(b)} have changed places", partial(_swapped, a, b)
@@ -55,7 +55,7 @@ def input_slips(op: Operation, inputs: Plain) -> Iterator[tuple[str, Callable[[P
 
 
 def misreadings(family: Any, name: str) -> Iterator[tuple[str, Callable[[Any], Any]]]:
-    aliases = family.parameters[name].aliases
+    aliases = family.parameters[name].aliases if name in family.parameters else {}  # a case may hold another name
     inverse = next((alias for alias, how in aliases.items() if how in (RECIPROCAL, INVERSE)), f"1/{name}")
     root = next((alias for alias, how in aliases.items() if how is ROOT), f"sqrt({name})")
     yield f"{name} and {inverse} are confused", _inverse
@@ -74,13 +74,13 @@ def misreadings(family: Any, name: str) -> Iterator[tuple[str, Callable[[Any], A
     yield f"the Cholesky factor of {name} is transposed", lambda v: (factor := np.linalg.cholesky(v)).T @ factor
 
 
-def applied(where: list[Place], change: Callable[[Any], Any], inputs: Plain) -> Plain:
-    for place in where:
-        inputs = changed(inputs, place, np.asarray(change(np.array(value_at(inputs, place)))).tolist())
+def applied(where: list[InputPath], change: Callable[[Any], Any], inputs: Plain) -> Plain:
+    for path in where:
+        inputs = changed(inputs, path, np.asarray(change(np.array(value_at(inputs, path)))).tolist())
     return inputs
 
 
-def _swapped(a: Place, b: Place, inputs: Plain) -> Plain:
+def _swapped(a: InputPath, b: InputPath, inputs: Plain) -> Plain:
     return changed(changed(inputs, a, value_at(inputs, b)), b, value_at(inputs, a))
 
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from conjcheck.cases.case import Plain, each, flat, shaped_like
-from conjcheck.cases.variants import Place, changed, places, value_at, with_rows
+from conjcheck.cases.variants import InputPath, changed, input_paths, value_at, with_rows
 from conjcheck.harness.checks.examiner import Examiner, Outcome
+from conjcheck.harness.results import at_least
 
 _ATTEMPTS = 60
 _SMALL = (2, 3, 5, 4, 7, 6, 9, 8, 11, 10, 13, 12)
@@ -33,13 +34,13 @@ def shrunk(examiner: Examiner, failure: Outcome) -> Outcome:
 
     while any(map(improves, _shorter(examiner, best.case.inputs))):
         pass
-    for place in places(best.case.inputs):
-        any(map(improves, _rounder(best.case.inputs, place)))
+    for path in input_paths(best.case.inputs):
+        any(map(improves, _rounder(best.case.inputs, path)))
     return best
 
 
-def _nature(outcome: Outcome) -> tuple[Any, ...]:
-    return outcome.verdict, outcome.reply.kind, outcome.case.leeway, outcome.marginal
+def _nature(outcome: Outcome) -> tuple[object, ...]:
+    return (outcome.kind, outcome.case.leeway) if at_least(outcome.verdict, "fragile") else ()
 
 
 def _shorter(examiner: Examiner, inputs: Plain) -> Iterator[Plain]:
@@ -56,9 +57,9 @@ def _shorter(examiner: Examiner, inputs: Plain) -> Iterator[Plain]:
                 yield with_rows(examiner.op, inputs, rows)
 
 
-def _rounder(inputs: Plain, place: Place) -> Iterator[Plain]:
-    value = value_at(inputs, place)
-    used = {abs(x) for other in places(inputs) if other != place for x in flat(value_at(inputs, other))}
+def _rounder(inputs: Plain, path: InputPath) -> Iterator[Plain]:
+    value = value_at(inputs, path)
+    used = {abs(x) for other in input_paths(inputs) if other != path for x in flat(value_at(inputs, other))}
     candidates = [
         _renumbered(value, [k for k in _SMALL if k not in used]),
         _renumbered(value, [k for k in _FRACTIONS if k not in used]) if isinstance(value, float) else value,
@@ -67,7 +68,7 @@ def _rounder(inputs: Plain, place: Place) -> Iterator[Plain]:
     ]
     for index, candidate in enumerate(candidates):
         if candidate != value and candidate not in candidates[:index] and len(repr(candidate)) < len(repr(value)):
-            yield changed(inputs, place, candidate)
+            yield changed(inputs, path, candidate)
 
 
 def _renumbered(value: Any, numbers: list[Any]) -> Any:

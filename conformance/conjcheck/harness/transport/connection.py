@@ -1,10 +1,12 @@
 """Asking a library questions, and outliving its hangs and crashes."""
 
 import io
+import math
 import pickle
 import sys
 import time
 import warnings
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -21,7 +23,7 @@ from conjref.errors import InputError
 
 _STARTUP = 3  # timeouts, in which a library must load
 _LEAST_STARTUP = 30.0
-_PATIENT_HANGS = 2  # after so many, only an operation's first call gets the whole timeout
+_PATIENT_HANGS = 2  # of one operation, after which its calls get less time
 _SLACK = 20  # times the slowest answer so far
 _LEAST_SECONDS = 2.0
 # Hangs and crashes in a row, after which:
@@ -36,12 +38,12 @@ class Connection:
     def greet(self) -> Greeting:
         raise NotImplementedError
 
-    def ask(self, requests: Sequence[Request]) -> list[Reply]:
-        """One reply for each request, whatever the library does."""
+    def ask(self, requests: Sequence[Request], most_losses: float = math.inf) -> list[Reply]:
+        """One reply for each request, whatever the library does. After so many hangs and crashes, none is asked."""
         raise NotImplementedError
 
-    def forgive(self) -> None:
-        """Forget the hangs and crashes so far, because no verdict has recorded them."""
+    def forgive(self, operation: str | None = None) -> None:
+        """Forget the hangs and crashes so far: all, because no verdict has recorded them, or one operation's."""
 
     def close(self, *, gently: bool = True) -> None:
         pass
@@ -59,7 +61,7 @@ class InProcess(Connection):
         except BadAdapter as error:
             raise InputError(str(error)) from None
 
-    def ask(self, requests: Sequence[Request]) -> list[Reply]:
+    def ask(self, requests: Sequence[Request], most_losses: float = math.inf) -> list[Reply]:
         with restoring_globals(), warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             if sys.gettrace():
                 return self._answers(requests)
@@ -80,8 +82,9 @@ class Remote(Connection):
         self._timeout, self._folder = timeout, Path.cwd()
         self._child: Child | None = None
         self._greeting: Greeting | None = None
-        self._slowest = 0.0
-        self._hangs = self._losses_in_a_row = 0
+        self._slowest = defaultdict[str, float](float)
+        self._hangs = Counter[str]()
+        self._losses_in_a_row = 0
         self._losses: dict[str, int] = {}
 
     def spawn(self) -> Child:
@@ -112,15 +115,17 @@ class Remote(Connection):
                 raise InputError(f"the adapter did not start: {end}") from None
         return self._greeting
 
-    def ask(self, requests: Sequence[Request]) -> list[Reply]:
+    def ask(self, requests: Sequence[Request], most_losses: float = math.inf) -> list[Reply]:
         replies: list[Reply] = []
         while len(replies) < len(requests):
             waiting = requests[len(replies) :]
             allowed = 1 if self._losses_in_a_row >= _HOPELESS else _LEAVE_OPERATION
-            if self._losses_in_a_row >= _LEAVE_RUN or self._losses.get(waiting[0].operation, 0) >= allowed:
-                replies.append(Reply("declined", message="not asked, after too many hangs or crashes in a row"))
+            has_given_up = self._losses_in_a_row >= _LEAVE_RUN or most_losses <= 0
+            if has_given_up or self._losses.get(waiting[0].operation, 0) >= allowed:
+                replies.append(Reply("declined", message="not asked, after too many hangs or crashes", unasked=True))
             else:
                 self._collect(waiting, replies)
+                most_losses -= replies[-1].kind == "lost"
         return replies
 
     def _collect(self, requests: Sequence[Request], replies: list[Reply]) -> None:
@@ -132,11 +137,11 @@ class Remote(Connection):
             for request in requests:
                 asked = time.monotonic()
                 replies.append(receive(self._patience(request.operation)))
-                self._slowest = max(self._slowest, time.monotonic() - asked)
+                self._slowest[request.operation] = max(self._slowest[request.operation], time.monotonic() - asked)
                 self._losses_in_a_row = self._losses[request.operation] = 0
             return
         except TimeoutError:
-            self._hangs += 1
+            self._hangs[request.operation] += 1
             message = "no answer in the time allowed"
         except (Ended, InputError) as end:
             message = str(end)
@@ -145,15 +150,18 @@ class Remote(Connection):
         replies.append(Reply("lost", message=message))
         self.close(gently=False)
 
-    def forgive(self) -> None:
-        self._losses_in_a_row, self._losses = 0, {}
+    def forgive(self, operation: str | None = None) -> None:
+        if operation is None:
+            self._losses_in_a_row, self._losses = 0, {}
+            self._hangs.clear()
+        elif self._losses_in_a_row < _HOPELESS and operation in self._losses:
+            self._losses[operation] = 0
 
     def _patience(self, operation: str) -> float:
-        """A first call may have to import or compile something."""
-        first = operation not in self._losses and self._losses_in_a_row < _HOPELESS
-        if first or self._hangs < _PATIENT_HANGS:
+        """It follows from the operation's own calls, so that a verdict does not depend on what else is run."""
+        if self._hangs[operation] < _PATIENT_HANGS and self._losses_in_a_row < _HOPELESS:
             return self._timeout
-        return min(self._timeout, max(_LEAST_SECONDS, _SLACK * self._slowest))
+        return min(self._timeout, max(_LEAST_SECONDS, _SLACK * self._slowest[operation]))
 
     def close(self, *, gently: bool = True) -> None:
         child, self._child, self._greeting = self._child, None, None

@@ -18,6 +18,10 @@ class Signature(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields
     correlated: bool = False
     tolerance: float | None = None
     skip: tuple[str, ...] = ()
+    accepts: dict[str, float | str | dict[str, float | str] | list[float | str | dict[str, float | str]]] = {}
+    draws: int | None = None
+    max_size: int | None = None
+    declaration: int = 0  # the same for the operations that were declared together; 0 for one that stands alone
 
 
 class Greeting(msgspec.Struct, frozen=True, kw_only=True):
@@ -29,6 +33,7 @@ class Greeting(msgspec.Struct, frozen=True, kw_only=True):
     language: str
     hooks: dict[tuple[Role, str], Signature]
     defines: bool = False  # loading it defines a pair or family of the user's own
+    shared: Signature | None = None  # what it declares for all its functions
 
 
 class Request(NamedTuple):
@@ -39,6 +44,10 @@ class Request(NamedTuple):
     updates: tuple[dict[str, Any], ...] = ()  # and those of each update; the question is also put before each
     twice: bool = False  # ask again with the very same objects, and give the second answer
     watch: bool = False  # report an input that the call modifies
+    own: tuple[str, ...] = ()  # the inputs that go to the distribution's method, in order
+    other: str = ""  # the one of those that is to be made a distribution too
+    cold: bool = False  # the object takes no question before its first update
+    batch: int = 0  # the parameters are so many along axis 0, and a sampler is to draw for each
 
 
 class Reply(NamedTuple):
@@ -49,6 +58,8 @@ class Reply(NamedTuple):
     message: str = ""
     modified: str = ""
     unbuilt: bool = False  # there was no distribution to ask, so it is not known whether it has the quantity
+    raised_at: str = ""  # the file and line of an exception
+    unasked: bool = False  # it was the harness that declined
 
 
 class Parameters:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-_LAST_WORDS = 2_000  # bytes of standard error that are kept
+_KEPT_ERRORS = 2_000  # bytes of standard error that are kept
 _BACKLOG = 1_000  # messages read ahead
 _GRACE = 1.0  # seconds in which to end by itself
 _END = object()
@@ -50,7 +50,7 @@ class Child:
         except queue.Empty:
             raise TimeoutError from None
         if message is _END:
-            raise Ended(self._epitaph())
+            raise Ended(self._why_it_ended())
         return message
 
     def stop(self, *, gently: bool = False) -> None:
@@ -69,7 +69,7 @@ class Child:
                 while True:
                     self._inbox.get_nowait()
 
-    def _epitaph(self) -> str:
+    def _why_it_ended(self) -> str:
         try:
             status = self._process.wait(_GRACE)
         except subprocess.TimeoutExpired:
@@ -102,7 +102,7 @@ class Child:
         assert self._process.stderr
         with self._process.stderr as stream:
             while chunk := os.read(stream.fileno(), 2**16):
-                self._errors = (self._errors + chunk)[-_LAST_WORDS:]
+                self._errors = (self._errors + chunk)[-_KEPT_ERRORS:]
 
 
 def _keeper(group: int) -> subprocess.Popen[bytes] | None:

@@ -50,13 +50,23 @@ class Program(Remote):
         return read_greeting(_next_with(child, "protocol", seconds))
 
     def exchange(self, child: Child, requests: Sequence[Request]) -> Callable[[float], Reply]:
-        waiting = iter(requests)
+        """Requests are sent ahead, so that the program need not wait for us. Its replies may come in any order."""
+        numbers = range(self._asked + 1, self._asked + len(requests) + 1)
+        self._asked += len(requests)
+        lines = (
+            _line({"id": number, "operation": request.operation, "inputs": jsonable(request.inputs)})
+            for number, request in zip(numbers, requests, strict=True)
+        )
+        child.send(b"".join(lines))
+        awaited, arrived = iter(numbers), dict[object, dict[str, Any]]()
 
         def receive(seconds: float) -> Reply:
-            request = next(waiting)
-            self._asked += 1
-            child.send(_line({"id": self._asked, "operation": request.operation, "inputs": jsonable(request.inputs)}))
-            return read_reply(_next_with(child, "id", seconds, self._asked))
+            number, deadline = next(awaited), time.monotonic() + seconds
+            while number not in arrived:
+                message = _next_with(child, "id", deadline - time.monotonic())
+                if isinstance(message["id"], int | float) and numbers[0] <= message["id"] <= numbers[-1]:
+                    arrived.setdefault(message["id"], message)
+            return read_reply(arrived.pop(number))
 
         return receive
 
@@ -108,12 +118,12 @@ def _numbers(value: Any) -> Any:
         return value
 
 
-def _next_with(child: Child, key: str, seconds: float, value: int | None = None) -> dict[str, Any]:
+def _next_with(child: Child, key: str, seconds: float) -> dict[str, Any]:
     """Anything else is taken for something that the library printed."""
     deadline = time.monotonic() + seconds
     while (left := deadline - time.monotonic()) > 0:
         message = child.receive(left)
-        if key in message and value in (None, message[key]):
+        if key in message:
             return message
     raise TimeoutError
 

@@ -2,7 +2,7 @@
 
 import copy
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from inspect import Parameter
 from typing import Any
@@ -11,9 +11,10 @@ import msgspec
 import numpy as np
 
 from conjcheck.harness.adapter.declaration import Adapter, Hook, Unsupported
-from conjcheck.harness.adapter.distribution_objects import Absent, quantity_of
+from conjcheck.harness.adapter.distribution_objects import Absent, has_quantity, quantity_of
 from conjcheck.harness.adapter.return_values import Malformed, reduced
 from conjcheck.harness.transport.messages import Greeting, Parameters, Reply, Request, Signature
+from conjcheck.harness.transport.tracebacks import raised_at
 
 _MAX_MESSAGE = 300
 
@@ -51,6 +52,7 @@ class Server:
             language="python",
             hooks=hooks,
             defines=_defines_subjects(),
+            shared=_signature("", adapter.name, Hook(lambda: None, adapter.options)),
         )
 
     def answer(self, request: Request) -> Reply:
@@ -65,9 +67,9 @@ class Server:
         try:
             value = reduced(self._result(request))
         except (Unsupported, NotImplementedError) as refusal:
-            if isinstance(refusal, NotImplementedError) and not request.frozen:
-                return Reply("raised", message=describe(refusal))
-            return Reply("declined", message=printable(str(refusal)) or "no reason given")
+            if isinstance(refusal, Unsupported) or (request.frozen and not self._built):
+                return Reply("declined", message=printable(str(refusal)) or "no reason given")
+            return Reply("absent") if request.frozen else self._raised(refusal)
         except Absent:
             return Reply("absent")
         except Malformed as error:
@@ -75,17 +77,20 @@ class Server:
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            return Reply("raised", message=describe(error))
+            return self._raised(error)
         changes = (name for old, new in zip(before, given, strict=True) for name in _changed(old, new))
         return Reply("value", value, modified=next(changes, "") if request.watch else "")
+
+    def _raised(self, error: BaseException) -> Reply:
+        return Reply("raised", message=describe(error), raised_at=raised_at(error, self._adapter.files))
 
     def _result(self, request: Request) -> Any:
         inputs = dict(request.inputs)
         if request.start is not None:
             subject = request.operation.partition(".")[0]
             inputs["model"] = model = self._call("start", subject, request.start)
-            for update in request.updates:
-                if len(request.updates) > 1:
+            for step, update in enumerate(request.updates):
+                if len(request.updates) > 1 and (step or not request.cold):
                     self._warm(request, inputs)
                 returned = self._call("update", subject, update, model)
                 inputs["model"] = model = returned if isinstance(returned, type(model)) else model
@@ -106,13 +111,14 @@ class Server:
         name, _, quantity = request.operation.rpartition(".")
         distribution = self._call("distribution", name, inputs)
         self._built = True
-        if quantity == "kl" and hasattr(distribution, "kl"):
-            if "params" not in inputs:
+        own = {key: inputs[key] for key in request.own}
+        if request.other:
+            if "params" not in inputs or not has_quantity(distribution, quantity):
                 raise Absent
-            inputs = {"other": self._call("distribution", name, {"params": inputs["other"]})}
+            own[request.other] = self._call("distribution", name, {"params": own[request.other]})
         if request.twice:
-            quantity_of(distribution, quantity, inputs)
-        return quantity_of(distribution, quantity, inputs)
+            quantity_of(distribution, quantity, own, request.batch)
+        return quantity_of(distribution, quantity, own, request.batch)
 
     def _call(self, role: str, name: str, inputs: dict[str, Any], *model: Any) -> Any:
         positional = list(model)
@@ -137,13 +143,22 @@ def _signature(role: str, name: str, hook: Hook) -> Signature:
             "inputs": [p.name for p in named] + ["*"] * takes_any,
             "optional": [p.name for p in named if p.default is not Parameter.empty],
             "skip": hook.skip,
+            "declaration": hook.declaration,
         }
-        options = {key: value.item() if isinstance(value, np.generic) else value for key, value in hook.options.items()}
+        options = _plain(dict(hook.options))
         if isinstance(batched := options.get("broadcasts"), Iterable):
             options["broadcasts"] = [batched] if isinstance(batched, str) else list(batched)
         return msgspec.convert(options | fields, Signature)
     except (TypeError, ValueError, msgspec.ValidationError) as error:
         raise BadAdapter(f"{name}: {error}") from None
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _plain(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _defines_subjects() -> bool:

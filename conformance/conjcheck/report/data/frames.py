@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from conjcheck.harness.results import VERDICTS, OperationResult
+from conjcheck.harness.results import VERDICTS, OperationResult, at_least
 from conjcheck.report.data.loading import Source, load_audit, load_run
 from conjref.errors import InputError
 
@@ -22,6 +22,7 @@ _CASE: dict[str, Any] = {
     "allowed": float,
     "axis": str,
     "at": float,
+    "range": str,
 }
 _OPERATION: dict[str, Any] = {
     "operation": str,
@@ -33,6 +34,10 @@ _OPERATION: dict[str, Any] = {
     "benign": int,
     "benign_agree": int,
     "examples": int,
+    "swept": int,
+    "everyday": int,
+    "everyday_right": int,
+    "range": str,
     "declined": int,
     "uncertified": int,
     "tolerance": float,
@@ -60,9 +65,9 @@ _CLAIM: dict[str, Any] = {
 
 
 def by_case(results: Source) -> pd.DataFrame:
-    """A row for each fixture case of a run, and for each other check that failed."""
+    """A row for each fixture case of a run, for each other check that failed, and for each failure shown."""
     rows = [
-        (name, row.case, row.regime, row.verdict, row.digits, row.allowed, row.axis, row.at)
+        (name, row.case, row.regime, row.verdict, row.digits, row.allowed, row.axis, row.at, row.range or "")
         for name, result in load_run(results).operations.items()
         for row in result.cases
     ]
@@ -72,7 +77,8 @@ def by_case(results: Source) -> pd.DataFrame:
 def by_operation(results: Source) -> pd.DataFrame:
     """A row for each operation that the adapter implements, indexed by its id.
 
-    `digits` and `allowed` are those of `worst_case`. `right` counts the cases that pass or are only fragile.
+    `digits` and `allowed` are those of `worst_case`. `right` counts the fixtures that were judged, and pass or are only
+    fragile.
     """
     run = load_run(results)
     rows = [_operation_row(name, result) for name, result in run.operations.items()]
@@ -84,17 +90,21 @@ def by_operation(results: Source) -> pd.DataFrame:
     worst = (
         judged.assign(order=order).sort_values(["verdict", "order"]).drop_duplicates("operation").set_index("operation")
     )
-    right = judged.operation[judged.verdict >= "fragile"].value_counts()
     derived = {
         "digits": worst.digits.reindex(frame.index),
         "allowed": worst.allowed.reindex(frame.index),
         "worst_case": worst.case.reindex(frame.index, fill_value=""),
         "coverage": (frame.checked / frame.available).fillna(0.0),
-        "right": right.reindex(frame.index, fill_value=0),
+        "right": pd.Series([_right(result) for result in run.operations.values()], frame.index, int),
     }
     for position, (column, values) in enumerate(derived.items(), start=3):
         frame.insert(position, column, values)
     return frame
+
+
+def _right(result: OperationResult) -> int:
+    """A failure is always judged. The first release's rows do not say which passes were, so this goes by counts."""
+    return max(0, result.checked - sum(at_least(row.verdict, "inaccurate") for row in result.fixtures))
 
 
 def _operation_row(name: str, result: OperationResult) -> tuple[object, ...]:
@@ -108,6 +118,10 @@ def _operation_row(name: str, result: OperationResult) -> tuple[object, ...]:
         result.benign,
         result.benign_agree,
         result.examples,
+        result.swept,
+        result.everyday,
+        result.everyday_right,
+        (result.failures[0].range or "") if result.failures else "",
         sum(result.declined.values()),
         result.uncertified,
         result.tolerance,

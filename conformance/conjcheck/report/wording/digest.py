@@ -52,6 +52,7 @@ class Entry:
     outcome: Outcome
     notable: bool  # a reader should be told of it, whether or not it fails
     lines: list[Line] = field(default_factory=list)
+    tier: int = 0  # of seriousness, from 0; entries of a later tier never take the place of an earlier one's
 
     @property
     def fails(self) -> bool:
@@ -119,23 +120,23 @@ class Selection:
 
 
 def select(digest: Digest, limit: int | None) -> Selection:
-    """One slip often fails every operation of a pair, so each pair or family gets a turn before any gets a second."""
+    """One mistake often fails every operation of a pair, so within a tier each pair or family gets a turn first."""
     notable = [entry for entry in digest.entries if entry.notable]
     if limit is None or digest.kind == "audit" or len(notable) <= min(limit, 3):
         return Selection(notable, [], 0)
     failing = [entry for entry in notable if entry.fails]
-    seen: Counter[str] = Counter()
+    seen: Counter[object] = Counter()
     turn = {}
     for entry in failing:
-        turn[entry.name] = seen[entry.group]
-        seen[entry.group] += 1
+        turn[entry.name] = (entry.tier, seen[entry.tier, entry.group])
+        seen[entry.tier, entry.group] += 1
     chosen = set(sorted(turn, key=turn.__getitem__)[:limit])
     rest = [entry for entry in notable if entry.name not in chosen]
     groups: dict[object, list[Entry]] = {}
     for entry in rest:
-        groups.setdefault((entry.group, entry.verdict, entry.outcome) if len(rest) > BRIEF else entry.name, []).append(
-            entry
-        )
+        groups.setdefault(
+            (entry.group, entry.verdict, entry.outcome, entry.tier) if len(rest) > BRIEF else entry.name, []
+        ).append(entry)
     brief = [(group[0], len(group) - 1) for group in groups.values()][:BRIEF]
     detailed = [entry for entry in failing if entry.name in chosen]
     return Selection(detailed, brief, len(rest) - sum(1 + others for _, others in brief))

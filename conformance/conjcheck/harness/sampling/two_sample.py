@@ -13,9 +13,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from conjcheck.harness.sampling.draws import Table
+
 _LEVELS = (0.002, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 0.998)
 _CLIP = 4.0  # standard deviations; an outlier would otherwise hide every other difference
 _GRID = 64  # units of rounding
+_BLUR = 2_048  # the same
 _MAX_JOINT = 12  # coordinates whose pairs are tested
 
 
@@ -31,14 +34,14 @@ class Difference(NamedTuple):
 
 
 def largest_difference(
-    got: Any, expected: Any, names: list[str], *, eps: float, serial: bool, slack: float = 0.0
+    got: Table, expected: Table, eps: float, noise: np.random.Generator, *, serial: bool, slack: float = 0.0
 ) -> Difference:
-    """Both are (draws, coordinates). With `serial`, neighbouring draws must be independent too.
+    """With `serial`, neighbouring draws must be independent too.
 
     `slack` is a difference in a feature's mean, in units of its standard deviation, that does not count.
     """
-    best, count = Difference(0.0, "", 0.0, 0.0, 0), 0
-    coordinates = [_coarse(values, eps) for values in np.stack([got.T, expected.T], axis=1)]
+    best, count, names = Difference(0.0, "", 0.0, 0.0, 0), 0, got.names
+    coordinates = [_blurred(values, eps, noise) for values in np.stack([got.values.T, expected.values.T], axis=1)]
     for name, (ours, theirs) in _features(coordinates, names, serial):
         count += 1
         gaps = ours - theirs
@@ -59,6 +62,18 @@ def surplus_repeats(got: Any, expected: Any, eps: float, false_alarm: float) -> 
     return surplus if surplus > math.sqrt(len(got) * math.log(got.shape[1] / false_alarm)) else 0
 
 
+def _blurred(values: Any, eps: float, noise: np.random.Generator) -> Any:
+    """With noise far wider than rounding, so that mass within a few roundings of one number shows no difference.
+
+    Both sets get the same kind of noise, so they still have one distribution if they had before.
+    """
+    sizes = abs(values)
+    if sizes.max() * _BLUR * eps < 1 and (values == np.floor(values)).all():
+        return values  # counts are exact
+    typical = np.partition(sizes, rank := int(0.9 * sizes.size), axis=None)[rank]
+    return values + (sizes * _BLUR + typical * _GRID) * eps * (noise.random(values.shape) - 0.5)
+
+
 def _coarse(values: Any, eps: float) -> Any:
     """On a grid far wider than rounding. Mass can pile up at an edge, where libraries round and clamp as they like."""
     step = math.ldexp(_GRID * eps, math.frexp(np.quantile(abs(values), 0.9, method="lower"))[1])
@@ -69,7 +84,7 @@ def _features(coordinates: Any, names: list[str], serial: bool) -> Iterator[tupl
     """Each has two rows, one for each set."""
     scores = {}
     for name, values in zip(names, coordinates, strict=True):
-        cuts = np.quantile(values, _LEVELS, method="lower")
+        cuts = np.sort(values, axis=None)[(np.array(_LEVELS) * (values.size - 1)).astype(int)]
         for cut in np.unique(cuts):
             yield f"the share of draws with {name} <= {cut:.4g}", (values <= cut).astype(float)
         inner = np.clip(values, cuts[0], cuts[-1])

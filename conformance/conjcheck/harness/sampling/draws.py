@@ -1,20 +1,35 @@
 """The shape and the support of a sampler's draws."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
+from conjcheck.cases.case import Precision, Tree
 from conjcheck.harness.adapter.return_values import Malformed
 from conjref.arithmetic import to_float
+from conjref.domains import Circle
 from conjref.model import Counts, Domain, Integers, Interval, Matrix, PositiveDefinite, Product, Simplex, Vector
+
+Draws: TypeAlias = list[NDArray[np.float64]]  # an array for each part of a point, and for each entry of a batch in turn
+
+_LARGEST = 1e30  # so that the square of a square is a float
+
+
+class Table(NamedTuple):
+    """Draws with a column for each number of a point."""
+
+    values: NDArray[np.float64]
+    names: list[str]
 
 
 def parts_of(support: Domain) -> tuple[Domain, ...]:
     return support.parts if isinstance(support, Product) else (support,)
 
 
-def as_draws(value: Any, support: Domain, size: int) -> list[Any]:
+def as_draws(value: Tree, support: Domain, size: int) -> Draws:
     """One array for each part of a point. A compound family's draws may be a tuple of arrays or a list of tuples."""
     parts = parts_of(support)
     pieces = [value]
@@ -28,6 +43,29 @@ def as_draws(value: Any, support: Domain, size: int) -> list[Any]:
         if len(pieces) != len(parts):
             raise Malformed(f"each draw must be a tuple of {len(parts)}")
     return [_shaped(piece, (size, *part.sized({}))) for piece, part in zip(pieces, parts, strict=True)]
+
+
+def entry_of_batch(value: Tree, supports: Sequence[Domain], size: int, index: int) -> Draws:
+    """The draws for one entry, out of arrays of shape (size, batch, ...)."""
+    parts = parts_of(supports[index])
+    pieces = [value] if len(parts) == 1 else value
+    if not isinstance(pieces, list) or len(pieces) != len(parts):
+        raise Malformed(f"the draws must be a tuple of {len(parts)} arrays")
+    shapes = [(size, len(supports), *part.sized({})) for part in parts]
+    return [_shaped(piece, shape)[:, index] for piece, shape in zip(pieces, shapes, strict=True)]
+
+
+def joined(calls: Sequence[Draws]) -> Draws:
+    return [np.concatenate(pieces) for pieces in zip(*calls, strict=True)]
+
+
+def strays(parts: Draws, supports: Sequence[Domain], eps: float, *, finite: bool) -> NDArray[np.bool_]:
+    """Unless draws must be `finite`, one that overflows has only been rounded to the edge."""
+    domains = [domain for support in supports for domain in parts_of(support)]
+    good = [inside(domain, part, eps) for domain, part in zip(domains, parts, strict=True)]
+    if finite:
+        good += [np.isfinite(part).reshape(len(part), -1).all(axis=1) for part in parts]
+    return ~np.all(good, axis=0)
 
 
 def _shaped(value: Any, shape: tuple[int, ...]) -> Any:
@@ -66,12 +104,19 @@ def inside(domain: Domain, draws: Any, eps: float) -> Any:
     return ~np.isnan(draws).any(axis=axes)
 
 
-def coordinates(parts: list[Any], support: Domain) -> tuple[Any, list[str]]:
-    """The draws as a table, and a name for each column. A symmetric matrix gives its lower triangle."""
-    table, names = [], []
-    for k, (draws, domain) in enumerate(zip(parts, parts_of(support), strict=True)):
+def table_of(parts: Draws, supports: Sequence[Domain], precision: Precision) -> Table:
+    """A symmetric matrix gives its lower triangle, and angles may be on any turn.
+
+    Near the limits of its type a draw is censored: libraries round, clamp and overflow there as they like.
+    """
+    domains = [domain for support in supports for domain in parts_of(support)]
+    columns, names = [], []
+    for k, (draws, domain) in enumerate(zip(parts, domains, strict=True)):
         for index in np.ndindex(draws.shape[1:]):
             if not (isinstance(domain, PositiveDefinite) and index[0] < index[1]):
-                table.append(draws[(slice(None), *index)])
+                column = draws[(slice(None), *index)]
+                columns.append(column % math.tau if isinstance(domain, Circle) else column)
                 names.append("x" + "".join(f"[{i}]" for i in ((k,) if len(parts) > 1 else ()) + index))
-    return np.column_stack(table), names
+    largest = min(precision.largest**0.25, _LARGEST)
+    values = np.clip(np.column_stack(columns), -largest, largest)
+    return Table(np.where(abs(values) < 1 / largest**2, 0.0, values), names)

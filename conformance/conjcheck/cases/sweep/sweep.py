@@ -1,0 +1,194 @@
+"""An operation's sweep: its cases, each with a first answer that settles nearly every right result."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import count
+
+import numpy as np
+from flint import arb
+
+from conjcheck.cases.budgets.allowances import ITERATION_ROUNDINGS, MARGIN
+from conjcheck.cases.budgets.analysis import among_neighbours
+from conjcheck.cases.case import PRECISIONS, Budget, Case, DType, Kind, Plain, count_of, flat, shaped_like
+from conjcheck.cases.judge import GENERATED_MARGIN
+from conjcheck.cases.live import live_case
+from conjcheck.cases.plain import fits_single
+from conjcheck.cases.sweep.choosing import with_own_inputs
+from conjcheck.cases.sweep.scenes import QUICK_BITS, Scene, draw_scene
+from conjcheck.cases.sweep.scope import BENIGN, EVERYDAY, FOR_SAMPLERS, MODERATE, Demand, Reach
+from conjcheck.cases.sweep.strata import ROUND, Round, Stratum
+from conjcheck.cases.variants import dimensions_of
+from conjref.arithmetic import Balls, Extended, RationalBalls, fn, lift, map_numbers, numbers_in, plain, working
+from conjref.errors import InputError, NotCertified
+from conjref.evaluation import compute
+from conjref.inputs.reading import READING_BITS
+from conjref.inputs.records import Inputs
+from conjref.operations import Operation
+from conjref.quantities import BudgetRule
+
+# What one slow case counts for, in cases. It follows from the work and never from the clock, so a sweep repeats.
+_SAMPLER_COST = 4
+_QUADRATURE_COSTS = (4, 16, 128)  # by the axes of the normaliser's integral; 0 is any other sum or quadrature
+_ROWS_PER_CASE = 4  # that are tried, since some strata hold no case
+_BY_SERIES = (
+    BudgetRule.LOWER_TAIL,
+    BudgetRule.UPPER_TAIL,
+    BudgetRule.QUANTILE,
+    BudgetRule.UPPER_QUANTILE,
+)  # whose budgets have those roundings
+_LARGEST = {"float64": 1e150, "float32": 1e19}  # of a value that needs no closer look
+_MOST_ENTRIES = 15_000  # of a result
+_FEW = 3  # entries, which cannot hold a matrix
+_SURE_BITS = 8  # by which a first answer must be tighter than the error that it allows
+
+
+class Sweep:
+    """Up to `size` cases, in batches. They depend on the seed, the operation and the demand, and on nothing else.
+
+    With `benign`, they are generic and moderate, as benign fixtures are. They are numbered from `first`.
+    """
+
+    def __init__(self, demand: Demand, size: int, seed: int | str, *, benign: bool = False, first: int = 1) -> None:
+        self._demand, self._size, self._seed, self._first = demand, size, seed, first
+        self._op = op = demand.accepts.op
+        self._kind: Kind = "benign" if benign else "stress"
+        self._reach = (
+            BENIGN if benign else FOR_SAMPLERS if op.is_random else MODERATE if op.quadrature_axes else EVERYDAY
+        )
+        self.thinned = False  # whether slow cases have counted for more than one
+
+    def batches(self, longest: int = ROUND) -> Iterator[list[Case]]:
+        left, rows, made = self._size, self._size * _ROWS_PER_CASE, count(self._first)
+        for number in range(math.ceil(rows / ROUND)):
+            scenes, batch = _scenes(self._shared(), self._reach, f"{self._seed} {self._op.subject.id} {number}"), []
+            for row in range(min(ROUND, rows - number * ROUND)):
+                if left <= 0:
+                    break
+                estimates = fn.estimates
+                case = self._case(scenes, row)
+                cost = self._cost(is_estimated=fn.estimates > estimates)
+                self.thinned |= cost > 1
+                left -= cost if case or cost > 1 else 0
+                if case:
+                    case.id = f"sweep-{next(made):03}"
+                    batch.append(case)
+                if len(batch) == longest:
+                    yield batch
+                    batch = []
+            yield batch
+            if left <= 0:
+                return
+
+    def _cost(self, *, is_estimated: bool) -> int:
+        if self._kind == "benign":
+            return 1
+        if self._op.is_random:
+            return _SAMPLER_COST
+        return _QUADRATURE_COSTS[min(self._op.quadrature_axes, 2)] if is_estimated or self._op.quadrature_axes else 1
+
+    def _is_too_large(self, scene: Scene) -> bool:
+        """A cumulant has as many entries as the statistics do, to the power of its order."""
+        if self._kind == "benign" or not (self._op.quantity and self._op.quantity.natural):
+            return False
+        return len(flat(scene.plain.get("params") or scene.plain["prior"])) ** self._order > _MOST_ENTRIES
+
+    @cached_property
+    def _order(self) -> int:
+        small = Sweep(self._demand, 1, "order", benign=True).batches()
+        return max((np.ndim(case.expected) for batch in small for case in batch), default=0)
+
+    def _shared(self) -> "_Shared":
+        op, demand = self._op, self._demand
+        rules = tuple((path, rule) for path, rule in demand.accepts.rules if path[0] not in op.own_inputs)
+        key = (op.subject, "params" in op.inputs, tuple(dimensions_of(op)), rules, *vars(demand).values())
+        return _Shared(tuple(part for part in key if part is not demand.accepts), demand)
+
+    def _case(self, scenes: "_Scenes", row: int) -> Case | None:
+        op, dtype = self._op, self._demand.dtype
+        try:
+            with working(READING_BITS, RationalBalls):
+                if not (scene := scenes.at(row)):
+                    return None
+                if self._is_too_large(scene):
+                    self.thinned = True
+                    return None
+                given, inputs = with_own_inputs(self._demand, self._reach, scene)
+            if dtype == "float32" and not fits_single(op, given):
+                return None
+            case = None if op.is_random or self._kind == "benign" else _first_look(op, scene, given, inputs, dtype)
+            case = case or live_case(op, given, self._kind)
+        except (InputError, NotCertified):
+            return None
+        return case if case and case.suits(dtype) and case.leeway not in ("outside", "edge", "degenerate") else None
+
+
+@dataclass(frozen=True, eq=False)
+class _Shared:
+    """A demand, which equals any other that gives the same scenes."""
+
+    key: tuple[object, ...]
+    demand: Demand
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Shared) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+
+class _Scenes:
+    """One round's. They are drawn in order, since the first to ask for a factor settles its column."""
+
+    def __init__(self, demand: Demand, reach: Reach, seed: str) -> None:
+        self._demand, self._reach, self._round = demand, reach, Round(seed)
+        self._drawn: list[Scene | None] = []
+
+    def at(self, row: int) -> Scene | None:
+        while len(self._drawn) <= row:
+            self._drawn.append(draw_scene(self._demand, self._reach, Stratum(self._round, len(self._drawn))))
+        return self._drawn[row]
+
+
+@lru_cache(maxsize=6)
+def _scenes(shared: _Shared, reach: Reach, seed: str) -> _Scenes:
+    """A subject's operations are checked one after another, so they draw their shared inputs once."""
+    return _Scenes(shared.demand, reach, seed)
+
+
+def _first_look(op: Operation, scene: Scene, given: Plain, inputs: Inputs, dtype: DType) -> Case | None:
+    """A case from one run of the formula on short balls; None where the value needs more care than that.
+
+    A ball's radius, scaled to the type's precision, is the rounding of the formula as it is written. The true budget
+    allows at least that, so a result within it passes, and only for another is the true case worked out.
+    """
+    with working(QUICK_BITS, Balls):
+        try:
+            is_shared = type(inputs) is type(scene.inputs)
+            lifted = scene.lifted.with_own(lift(dict(inputs.own))) if is_shared else lift(inputs)
+            balls = compute(op, lifted, all_names=True)
+        except (NotCertified, InputError, ZeroDivisionError):
+            return None
+        numbers = numbers_in(balls)
+        if any(isinstance(x, Extended) for x in numbers):
+            return None
+        expected = plain(map_numbers(float, balls))
+        radii = [float(x.rad()) if isinstance(x, arb) else 0.0 for x in numbers]
+    eps, is_logarithm = PRECISIONS[dtype].eps, bool(op.quantity and op.quantity.logarithmic)
+    roundings = ITERATION_ROUNDINGS if op.quantity and op.quantity.budget in _BY_SERIES else GENERATED_MARGIN
+    roundings += count_of(given.get("data", ()))  # each observation rounds a running sum
+    least, most, per_radius = MARGIN * eps * roundings, math.sqrt(eps), MARGIN * eps * 2.0**QUICK_BITS
+    conds = sizes = [max(abs(x), is_logarithm) for x in flat(expected)]
+    if len(sizes) > _FEW:
+        conds = among_neighbours(expected, np.array(sizes)).tolist()
+    errors = [
+        min(max(least * cond, radius * per_radius), most * math.sqrt(cond * (size or cond)))
+        for size, cond, radius in zip(sizes, conds, radii, strict=True)
+    ]
+    if not all(s < _LARGEST[dtype] and r * 2**_SURE_BITS <= e for s, r, e in zip(sizes, radii, errors, strict=True)):
+        return None
+    budget = Budget(shaped_like(expected, conds), shaped_like(expected, errors))
+    return Case(
+        "", op.id, "stress", "sweep", "", given, expected, lambda _: budget, dtype == "float32", provisional=True
+    )

@@ -1,0 +1,1 @@
+"""Known failures, and what each operation does to the run in their light."""

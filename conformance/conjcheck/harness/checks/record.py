@@ -1,0 +1,130 @@
+"""What checking one operation showed, and its record in the results."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from conjcheck.harness.checks.examiner import Examiner, Outcome
+from conjcheck.harness.checks.findings import declined_in, failure_of, most_serious, placed, row_of, to_show
+from conjcheck.harness.diagnosis.causes import breaking_points, looks_like
+from conjcheck.harness.diagnosis.curves import curve_of
+from conjcheck.harness.diagnosis.shrinking import shrunk
+from conjcheck.harness.results import GENERATED, OperationResult, Verdict, at_least, worst
+
+_KEPT = 4_096  # cases of a sweep that did not fail
+
+
+@dataclass
+class Evidence:
+    fixed: list[Outcome]  # of the cases that do not depend on the seed
+    broken: list[Outcome] = field(default_factory=list)  # the first failure of each check that has one
+    checks: list[str] = field(default_factory=list)  # that had something to compare
+    alone: bool = False  # one case or check was asked for
+    swept: list[Outcome] = field(default_factory=list)  # every failure, and the first of the rest
+    tally: Counter[str] = field(default_factory=Counter)  # of the whole sweep: "judged", "right" and "declined"
+    drawn: int = 0
+    thinned: bool = False
+    searched: list[Outcome] = field(default_factory=list)  # failures
+    examples: int = 0
+
+    def add_swept(self, outcomes: Sequence[Outcome]) -> None:
+        self.tally.update(_tally(outcomes))
+        room = _KEPT - len(self.swept)
+        self.swept += [o for i, o in enumerate(outcomes) if i < room or at_least(o.verdict, "fragile")]
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return [*self.fixed, *self.broken, *self.swept, *self.searched]
+
+    @property
+    def failures(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if at_least(outcome.verdict, "fragile")]
+
+    @property
+    def has_losses(self) -> bool:
+        return any(outcome.reply.kind == "lost" for outcome in self.outcomes)
+
+
+def _tally(outcomes: Sequence[Outcome]) -> Counter[str]:
+    judged = [outcome for outcome in outcomes if outcome.checked]
+    declined = sum(outcome.judgement is None and not outcome.reply.unasked for outcome in outcomes)
+    return Counter(judged=len(judged), right=sum(not outcome.failed for outcome in judged), declined=declined)
+
+
+def record_of(
+    examiner: Examiner,
+    evidence: Evidence,
+    available: int,
+    command: Sequence[str],
+    new_in: Callable[[OperationResult], list[str]],
+) -> OperationResult:
+    """`command` starts the line that reproduces a failure. `new_in` names those that a baseline does not excuse."""
+    result = _counted(examiner, evidence, available)
+    failures = most_serious(evidence.failures)
+    if not failures:
+        return result
+    shown = to_show(failures, set(new_in(result)), evidence.checks)
+    first = shown[0].outcome
+    is_formula = first.verdict in ("wrong", "error") and first.name not in evidence.checks and not examiner.op.is_random
+    # Shrinking could carry a new failure into a known one's region. Hypothesis has shrunk what the search found.
+    is_swept = first.name.startswith("sweep") and not (examiner.op.is_random or evidence.alone)
+    if (is_swept or (is_formula and not first.name.startswith(GENERATED))) and not shown[0].new:
+        shown[0] = shown[0]._replace(outcome=shrunk(examiner, first))
+    names = {finding.outcome.name for finding in shown}
+    loses_digits = not evidence.alone and not any(o.failed and o.case.kind == "benign" for o in evidence.fixed)
+    bar: Verdict = "inaccurate" if at_least(result.verdict, "inaccurate") else "fragile"
+    return replace(
+        result,
+        looks_like=looks_like(examiner.op, failures, examiner.capability.dtype) if is_formula else "",
+        breaking_points=breaking_points(evidence.fixed, bar) if loses_digits else (),
+        failures=tuple(failure_of(examiner, finding, command) for finding in shown),
+        curve=curve_of(examiner, shown[0].outcome) if is_formula and first.verdict == "wrong" else None,
+        cases=(*result.cases, *(row for row in result.generated if row.case in names)),
+    )
+
+
+def _counted(examiner: Examiner, evidence: Evidence, available: int) -> OperationResult:
+    """The record without its explanations."""
+    capability, outcomes = examiner.capability, evidence.outcomes
+    benign = [outcome for outcome in evidence.fixed if outcome.case.kind == "benign"]
+    everyday = _tally(benign) + evidence.tally
+    # A user's own set may have no benign case, and then any other will do.
+    deciding = everyday if benign or evidence.drawn else _tally(evidence.fixed)
+    verdict = worst(outcome.verdict for outcome in outcomes)
+    is_failing = at_least(verdict, "inaccurate")
+    declines_most = deciding["declined"] > deciding["judged"] or not (deciding["judged"] or is_failing)
+    if declines_most and not (is_failing or evidence.alone):
+        verdict = "unsupported"
+    listed = len(evidence.fixed) + len(evidence.broken)
+    if any(outcome.failed or outcome.name.startswith(GENERATED) for outcome in evidence.failures):
+        kept = outcomes[:listed] + [outcome for outcome in outcomes[listed:] if outcome.checked]
+        axes, places = placed(examiner.op, kept)
+        rows = list(map(row_of, kept, places))
+    else:
+        axes, rows = (), list(map(row_of, outcomes[:listed]))
+    nothing = {"no benign case suits it": 1} if verdict == "unsupported" else {}
+    return OperationResult(
+        verdict=verdict,
+        gate="ok",
+        checked=sum(outcome.checked for outcome in evidence.fixed),
+        available=max(available, len(evidence.fixed)),
+        benign=sum(outcome.checked for outcome in benign),
+        benign_agree=sum(outcome.agreed for outcome in benign),
+        examples=evidence.examples,
+        swept=evidence.tally["judged"],
+        thinned=evidence.thinned,
+        everyday=everyday["judged"] + everyday["declined"],
+        everyday_right=everyday["right"],
+        declines_most=declines_most and not evidence.alone,
+        random=examiner.op.is_random or bool(capability.draws),
+        checks=tuple(evidence.checks),
+        tolerance=capability.tolerance or None,
+        accepts=dict(capability.accepts.declared),
+        draws=capability.draws,
+        declined=declined_in(evidence.fixed + evidence.swept) or nothing,
+        cases=tuple(rows[:listed]),
+        axes=axes,
+        generated=tuple(rows[listed:]),
+    )

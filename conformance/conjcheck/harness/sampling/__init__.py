@@ -1,0 +1,1 @@
+"""Judging samplers, whose draws have no one right value."""
