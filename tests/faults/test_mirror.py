@@ -15,5 +15,5 @@ OPERATIONS = [
 
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_right_answers_raise_no_alarm(name):
-    results = conjcheck.run(mirrored([name], lists=True), examples=3, isolate=False)
+    results = conjcheck.run(mirrored([name], lists=True), examples=3, sweep=16, isolate=False)
     assert results.operations[name].verdict == "pass"
