@@ -102,7 +102,7 @@ class Circle(Domain):
     """Angles in radians. Any real number names one, and a density integrates to 1 over one turn."""
 
     def contains(self, value: Number) -> bool:
-        return True
+        return not isinstance(value, Extended)
 
     def __str__(self) -> str:
         return "an angle in radians"

@@ -47,6 +47,8 @@ def settled(op: Operation, inputs: Inputs) -> tuple[Inputs, dict[str, Any]]:
 
 
 def _is_float(x: Any) -> bool:
+    if isinstance(x, Extended):
+        return True
     try:
         return (int(x.p) / int(x.q)).as_integer_ratio() == (x.p, x.q)
     except OverflowError:
@@ -113,7 +115,8 @@ def _is_degenerate(inputs: Inputs) -> bool:
     for record in records:
         for name, value in record.given.items():
             domain = domain_of(record, name, **scope)
-            if is_edge(domain, value) or (isinstance(domain, Integers) and not domain.labels and value == 0):
+            is_count = isinstance(domain, Integers) and not domain.labels and domain.low is not None
+            if is_edge(domain, value) or (is_count and value == 0):
                 return True
     return isinstance(inputs, PairInputs) and 0 in (inputs.data.weights or ())
 

@@ -1,5 +1,6 @@
 """Between the reference's exact inputs and the plain numbers, lists and mappings that a case holds."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from types import SimpleNamespace
@@ -101,7 +102,8 @@ def computed_with(op: Operation, inputs: dict[str, Any]) -> list[float]:
 def fits_single(op: Operation, inputs: dict[str, Any]) -> bool:
     """Whether float32 holds every input exactly, with room to compute."""
     low, high = _SINGLE_RANGE
-    return all(x == 0 or (low <= abs(x) <= high and _significant_bits(x) <= 24) for x in computed_with(op, inputs))
+    sizes = (abs(x) for x in computed_with(op, inputs))
+    return all(x in (0, math.inf) or (low <= x <= high and _significant_bits(x) <= 24) for x in sizes)
 
 
 def _significant_bits(x: float) -> int:

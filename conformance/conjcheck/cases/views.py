@@ -4,7 +4,15 @@ from typing import Any
 
 from conjcheck.cases.case import Tree
 from conjcheck.cases.plain import plain_record
-from conjref.arithmetic import RationalBalls, exact, exact_array, map_numbers, plain, to_float, working
+from conjref.arithmetic import (
+    RationalBalls,
+    exact_array,
+    exact_or_infinite,
+    map_numbers,
+    plain,
+    to_float,
+    working,
+)
 from conjref.inputs.reading import READING_BITS, read_pair_inputs
 from conjref.operations import Operation, operations_of
 
@@ -28,7 +36,7 @@ def all_names(op: Operation, inputs: dict[str, Any], name: str) -> dict[str, Tre
         values = {}
         for key, value in given.items():
             axes = 0 if not isinstance(value, list) else 2 if value and isinstance(value[0], list) else 1
-            values[key] = exact_array(value, axes) if axes else exact(value)
+            values[key] = exact_array(value, axes) if axes else exact_or_infinite(value)
         return plain_record(record(**values), all_names=True)
 
 

@@ -3,7 +3,7 @@
 from conjref.arithmetic.balls import Balls, RationalBalls
 from conjref.arithmetic.certify import certify
 from conjref.arithmetic.context import ARITHMETICS, bits_for, fn, working
-from conjref.arithmetic.exact import Array, Number, exact, exact_array, show
+from conjref.arithmetic.exact import Array, Number, exact, exact_array, exact_or_infinite, show
 from conjref.arithmetic.extended import INF, NEG_INF, UNDEFINED, Extended
 from conjref.arithmetic.floats import Floats
 from conjref.arithmetic.guard import guarded, unguarded
@@ -28,6 +28,7 @@ __all__ = [
     "certify",
     "exact",
     "exact_array",
+    "exact_or_infinite",
     "fn",
     "guarded",
     "lift",

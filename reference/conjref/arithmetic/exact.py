@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import re
 from decimal import Decimal, InvalidOperation
 from typing import Any, TypeAlias
 
@@ -9,6 +10,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from conjref.arithmetic.extended import INF, NEG_INF
 from conjref.errors import InputError
 from conjref.limits import MAX_EXPONENT
 
@@ -16,6 +18,7 @@ Number: TypeAlias = Any  # a rational, a ball, an mpmath number or an Extended, 
 Array: TypeAlias = NDArray[Any]  # a vector or matrix of Numbers, of dtype object
 
 _MAX_BITS = math.ceil(2 * MAX_EXPONENT * math.log2(10))
+_INFINITY = re.compile("([-+\N{MINUS SIGN}]?)inf(inity)?", re.IGNORECASE)
 
 
 def exact(value: Any) -> Number:
@@ -36,6 +39,18 @@ def exact(value: Any) -> Number:
     if hasattr(value, "_mpf_"):
         return _binary(value)
     raise InputError(f"expected a number, got {_brief(value)}")
+
+
+def exact_or_infinite(value: Any) -> Number:
+    """Like `exact`, but an infinity is read too, as a number or as text such as "-inf"."""
+    if isinstance(value, str | Decimal):
+        if found := _INFINITY.fullmatch(str(value).strip()):
+            return INF if found[1] in ("", "+") else NEG_INF
+    elif value is INF or value is NEG_INF:
+        return value
+    elif isinstance(value, numbers.Real) and value in (math.inf, -math.inf):
+        return NEG_INF if value < 0 else INF
+    return exact(value)
 
 
 def exact_array(values: Any, axes: int) -> Array:

@@ -1,6 +1,6 @@
 """The functions that a formula may call, whichever arithmetic runs it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
 from conjref.arithmetic.exact import Array, Number
@@ -147,6 +147,10 @@ class Arithmetic:
     def total(self, terms: Iterable[Any], count: int) -> Any:
         """A sum over data, whose `terms` stand for `count` observations in all."""
         return sum(terms, self.number(0))
+
+    def by_series(self, tails: Callable[..., Any], log_density: Callable[..., Number], *arguments: Any) -> Any:
+        """`tails(*arguments)`: a cdf and an sf, which floating-point code takes as a density times a series."""
+        return tails(*arguments)
 
     def power(self, base: Number, exponent: Number) -> Number:
         """For base >= 0, with 0^0 = 1."""

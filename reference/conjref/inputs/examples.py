@@ -24,7 +24,8 @@ def draw_member(family: type[F], source: Source, dims: dict[str, int] | None = N
 
 
 def _member(family: type[F], source: Source, dims: dict[str, int]) -> F:
-    return family.read(draw_parameters(family.parameters, source, dims), dims)
+    drawn = draw_parameters(family.parameters, source, dims)
+    return family.read(drawn | family.placed(drawn, source), dims)
 
 
 def draw_model(

@@ -1,7 +1,7 @@
 """What every distribution declares, and what follows from it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -11,6 +11,7 @@ from conjref.arithmetic import NEG_INF, Array, Number, fn
 from conjref.domains import Domain
 from conjref.model.parameters import Record
 from conjref.model.registry import FAMILIES, register
+from conjref.numerics.drawing import Source
 
 
 class Family(Record):
@@ -68,6 +69,11 @@ class Family(Record):
     def breaks(self) -> list[Number]:
         """The points of a one-dimensional support where the density jumps or has a kink."""
         return []
+
+    @classmethod
+    def placed(cls, drawn: Mapping[str, Any], source: Source) -> dict[str, Any]:
+        """Exact values to put in place of some drawn parameters, which are of use only if they suit the others."""
+        return {}
 
     def fixed(self) -> dict[str, Any]:
         """The parameters that were declared `fixed`: in an exponential family, those that belong to h and T."""

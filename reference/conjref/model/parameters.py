@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Self
 
 from flint import fmpq
 
-from conjref.arithmetic import Number, fn, guarded, map_numbers, show
+from conjref.arithmetic import Number, exact_or_infinite, fn, guarded, map_numbers, show
 from conjref.arithmetic.guard import Remembering
-from conjref.domains import Domain, Size
+from conjref.domains import Domain, Integers, Interval, Size
 from conjref.errors import InputError, unknown
 from conjref.model.guarding import guard_formulas, guarded_rule
 from conjref.model.registry import is_shipped
@@ -51,6 +51,14 @@ class Parameter:
     def domain_in(self, scope: Any) -> Domain:
         """The domain, given the dimensions and the earlier parameters as attributes of `scope`."""
         return self.domain if isinstance(self.domain, Domain) else self.domain(scope)
+
+    def read(self, value: Any, dims: dict[str, int]) -> Any:
+        """A caller's value, made exact. A domain that depends on other parameters refuses an infinity later."""
+        if isinstance(self.domain, Domain) and not (
+            isinstance(self.domain, Interval | Integers) and self.domain.infinity
+        ):
+            return self.domain.read(value, dims)
+        return exact_or_infinite(value)
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name, self.names = name, (name, *self.aliases)
@@ -225,14 +233,11 @@ class Record(Remembering):
                 raise InputError(f"{' or '.join(p.names)} is missing")
             for name in present:
                 try:
-                    values[name] = (p.domain if isinstance(p.domain, Domain) else _SCALAR).read(given[name], dims)
+                    values[name] = p.read(given[name], dims)
                 except InputError as error:
                     raise InputError(f"{name}: {error}") from None
         cls._require_domains(values, dims | scope)
         return values
-
-
-_SCALAR = Domain()
 
 
 def draw_parameters(

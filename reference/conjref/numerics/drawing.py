@@ -35,6 +35,11 @@ class Regime:
     bits: int = 7  # in a mantissa
     thin: int = 0  # a positive definite matrix is so many octaves closer to singular
     single: bool = False  # every number is a float32
+    # Of a truncated family: how many standard deviations into a tail the inner end lies, and on which side (0 is
+    # either); and the octaves of its distance from the outer end, in standard deviations too.
+    deviations: tuple[float, float] = (-1.5, 1.5)
+    side: int = 0
+    widths: tuple[int, int] = (-1, 1)
 
 
 class Source:

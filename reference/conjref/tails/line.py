@@ -15,6 +15,7 @@ class OnLine(Family, abstract=True):
     """A family on an Interval or on Integers. Derive from `Univariate`, which adds the methods."""
 
     single_peak: ClassVar[bool] = True  # if False, quadrature searches for more
+    subtracts_tails: ClassVar[bool] = False  # careful code too takes its tails as differences, so their budgets grow
     mass_ratio: Callable[[Number], Number] | None = None  # a method: the mass at x + 1 over that at x
 
     def extent(self) -> tuple[Number, Number]:

@@ -94,7 +94,7 @@ def _sharp_density(family: OnLine) -> Callable[[Number], Number]:
 
 
 def _sharp(x: Number) -> Number:
-    return x if type(x) is fmpq else fn.middle(x)
+    return x if type(x) in (fmpq, Extended) else fn.middle(x)
 
 
 def _mass(family: OnLine, low: Number, high: Number, digits: int) -> Number:

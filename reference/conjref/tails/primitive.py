@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from conjref.arithmetic import Number, fn, working
+from conjref.arithmetic import Extended, Number, fn, working
 from conjref.errors import Imprecise, NotCertified
 
 _GUARD_BITS = 16
@@ -30,7 +30,7 @@ def monotone(
 
 def size_bits(*values: Number) -> int:
     """What sums of log-gamma terms can lose, at arguments as large or as small as these."""
-    sizes = [fn.magnitude(value) for value in values]
+    sizes = [fn.magnitude(value) for value in values if not isinstance(value, Extended)]
     if (bits := max(0, *sizes) - min(0, *sizes)) > _MAX_SIZE_BITS:
         raise NotCertified(f"a tail with an argument beyond 2^{_MAX_SIZE_BITS:,} or its reciprocal is out of reach")
     return bits

@@ -94,7 +94,8 @@ class Named(Distribution):
     trusted = one_peak = True
 
     def __init__(self, family: type[Family], parameters: dict[str, Any]) -> None:
-        if any(type(entry) is Extended for value in parameters.values() for entry in entries(value)):
+        arrays = (value for value in parameters.values() if type(value) is not Extended)  # a number's domain decides
+        if any(type(entry) is Extended for value in arrays for entry in entries(value)):
             raise Invalid(f"{family.__name__} is given a parameter that is not finite")
         self._work = 12 + sum(2 * getattr(value, "size", 0) for value in parameters.values())
         spend(2 * self._work + sum(value.size**2 // 4 for value in parameters.values() if axes(value) == 2))

@@ -160,7 +160,7 @@ class Analysis:
     @property
     def _input_sizes(self) -> float:
         """A measure of the terms of a log density, each of which is about as large as some input."""
-        return 1 + math.fsum(min(abs(x), 1e100) for x in flat(self.plain))
+        return 1 + math.fsum(min(abs(x), 1e100) for x in flat(self.plain) if math.isfinite(x))
 
     def textbook(self, unit: float) -> Any:
         """The careful formula, on the arithmetic that tracks rounding."""

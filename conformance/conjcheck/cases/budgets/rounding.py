@@ -13,8 +13,13 @@ from typing import Any, ClassVar
 import numpy as np
 from flint import arb, fmpq, fmpz
 
-from conjcheck.cases.budgets.allowances import ADDITIONS_PER_UNIT, LOGARITHM_SIZE
-from conjref.arithmetic import Array, Balls, Extended, Number, to_float, working
+from conjcheck.cases.budgets.allowances import (
+    ADDITIONS_PER_UNIT,
+    ITERATION_ROUNDINGS,
+    LOGARITHM_SIZE,
+    TAIL_OR_COMPLEMENT,
+)
+from conjref.arithmetic import Array, Balls, Extended, Number, map_numbers, to_float, working
 
 _BITS = 384
 _ZERO, _ONE = arb(0), arb(1)
@@ -174,6 +179,15 @@ class Rounding(Balls):
             lambda x, size: inexact(x, error_of(x) + arb(size) * self.unit * count / ADDITIONS_PER_UNIT), 2, 1
         )
         return widen(value, sum(map(abs, terms)))
+
+    def by_series(self, tails: Callable[..., Any], log_density: Callable[..., Number], *arguments: Any) -> Any:
+        """The smaller tail has the relative error of the density and of the series. The larger is 1 minus it."""
+        relative = (error_of(log_density(*arguments)) + self.unit * ITERATION_ROUNDINGS).expm1()
+        untracked = map_numbers(self.real, arguments)
+        with working(self.bits, Balls):
+            values = tails(*untracked)
+        error = min(min(values) * TAIL_OR_COMPLEMENT, _ONE) * relative
+        return tuple(_result(arb(value), error) for value in values)
 
     def inverse(self, matrix: Array) -> Array:
         value, spread = self._inverted(matrix)

@@ -18,6 +18,7 @@ from conjref.inputs.reading import READING_BITS
 from conjref.inputs.records import FamilyInputs
 from conjref.operations import Operation
 from conjref.quantities import BudgetRule
+from conjref.tails import Univariate
 
 _DIGITS = 20
 _SMALLEST_POINT = 1e-290  # that floats resolve with all their digits, with room for a solver's steps
@@ -47,6 +48,8 @@ class LowerTailAnalysis(Analysis):
         x = self.plain["x"]
         roundings = ITERATION_ROUNDINGS + (min(abs(x), LONGEST_SUM) / ADDITIONS_PER_UNIT if support.discrete else 0)
         errors = self.inherited(unit) + self.of_series(tail, self._of_density(unit) + roundings * unit)
+        if issubclass(self.op.family, Univariate) and self.op.family.subtracts_tails:
+            errors = errors + self.of_formula(unit)
         if self.is_upper and not support.discrete and support.high is not None:
             # The upper tail is the lower tail of the mirrored distribution, at a point that has been rounded.
             errors = errors + total(self.staged_slopes[1]) * unit * abs(to_float(support.high) / (x or 1))

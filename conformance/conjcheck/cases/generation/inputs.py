@@ -10,7 +10,16 @@ from conjcheck.cases.generation.edits import Draft
 from conjcheck.cases.generation.points import Landscape, at_edge, near, signed_step
 from conjcheck.cases.generation.regimes import Recipe
 from conjcheck.cases.plain import is_discrete, plain_inputs, plain_record, read
-from conjref.arithmetic import Extended, RationalBalls, exact, map_numbers, numbers_in, to_float, working
+from conjref.arithmetic import (
+    Extended,
+    RationalBalls,
+    exact,
+    exact_or_infinite,
+    map_numbers,
+    numbers_in,
+    to_float,
+    working,
+)
 from conjref.errors import InputError
 from conjref.evaluation import answer
 from conjref.inputs.examples import draw_member, draw_model
@@ -145,9 +154,9 @@ def _point(landscape: Landscape, recipe: Recipe, source: Source) -> Any:
 
 
 def _itself(member: Family) -> dict[str, Any]:
-    if not all(x == exact(to_float(x)) for x in numbers_in(member)):
+    if not all(x == exact_or_infinite(to_float(x)) for x in numbers_in(member)):
         raise InputError("floats do not hold its parameters")
-    return map_numbers(lambda x: exact(to_float(x)), member.given)
+    return map_numbers(lambda x: exact_or_infinite(to_float(x)), member.given)
 
 
 def _neighbour(member: Any, narrower: bool, source: Source) -> dict[str, Any]:
@@ -157,8 +166,8 @@ def _neighbour(member: Any, narrower: bool, source: Source) -> dict[str, Any]:
     for name, p in member.parameters.items():
         domain = p.domain_in(SimpleNamespace(**member.dims(), **values))
         centre = map_numbers(to_float, getattr(member, name))
-        if p.fixed or is_discrete(domain):
-            values[name] = map_numbers(exact, centre)
+        if p.fixed or is_discrete(domain) or isinstance(getattr(member, name), Extended):
+            values[name] = map_numbers(exact_or_infinite, centre)
         elif not domain.shape and not domain.contains(exact(centre)) and callable(p.domain):
             raise InputError("a parameter has left its domain")
         else:

@@ -122,6 +122,15 @@ def _tail(number: int, side: int, depth: int, q: float | None, parameters: Regim
     return _stress(number, regime, targets, parameters, place="tail", side=side, depth=depth, q=q, **more)
 
 
+def _ends(number: int, regime: str, targets: str, **placing: Any) -> Recipe:
+    return _stress(number, regime, targets, replace(_ORDINARY32, **placing), needs="ends", reach="all")
+
+
+def _far_ends(number: int, deviations: int, side: int, **more: Any) -> Recipe:
+    regime, reach = "truncated far in a tail", (deviations * 0.9, deviations * 1.1)
+    return _ends(number, regime, "underflow, or a difference of cdfs", deviations=reach, side=side, **more)
+
+
 def _counts(number: int, low: int, high: int, **more: Any) -> Recipe:
     regime = replace(_ORDINARY32 if high <= 2**20 else _ORDINARY, counts=(low, high))
     return _stress(number, "large counts", "integer overflow", regime, regime, needs="count", **more)
@@ -173,6 +182,9 @@ def _stresses() -> list[Recipe]:
         _stress(71, "uneven weights", "weights dropped", _ORDINARY, optional="weights", edit=edits.uneven_weights),
         _offset(72, 30, "weights at a large offset", optional="weights", needs="pair real", axis=None, at=None),
         _stress(73, "uneven covariates", "covariates dropped", wide, wide, optional="covariates", needs="pair"),
+        *(_far_ends(i, deviations, 1) for i, deviations in ((401, 6), (402, 12), (403, 50), (404, 50))),
+        *(_far_ends(i, deviations, -1, octaves=(12, 13)) for i, deviations in ((405, 12), (406, 50))),
+        _ends(407, "truncated to a narrow interval", "cancellation", widths=(-12, -10)),
         *(_magnitude(101 + i, power, reach="spare") for i, power in enumerate(spares)),
     ]
 
