@@ -6,6 +6,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from conjref.arithmetic import Extended, Number, fn
+from conjref.arithmetic.checked import unchecked
 from conjref.errors import Imprecise, NotConverged
 
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
@@ -33,9 +34,12 @@ def constant(x: Any) -> Number:
     """A number in the one form that expressions hold it in. A whole one is rational."""
     if type(x) is fmpq:
         return tamed(x)
-    if isinstance(x, arb):
+    if type(x) is arb:
         return x if (whole := as_whole(x)) is None else fmpq(whole)
-    return x if type(x) is Extended else fmpq(*x.as_integer_ratio()) if type(x) is float else fmpq(x)
+    if type(x) is int or type(x) is Extended:
+        return fmpq(x) if type(x) is int else x
+    x = unchecked(x)  # from a user's formula, where a float that is not plainly exact is refused
+    return constant(arb(x) if isinstance(x, arb) else fmpq(x))
 
 
 def as_whole(value: Any) -> int | None:

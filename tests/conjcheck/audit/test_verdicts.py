@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import pytest
 
-from conjcheck.audit.integration import reduction
 from conjref import catalogue
+from conjref.reduction import search
 from tests.conjcheck.audit.helpers import POISSON, judged
 
 AB, MS = "a,b:positive", "m:real s:positive"
@@ -159,7 +159,7 @@ def test_no_closed_form_or_pair_of_the_catalogue_is_used(monkeypatch):
 )
 def test_quadrature_agrees_with_the_standard_integrals(holds, fields, monkeypatch):
     assert judged(holds, **fields).verdict == "holds"
-    monkeypatch.setattr(reduction, "applied", lambda rule: None)
+    monkeypatch.setattr(search, "applied", lambda rule: None)
     assert judged(holds, **fields).verdict == "holds"
 
 

@@ -5,7 +5,8 @@ from scipy import stats
 
 from conjref import InputError, theory
 from conjref.arithmetic import NEG_INF, fn
-from conjref.model import COUNT, REAL
+from conjref.errors import NotCertified
+from conjref.model import COUNT, REAL, Vector
 
 STANDARD = (1, "normal", {"mean": 0, "variance": 1})
 TWO_PEAKS = theory.mixture((3, "normal", {"mean": -1, "variance": 1}), (1, "laplace", {"loc": 5, "scale": 2}))
@@ -71,3 +72,43 @@ def test_a_density_over_counts_with_two_peaks():
         return fn.log(fn.exp(-1) + fn.exp(x * fn.log(5000) - 5000)) - fn.log_factorial(x)
 
     assert theory.project(theory.density(log_mass, COUNT), "poisson", digits=15).floats() == {"rate": 2500.5}
+
+
+def test_a_clutter_factor_far_out_in_a_wide_cavity_is_found():
+    def log_factor(x):
+        return fn.log(fn.exp(-((x - 9000) ** 2) / 2) + fn.number(1) / 10**4)
+
+    cavity = theory.mixture((1, "normal", {"mean": 0, "variance": 10**8}))
+    signal = math.sqrt(2 * math.pi) * stats.norm(0, math.sqrt(1e8 + 1)).pdf(9000)
+    mean = theory.project(theory.tilted(cavity, log_factor), "normal", digits=15).floats()["mean"]
+    assert mean == pytest.approx(9000 / (1 + 1e-8) * signal / (signal + 1e-4))
+
+
+def test_a_needle_inside_a_plain_density_is_found():
+    def log_density(x):
+        return fn.log(fn.exp(-(x**2) / 2) + 1000 * fn.exp(-((1000 * (x - 1234)) ** 2) / 2))
+
+    assert theory.project(theory.density(log_density, REAL), "normal", digits=15).floats()["mean"] == pytest.approx(617)
+
+
+def test_a_far_peak_in_three_dimensions_is_found():
+    def log_density(x):
+        return fn.log(fn.exp(-(x @ x) / 2) + fn.exp(-((x - 30) @ (x - 30)) / 2))
+
+    found = theory.project(theory.density(log_density, Vector(3)), "multivariate_normal", digits=15)
+    assert found.floats()["mean"] == pytest.approx([15] * 3)
+
+
+@pytest.mark.parametrize("power", [7, 85])
+def test_a_tiny_divergence_is_its_value(power):
+    found = theory.divergence(theory.mixture(STANDARD), "normal", {"mean": f"1e-{power}", "variance": 1}, digits=10)
+    assert float(found) == pytest.approx(10.0 ** (-2 * power) / 2, rel=1e-9, abs=0)
+
+
+def test_the_divergence_of_a_member_from_itself_is_zero():
+    assert float(theory.divergence(theory.mixture(STANDARD), "normal", STANDARD[2], digits=10)) == 0
+
+
+def test_a_function_that_cannot_be_bounded_is_refused():
+    with pytest.raises(NotCertified, match="variable"):
+        theory.project(theory.density(lambda x: -fn.floor(x * x), REAL), "normal", digits=10)

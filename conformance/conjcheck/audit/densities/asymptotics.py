@@ -7,12 +7,12 @@ from typing import Any
 
 from flint import fmpq
 
-from conjcheck.audit.context import attempt
 from conjcheck.audit.densities.distributions import Distribution, hull
 from conjcheck.audit.values import entries, finite, has_variables, radius, refilled
 from conjref.arithmetic import INF, NEG_INF, Extended, Number, bits_for, fn, working
 from conjref.errors import NotConverged
 from conjref.model import Domain
+from conjref.reduction.attempt import attempt
 from conjref.symbolic.numbers import NoValue, Opaque, Outside
 
 Function = Callable[[Any], Any]

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from conjcheck.audit.densities.distributions import Distribution
+from conjcheck.audit.densities.integrals import FEW_POINTS
 from conjcheck.audit.densities.quantiles import line_of, quantile
-from conjcheck.audit.integration.integrals import FEW_POINTS
 from conjcheck.audit.syntax import Malformed
 from conjcheck.audit.values import describe
 from conjref.arithmetic import Array, Number

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from conjcheck.audit.context import Invalid, NotUnique, attempt
+from conjcheck.audit.context import Invalid, NotUnique
 from conjcheck.audit.syntax import Malformed
 from conjcheck.audit.values import axes, describe, entries, has_variables, refilled
 from conjref.arithmetic import Extended, Number, bits_for, fn, working
 from conjref.errors import NotConverged
 from conjref.numerics.derivatives import central_difference
+from conjref.reduction.attempt import attempt
 from conjref.symbolic.algebra import Variable, substitute
 from conjref.symbolic.calculus import slope
 from conjref.symbolic.nodes import Formula, Node

@@ -8,15 +8,16 @@ from typing import Any
 from flint import fmpq
 
 from conjcheck.audit import values
-from conjcheck.audit.context import Invalid, attempt
-from conjcheck.audit.integration.integrals import FEW_POINTS, integral
-from conjcheck.audit.integration.variables import sampled, within
+from conjcheck.audit.context import Invalid
+from conjcheck.audit.densities.integrals import FEW_POINTS, integral
 from conjcheck.audit.syntax import Malformed
 from conjcheck.audit.values import axes, describe, entries, has_variables, refilled, scalar, shown
 from conjref.arithmetic import NEG_INF, UNDEFINED, Extended, bits_for, fn, working
 from conjref.errors import Divergent, InputError
 from conjref.model import Domain, Family, Integers, Interval, Product, Simplex
 from conjref.numerics.drawing import interior_point
+from conjref.reduction.attempt import attempt
+from conjref.reduction.variables import sampled, within
 from conjref.symbolic.algebra import add, branch, exp, log
 from conjref.symbolic.nodes import Formula, Node, range_of
 from conjref.symbolic.numbers import ONE, ZERO, NoValue, Opaque, Outside

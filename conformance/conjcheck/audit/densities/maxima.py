@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
-from conjcheck.audit.context import NotUnique, attempt
-from conjcheck.audit.integration.variables import count_of, points_of, space_of
+from conjcheck.audit.context import NotUnique
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, fn
 from conjref.errors import NotConverged
 from conjref.model import Domain, Integers
@@ -17,6 +16,8 @@ from conjref.numerics.bounds import FIRST_TAIL, next_tail, segments
 from conjref.numerics.charts import unconstrained
 from conjref.numerics.crossings import Piece, pieces, zeros
 from conjref.numerics.maxima import newton_ascent
+from conjref.reduction.attempt import attempt
+from conjref.reduction.variables import count_of, points_of, space_of
 from conjref.symbolic.algebra import Log, Variable, factors_of, log, substitute
 from conjref.symbolic.calculus import CONSTANT, expand, is_polynomial, slope
 from conjref.symbolic.matrices import Entry, InverseEntry, LogDet

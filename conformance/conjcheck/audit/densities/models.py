@@ -8,12 +8,12 @@ from typing import Any
 from flint import fmpq
 
 from conjcheck.audit.densities.distributions import Distribution, log_of_mass
-from conjcheck.audit.integration.integrals import integral
-from conjcheck.audit.integration.variables import space_of, within
+from conjcheck.audit.densities.integrals import integral
 from conjcheck.audit.syntax import Malformed, Node
 from conjcheck.audit.values import Code, Env, describe
 from conjref.arithmetic import INF, NEG_INF, Extended, fn
 from conjref.model import Counts, Domain, Integers, Interval, Product
+from conjref.reduction.variables import space_of, within
 from conjref.symbolic.algebra import add, exp, log
 from conjref.symbolic.functions import maximum, minimum
 from conjref.symbolic.nodes import Formula, variables_of

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from flint import fmpq
 
-from conjcheck.audit.context import NotUnique, attempt
+from conjcheck.audit.context import NotUnique
 from conjcheck.audit.densities.distributions import Distribution
 from conjcheck.audit.densities.maxima import highest
 from conjcheck.audit.syntax import Malformed
@@ -14,6 +14,7 @@ from conjref.errors import NotConverged
 from conjref.model import Circle, Integers, Interval
 from conjref.numerics.crossings import pieces, zeros
 from conjref.numerics.roots import positive_root
+from conjref.reduction.attempt import attempt
 from conjref.symbolic.algebra import Variable
 from conjref.symbolic.calculus import slope
 from conjref.symbolic.nodes import Node, variables_of

@@ -6,15 +6,15 @@ from typing import Any
 
 from conjcheck.audit import values
 from conjcheck.audit.densities.distributions import Distribution, log_of_mass
+from conjcheck.audit.densities.integrals import FEW_POINTS
 from conjcheck.audit.densities.models import Line
-from conjcheck.audit.integration.integrals import FEW_POINTS
-from conjcheck.audit.integration.nodes import dirac
-from conjcheck.audit.integration.variables import is_zero, space_of
 from conjcheck.audit.syntax import Malformed
 from conjcheck.audit.values import Code, Env, axes, describe, entries, stacked, whole
 from conjref.arithmetic import fn
 from conjref.errors import NotConverged
 from conjref.model import COUNT, REAL, Domain, Integers, Interval, Matrix, Product, Vector
+from conjref.reduction.nodes import dirac
+from conjref.reduction.variables import is_zero, space_of
 from conjref.symbolic.algebra import exp, log, multiply
 from conjref.symbolic.functions import is_whole
 from conjref.symbolic.nodes import Formula, range_of

@@ -11,11 +11,11 @@ from conjcheck.audit import values
 from conjcheck.audit.densities.asymptotics import limit
 from conjcheck.audit.densities.derivatives import derivative
 from conjcheck.audit.densities.distributions import Stated
+from conjcheck.audit.densities.integrals import integral
 from conjcheck.audit.densities.maxima import highest
 from conjcheck.audit.evaluation import functions, operators
 from conjcheck.audit.evaluation.compiler import Compiler, Form, Scope, require_arguments
 from conjcheck.audit.evaluation.sets import SignedIntegers, compile_kind, normal_form
-from conjcheck.audit.integration.integrals import integral
 from conjcheck.audit.syntax import Malformed, Node, call, number
 from conjcheck.audit.values import Code, Env, describe, has_variables, scalar, whole
 from conjref.arithmetic import INF, NEG_INF, Extended, Number

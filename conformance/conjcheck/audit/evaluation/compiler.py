@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb
 
-from conjcheck.audit.context import attempt
 from conjcheck.audit.densities.models import Model
 from conjcheck.audit.evaluation import operators
 from conjcheck.audit.evaluation.functions import CONSTANTS, FUNCTIONS
@@ -19,6 +18,7 @@ from conjcheck.audit.values import Code, Env
 from conjref.arithmetic import Number, exact, fn
 from conjref.errors import InputError
 from conjref.limits import MAX_EXPONENT
+from conjref.reduction.attempt import attempt
 from conjref.symbolic.numbers import NoValue
 from conjref.symbolic.work import spend
 

@@ -9,10 +9,10 @@ from flint import acb, arb, fmpq
 
 from conjcheck.audit import values
 from conjcheck.audit.context import PastLimit
-from conjcheck.audit.integration.incomplete import BETA_OF_ODDS, LOWER_GAMMA, UPPER_GAMMA
 from conjcheck.audit.values import whole
 from conjref import tails
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, fn
+from conjref.reduction.incomplete import BETA_OF_ODDS, LOWER_GAMMA, UPPER_GAMMA
 from conjref.symbolic.algebra import add, branch, exp, log, multiply, power, valued
 from conjref.symbolic.functions import ATAN, BESSEL_I, COS, ERFC, LOGGAMMA, POLYGAMMA, SIN, floor, is_whole
 from conjref.symbolic.nodes import Formula, Node

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from flint import arb, fmpq
 
-from conjcheck.audit.context import attempt
 from conjcheck.audit.densities.distributions import MARGIN
 from conjcheck.audit.values import finite, radius
 from conjref.arithmetic import UNDEFINED, Extended, Number, fn
 from conjref.errors import Imprecise
+from conjref.reduction.attempt import attempt
 from conjref.symbolic.numbers import ZERO, NoValue
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, Literal
 
-from conjcheck.audit.context import Attempt, Context
+from conjcheck.audit.context import Context
 from conjcheck.audit.limits import MAX_WORK, MAX_WORK_AT_POINT
 from conjcheck.audit.search.comparison import Gap, OneSided, Precision, Tie
 from conjcheck.audit.search.descent import tightest
@@ -17,11 +17,13 @@ from conjcheck.audit.syntax import Malformed
 from conjcheck.audit.values import Env, shown
 from conjref.arithmetic import bits_for, fn, working
 from conjref.errors import Imprecise, InputError, NotCertified
+from conjref.reduction.attempt import Attempt
 from conjref.symbolic.numbers import NoValue
 from conjref.symbolic.tracing import Tracing
 from conjref.symbolic.work import Meter, TooMuchWork
 
 _SPARE_DIGITS = 5
+_FEWEST_DIGITS = 10  # where one quadrature must run inside another
 _LEVELS = ((1, 1), (2, 2), (4, 8), (4, 32))  # times the digits asked of integrals, and times the bits
 _CLOSER, _CLOSER_LOOK = (3, 6), 100_000  # the same for sides that look like zero, and the work allowed for it
 _THOROUGH_POINTS = 2
@@ -53,7 +55,7 @@ def _base_bits(digits: int) -> int:
 def judging(seed: int, digits: int) -> Iterator[Context]:
     """The arithmetic and the context under which one claim is compiled and tried."""
     context = Context(seed, digits, Meter(MAX_WORK))
-    with working(_base_bits(digits), Tracing), context.meter.running(), Attempt(digits).running():
+    with working(_base_bits(digits), Tracing), context.meter.running(), Attempt(digits, _FEWEST_DIGITS).running():
         yield context
 
 
@@ -83,7 +85,7 @@ def outcome_at(
 def _attempted(
     problem: Problem, env: Env, digits: int, level: int, factors: tuple[int, int], second_opinion: bool
 ) -> tuple[Outcome, Precision]:
-    attempt = Attempt((digits + _SPARE_DIGITS) * factors[0], second_opinion and level == 0)
+    attempt = Attempt((digits + _SPARE_DIGITS) * factors[0], _FEWEST_DIGITS, second_opinion and level == 0)
     precision = Precision(digits, fn.estimates, level)
     try:
         with working(_base_bits(digits) * factors[1]), attempt.running():

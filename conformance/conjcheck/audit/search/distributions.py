@@ -13,10 +13,7 @@ from typing import Any
 from flint import fmpq
 
 from conjcheck.audit.densities.distributions import Distribution, Stated, conformed
-from conjcheck.audit.integration.forms import quadratic
-from conjcheck.audit.integration.integrals import integral
-from conjcheck.audit.integration.nodes import Dirac, Pending
-from conjcheck.audit.integration.variables import Space, is_single, space_of
+from conjcheck.audit.densities.integrals import integral
 from conjcheck.audit.search.comparison import Gap, Precision
 from conjcheck.audit.search.regimes import GENERIC, MIXED, Picker
 from conjcheck.audit.values import entries, finite, radius, refilled, shown
@@ -24,6 +21,9 @@ from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, exact,
 from conjref.errors import Divergent, Imprecise, NotCertified, NotConverged
 from conjref.model import Circle, Domain, Integers, Interval
 from conjref.numerics.crossings import inside, zeros
+from conjref.reduction.forms import quadratic
+from conjref.reduction.nodes import Dirac, Pending
+from conjref.reduction.variables import Space, is_single, space_of
 from conjref.symbolic.algebra import Branch, Exp, Log, Product, Sum, Variable, add, exp, substitute
 from conjref.symbolic.calculus import is_polynomial
 from conjref.symbolic.functions import LOGGAMMA, Apply, Maximum

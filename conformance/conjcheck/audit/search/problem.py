@@ -15,12 +15,12 @@ from conjcheck.audit.evaluation.forms import distribution_calls, forms
 from conjcheck.audit.evaluation.reading import Reading
 from conjcheck.audit.evaluation.sets import compile_kind, is_shaped, sizes_in
 from conjcheck.audit.evaluation.variables import CONDITIONALS
-from conjcheck.audit.integration.variables import within
 from conjcheck.audit.search.regimes import Picker
 from conjcheck.audit.search.relations import Test, compile_test
 from conjcheck.audit.syntax import COMPARISONS, ORDERINGS, Malformed, Node, name
 from conjcheck.audit.values import Code, Env, Rows, describe, stacked, whole
 from conjref.model import Domain, Interval, Product
+from conjref.reduction.variables import within
 
 
 @dataclass(frozen=True)

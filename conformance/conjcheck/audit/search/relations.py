@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from conjcheck.audit.context import Invalid, NotUnique, attempt
+from conjcheck.audit.context import Invalid, NotUnique
 from conjcheck.audit.densities.distributions import Distribution, Stated
 from conjcheck.audit.evaluation.binders import bound
 from conjcheck.audit.evaluation.compiler import Compiler
@@ -20,6 +20,7 @@ from conjcheck.audit.values import Code, Env, axes, describe, divide, entries, s
 from conjref.arithmetic import UNDEFINED, Extended, Number
 from conjref.errors import Divergent, Imprecise
 from conjref.numerics.drawing import interior_point
+from conjref.reduction.attempt import attempt
 from conjref.symbolic.numbers import NoValue, Outside
 
 Test: TypeAlias = Callable[[Env, Precision], Gap | None]

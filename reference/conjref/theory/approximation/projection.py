@@ -13,9 +13,11 @@ from conjref.inputs.records import construct
 from conjref.limits import DEFAULT_DIGITS
 from conjref.model import Circle, Domain, ExponentialFamily, Integers, Interval, Product, vector
 from conjref.numerics.drawing import interior_point
-from conjref.theory.approximation.targets import Target
+from conjref.symbolic.algebra import add
+from conjref.symbolic.tracing import traced
+from conjref.theory.approximation.targets import Target, vanishing
 from conjref.theory.families.members import stand_in
-from conjref.theory.families.moments import Density, covariance, means_of, minimal_coordinates, settled
+from conjref.theory.families.moments import Density, covariance, means_of, minimal_coordinates
 from conjref.theory.subjects import FamilyName, is_proper, read_fixed, read_member, reading, subject_of
 
 
@@ -40,13 +42,13 @@ def nearest(target: Target, family: Any, fixed: dict[str, Any]) -> Any:
 
 
 def divergence(target: Target, family: FamilyName, params: Mapping[str, Any], *, digits: int = DEFAULT_DIGITS) -> Value:
-    """KL(target || member), by quadrature."""
+    """KL(target || member)."""
     member = _read_covering(target, family, params)
 
     def compute() -> Number:
         log_p, log_q = target.log_kernel(), lift(member).log_density
-        log_mass, (own, other) = target.expect(lambda x: vector(log_p(x), log_q(x)))
-        return settled(own - log_mass - other, abs(own) + abs(log_mass) + abs(other))
+        log_mass, (mean,) = target.expect(lambda x: vector(add([traced(log_p, x), -traced(log_q, x)])))
+        return vanishing(mean - log_mass)
 
     return certify(compute, digits)
 

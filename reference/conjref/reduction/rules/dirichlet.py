@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from conjcheck.audit.integration.forms import quadratic, sign_of
-from conjcheck.audit.integration.incomplete import log_beta
-from conjcheck.audit.integration.kernels import require_positive
-from conjcheck.audit.integration.normal import Diverges
-from conjcheck.audit.integration.standard import Standard, means_under
-from conjcheck.audit.integration.terms import Irreducible, Step, Term
-from conjcheck.audit.integration.variables import Share, new_shares
 from conjref.arithmetic import INF
+from conjref.reduction.forms import quadratic, sign_of
+from conjref.reduction.incomplete import log_beta
+from conjref.reduction.rules.kernels import require_positive
+from conjref.reduction.rules.normal import Diverges
+from conjref.reduction.rules.standard import Standard, means_under
+from conjref.reduction.terms import Irreducible, Step, Term
+from conjref.reduction.variables import Share, new_shares
 from conjref.symbolic.algebra import Exp, Variable, add, exp, log, multiply, positive, power, substitute
 from conjref.symbolic.calculus import CONSTANT, assembled, expand
 from conjref.symbolic.functions import LOGGAMMA

@@ -15,7 +15,7 @@ from conjref.tails import incomplete_beta, incomplete_gamma
 
 _WORK = 150
 _SERIES_WORK = 10_000
-_MODERATE = 2_000  # Arb's own functions are tried for arguments up to this size
+_MODERATE = 120  # Arb's own functions are tried for arguments up to this size
 _SPARE_BITS = 40
 
 

@@ -6,7 +6,8 @@ from itertools import permutations
 import numpy as np
 from flint import fmpq
 
-from conjcheck.audit.integration.forms import (
+from conjref.arithmetic import Array, fn
+from conjref.reduction.forms import (
     Quadratic,
     is_definite,
     ordered,
@@ -16,11 +17,10 @@ from conjcheck.audit.integration.forms import (
     split_polynomial,
     with_polynomials,
 )
-from conjcheck.audit.integration.kernels import unfit
-from conjcheck.audit.integration.normal import unbounded
-from conjcheck.audit.integration.terms import Irreducible, Term, is_multiplied_out
-from conjcheck.audit.integration.variables import is_single, vanishes
-from conjref.arithmetic import Array, fn
+from conjref.reduction.rules.kernels import unfit
+from conjref.reduction.rules.normal import unbounded
+from conjref.reduction.terms import Irreducible, Term, is_multiplied_out
+from conjref.reduction.variables import is_single, vanishes
 from conjref.symbolic.algebra import (
     Exp,
     Sum,

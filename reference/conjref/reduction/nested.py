@@ -5,23 +5,22 @@ from itertools import permutations
 
 from flint import arb
 
-from conjcheck.audit.context import attempt
-from conjcheck.audit.integration import second_opinion
-from conjcheck.audit.integration.nodes import Dirac, Pending
-from conjcheck.audit.integration.terms import Irreducible, Term, product_of
-from conjcheck.audit.integration.variables import is_single
 from conjref.arithmetic import NEG_INF, Extended, Number, fn
 from conjref.errors import Divergent, NotConverged
 from conjref.integrate import integrate
 from conjref.integrate.series import series
 from conjref.model import Interval
+from conjref.reduction import second_opinion
+from conjref.reduction.attempt import attempt
+from conjref.reduction.nodes import Dirac, Pending
+from conjref.reduction.terms import Irreducible, Term, product_of
+from conjref.reduction.variables import is_single
 from conjref.symbolic.algebra import Branch, Exp, Variable, add, exp, factors_of, multiply, power, substitute, terms_of
 from conjref.symbolic.calculus import is_polynomial
 from conjref.symbolic.nodes import Formula, Node, range_of, walk
 from conjref.symbolic.numbers import ZERO
 from conjref.symbolic.programs import Program
 
-DIGITS = 10  # that one quadrature inside another gives
 _SPARE_DIGITS = 2
 _COUNTS = (16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1_024)  # of terms, tried in turn
 _NO_METHOD = "no method fits this integral in several dimensions"
@@ -99,7 +98,7 @@ def by_quadrature(term: Term, inner: Callable[[Term, int], Number]) -> Number:
     if not fn.is_zero(first - second):
         raise NotConverged("an integral in two dimensions depends on the order in which it is taken")
     second_opinion.require_agreement(term, first)
-    attempt().reached = DIGITS
+    attempt().reached = attempt().fewest_digits
     return first
 
 
@@ -121,7 +120,7 @@ def _iterated(term: Term, x: Variable, y: Variable, inner: Callable[[Term, int],
     weight = product_of(pair for pair in term.factors if power(*pair).range.low >= 0)
 
     def across(formula: Formula, point: Number) -> Number:
-        found = inner(Term(substitute(formula, {y: point}), [x]), DIGITS + 2 * _SPARE_DIGITS)
+        found = inner(Term(substitute(formula, {y: point}), [x]), attempt().fewest_digits + 2 * _SPARE_DIGITS)
         if type(found) is Extended:
             raise NotConverged("an inner integral diverges")
         return found
@@ -138,7 +137,7 @@ def _iterated(term: Term, x: Variable, y: Variable, inner: Callable[[Term, int],
         return [across(term.formula, point) / (last[1] if last[0] is point else across(weight, point))]
 
     try:
-        found = integrate(log_weight, Interval(y.low, y.high), mean, digits=DIGITS + _SPARE_DIGITS)
+        found = integrate(log_weight, Interval(y.low, y.high), mean, digits=attempt().fewest_digits + _SPARE_DIGITS)
     except Divergent:
         found = None
     if not found or found.log_mass is NEG_INF or type(found.means[0]) is Extended:

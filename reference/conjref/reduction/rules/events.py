@@ -8,14 +8,14 @@ import mpmath
 import numpy as np
 from flint import acb, arb
 
-from conjcheck.audit.context import attempt
-from conjcheck.audit.integration.forms import Quadratic, is_definite, ordered, quadratic, sign_of, snapped
-from conjcheck.audit.integration.normal import unbounded
-from conjcheck.audit.integration.terms import Step, Term
-from conjcheck.audit.integration.variables import is_single
 from conjref.arithmetic import Array, Number, fn, to_ball
 from conjref.integrate import integrate
 from conjref.model import POSITIVE
+from conjref.reduction.attempt import attempt
+from conjref.reduction.forms import Quadratic, is_definite, ordered, quadratic, sign_of, snapped
+from conjref.reduction.rules.normal import unbounded
+from conjref.reduction.terms import Step, Term
+from conjref.reduction.variables import is_single
 from conjref.symbolic.algebra import Exp, Variable, add, exp, multiply, power
 from conjref.symbolic.functions import ERFC, LOGGAMMA
 from conjref.symbolic.matrices import scalar_multiple

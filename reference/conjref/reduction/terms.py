@@ -5,10 +5,10 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from conjcheck.audit.integration.variables import block_of, is_single, sampled, vanishes
 from conjref.arithmetic import Extended, Number, fn
 from conjref.errors import NotConverged
 from conjref.numerics.crossings import inside, sign_at, zeros
+from conjref.reduction.variables import block_of, is_single, sampled, vanishes
 from conjref.symbolic.algebra import (
     Branch,
     Exp,

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from conjcheck.audit.integration.conditions import solved
-from conjcheck.audit.integration.forms import ordered
-from conjcheck.audit.integration.terms import Irreducible, Step, Term
-from conjcheck.audit.integration.variables import is_single
 from conjref.arithmetic import fn
+from conjref.reduction.conditions import solved
+from conjref.reduction.forms import ordered
+from conjref.reduction.terms import Irreducible, Step, Term
+from conjref.reduction.variables import is_single
 from conjref.symbolic.algebra import Change, Expression, Variable, add, multiply, positive, power, substitute
 from conjref.symbolic.calculus import slope, together
 from conjref.symbolic.nodes import Formula, Node, interned, range_of, variables_of

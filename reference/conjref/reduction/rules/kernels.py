@@ -6,8 +6,9 @@ Coefficients and limits may hold other variables. A rule applies only if their s
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from conjcheck.audit.integration.forms import sign_of
-from conjcheck.audit.integration.standard import (
+from conjref.arithmetic import INF, NEG_INF, Extended
+from conjref.reduction.forms import sign_of
+from conjref.reduction.rules.standard import (
     Standard,
     beta_mass,
     gamma_mass,
@@ -16,9 +17,8 @@ from conjcheck.audit.integration.standard import (
     power_mass,
     student_mass,
 )
-from conjcheck.audit.integration.terms import Factor, Irreducible, is_multiplied_out, product_of
-from conjcheck.audit.integration.variables import vanishes
-from conjref.arithmetic import INF, NEG_INF, Extended
+from conjref.reduction.terms import Factor, Irreducible, is_multiplied_out, product_of
+from conjref.reduction.variables import vanishes
 from conjref.symbolic.algebra import Exp, Log, Sum, Variable, add, exp, factors_of, log, multiply, power, substitute
 from conjref.symbolic.calculus import CONSTANT, Polynomial, assembled, coefficients, expand, expanded, slope, together
 from conjref.symbolic.nodes import Formula, Node, walk

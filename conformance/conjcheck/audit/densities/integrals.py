@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from conjcheck.audit.context import attempt
-from conjcheck.audit.integration.nodes import Pending, pending
-from conjcheck.audit.integration.reduction import worked_out
-from conjcheck.audit.integration.terms import Term
-from conjcheck.audit.integration.variables import count_of, points_of, space_of
 from conjcheck.audit.values import entries, refilled
 from conjref.arithmetic import Extended, fn
 from conjref.model import Domain
+from conjref.reduction.attempt import attempt
+from conjref.reduction.nodes import Pending, pending
+from conjref.reduction.search import worked_out
+from conjref.reduction.terms import Term
+from conjref.reduction.variables import count_of, points_of, space_of
 from conjref.symbolic.algebra import add, multiply, substitute
 from conjref.symbolic.nodes import Formula, Node, walk
 from conjref.symbolic.numbers import Opaque

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from conjcheck.audit.integration.terms import Term
-from conjcheck.audit.integration.variables import Share
 from conjref.arithmetic import Extended, Number, to_float
 from conjref.errors import NotConverged
+from conjref.reduction.terms import Term
+from conjref.reduction.variables import Share
 from conjref.symbolic.algebra import Exp, Variable, factors_of
 from conjref.symbolic.matrices import Entry
 from conjref.symbolic.numbers import Opaque, as_whole

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-from conjcheck.audit.integration.forms import sign_of
-from conjcheck.audit.integration.terms import Irreducible, product_of
-from conjcheck.audit.integration.variables import at_least
 from conjref.arithmetic import INF, NEG_INF, Extended
+from conjref.reduction.forms import sign_of
+from conjref.reduction.terms import Irreducible, product_of
+from conjref.reduction.variables import at_least
 from conjref.symbolic.algebra import (
     Exp,
     Log,

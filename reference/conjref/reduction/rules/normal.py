@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from conjcheck.audit.integration.forms import (
+from conjref.arithmetic import INF, UNDEFINED, Array, fn
+from conjref.reduction.forms import (
     is_definite,
     is_semidefinite,
     ordered,
@@ -14,9 +15,8 @@ from conjcheck.audit.integration.forms import (
     sign_of,
     split_polynomial,
 )
-from conjcheck.audit.integration.terms import Step, Term, is_multiplied_out, product_of
-from conjcheck.audit.integration.variables import is_single, vanishes
-from conjref.arithmetic import INF, UNDEFINED, Array, fn
+from conjref.reduction.terms import Step, Term, is_multiplied_out, product_of
+from conjref.reduction.variables import is_single, vanishes
 from conjref.symbolic.algebra import Exp, Variable, add, exp, factors_of, multiply, power
 from conjref.symbolic.calculus import CONSTANT, degrees, expand, expanded, is_polynomial
 from conjref.symbolic.matrices import Entry, InverseEntry, has_variables, inverse, logdet, proportion

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from conjcheck.audit.integration import changes, counts, dirichlet, events, normal, wishart
-from conjcheck.audit.integration.conditions import limits
-from conjcheck.audit.integration.kernels import definite
-from conjcheck.audit.integration.nodes import Dirac, sifted
-from conjcheck.audit.integration.terms import Irreducible, Step, Term
-from conjcheck.audit.integration.variables import is_single
+from conjref.reduction.conditions import limits
+from conjref.reduction.nodes import Dirac, sifted
+from conjref.reduction.rules import changes, counts, dirichlet, events, normal, wishart
+from conjref.reduction.rules.kernels import definite
+from conjref.reduction.terms import Irreducible, Step, Term
+from conjref.reduction.variables import is_single
 from conjref.symbolic.algebra import Variable, add, multiply, substitute
 from conjref.symbolic.numbers import NoValue, Opaque
 

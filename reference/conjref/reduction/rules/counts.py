@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from conjcheck.audit.integration.kernels import require_positive, unfit
-from conjcheck.audit.integration.terms import Factor, Step, Term, is_multiplied_out, product_of
-from conjcheck.audit.integration.variables import at_least, vanishes
+from conjref.reduction.rules.kernels import require_positive, unfit
+from conjref.reduction.terms import Factor, Step, Term, is_multiplied_out, product_of
+from conjref.reduction.variables import at_least, vanishes
 from conjref.symbolic.algebra import (
     Branch,
     Exp,

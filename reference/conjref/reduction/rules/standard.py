@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from conjcheck.audit.integration.forms import sign_of
-from conjcheck.audit.integration.incomplete import BETA_OF_ODDS, LOWER_GAMMA, UPPER_GAMMA, log_beta
-from conjcheck.audit.integration.terms import Irreducible
-from conjcheck.audit.integration.variables import sampled
 from conjref.arithmetic import INF, NEG_INF, Extended, Number, fn
+from conjref.reduction.forms import sign_of
+from conjref.reduction.incomplete import BETA_OF_ODDS, LOWER_GAMMA, UPPER_GAMMA, log_beta
+from conjref.reduction.terms import Irreducible
+from conjref.reduction.variables import sampled
 from conjref.symbolic.algebra import Log, Variable, add, branch, exp, factors_of, log, multiply, power, substitute
 from conjref.symbolic.calculus import CONSTANT, expand, slope
 from conjref.symbolic.functions import ERFC, LOGGAMMA

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from conjcheck.audit.integration.forms import is_definite, sign_of
-from conjcheck.audit.integration.kernels import unfit
-from conjcheck.audit.integration.normal import Diverges
-from conjcheck.audit.integration.terms import Step, Term, product_of
-from conjcheck.audit.integration.variables import sampled, vanishes
 from conjref.arithmetic import INF, UNDEFINED, Array, fn
+from conjref.reduction.forms import is_definite, sign_of
+from conjref.reduction.rules.kernels import unfit
+from conjref.reduction.rules.normal import Diverges
+from conjref.reduction.terms import Step, Term, product_of
+from conjref.reduction.variables import sampled, vanishes
 from conjref.symbolic.algebra import Exp, Variable, add, exp, factors_of, log, multiply, power, substitute
 from conjref.symbolic.calculus import CONSTANT, Polynomial, coefficients, expand, slope
 from conjref.symbolic.functions import LOGGAMMA

@@ -3,23 +3,24 @@
 from collections.abc import Iterable
 from typing import Any
 
-from conjcheck.audit.context import attempt
-from conjcheck.audit.integration import nested, second_opinion
-from conjcheck.audit.integration.nodes import Dirac, Pending, flattened, pending
-from conjcheck.audit.integration.normal import Diverges
-from conjcheck.audit.integration.rules import applied, over_one, steps
-from conjcheck.audit.integration.terms import Irreducible, Step, Term, independent, regions, summands
-from conjcheck.audit.integration.variables import is_single
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number
 from conjref.integrate.bounded import integral, over_piece
 from conjref.integrate.series import series
 from conjref.numerics.crossings import Piece
-from conjref.symbolic.algebra import Variable, add, known_sign, multiply
+from conjref.reduction import nested, second_opinion
+from conjref.reduction.attempt import attempt
+from conjref.reduction.nodes import Dirac, Pending, flattened, pending
+from conjref.reduction.rules.normal import Diverges
+from conjref.reduction.rules.order import applied, over_one, steps
+from conjref.reduction.terms import Irreducible, Step, Term, independent, regions, summands
+from conjref.reduction.variables import is_single
+from conjref.symbolic.algebra import Variable, add, known_sign, multiply, substitute, valued
 from conjref.symbolic.nodes import Formula, Node, walk
 from conjref.symbolic.numbers import ZERO
 
 _MOST_DEAD_ENDS = 40
 _MOST_DEPTH = 150
+_FEW_DIGITS = 3  # enough to see that an integral is finite
 NO_METHOD = "no method for an integral in several dimensions fits this integrand"
 
 
@@ -145,9 +146,21 @@ def _is_one_dimensional(term: Term) -> bool:
 def one_dimensional(term: Term, digits: int | None = None) -> Number:
     (x,), digits = term.variables, digits or attempt().digits
     if not x.whole:
+        if _is_odd(term.formula, x):
+            right = Variable(0, x.high)
+            half = integral(substitute(term.formula, {x: right}), right, _FEW_DIGITS, _over_piece)
+            return UNDEFINED if type(half) is Extended else ZERO
         return integral(term.formula, x, digits, _over_piece)
     closed, rest = _closed_part(term.formula, x)
     return closed + series(rest, x, digits)
+
+
+def _is_odd(formula: Formula, x: Variable) -> bool:
+    """Quadrature cannot prove the zero that a symmetry gives, but the tree can."""
+    is_centred = x.high is None if x.low is None else x.high is not None and x.low + x.high == 0
+    if not (is_centred and isinstance(formula, Node) and formula.smooth):
+        return False
+    return valued(substitute, formula, {x: -x}) is multiply([formula, -1])
 
 
 def _over_piece(piece: Piece, digits: int) -> Number:
