@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,20 +12,33 @@ from flint import arb
 from conjcheck.cases.budgets.analysis import digits_for
 from conjcheck.cases.budgets.conditioning import Stage
 from conjcheck.cases.budgets.rules import analysis_of
+from conjcheck.cases.budgets.slopes import nudged
 from conjcheck.cases.case import Budget, Case, DType, Kind, Leeway, Tree, count_of, flat
 from conjcheck.cases.generation.points import is_edge
 from conjcheck.cases.plain import computed_with, domain_of, fits_single, plain_inputs, read
-from conjref.arithmetic import Extended, RationalBalls, Value, lift, numbers_in, to_float, working
-from conjref.errors import Imprecise, InputError
+from conjref.arithmetic import (
+    INF,
+    UNDEFINED,
+    Extended,
+    RationalBalls,
+    Value,
+    exact,
+    lift,
+    numbers_in,
+    to_float,
+    working,
+)
+from conjref.errors import Imprecise, InputError, NotCertified
 from conjref.evaluation import answer
 from conjref.inputs.reading import READING_BITS
 from conjref.inputs.records import FixedInputs, Inputs, PairInputs
 from conjref.model import Circle, Integers, PositiveDefinite
 from conjref.model.parameters import Record
 from conjref.operations import Operation
-from conjref.quantities import Point, Probability
+from conjref.quantities import BudgetRule, Point, Probability
 
 _ROOMY = {"float64": 1e150, "float32": 1e19}  # the type still holds the square
+_HAIR = 2.0**-40
 _LIVE_DIGITS = 20
 _LARGEST_COUNT = 2**53  # that both an integer type and a float hold
 _DRAWS_PAST_THE_MEAN = 64  # times: how far above its mean a count may be drawn
@@ -90,7 +104,9 @@ def solve(
         if not _has_one_answer(op, plain, value, support):
             return None
         leeway = _leeway(op, inputs, value, support)
-    if leeway and kind == "benign":
+        if stage and op.quantity and op.quantity.budget is BudgetRule.MODE and _is_at_a_pole(stage, value.balls):
+            leeway = "pole"
+    if leeway not in (None, "pole") and kind == "benign":
         case.kind = "boundary"
     case.leeway, case.angles = leeway or empty, _angles(op, support)
     pinned = (
@@ -168,6 +184,20 @@ def _leeway(op: Operation, inputs: Inputs, value: Value, support: Any) -> Leeway
     if value.is_finite:
         return None
     return "no value" if no_density is None else "edge"
+
+
+def _is_at_a_pole(stage: Stage, mode: Any) -> bool:
+    """Or off the support. A shape of exactly 1 counts, since libraries draw that line on either side of it."""
+    member = stage.member()
+    if not member.support().contains(mode):
+        return True
+    if not is_edge(member.support(), mode):
+        return False
+    nearby = (nudged(member, nudge, exact(step)) for nudge in stage.nudges for step in (-_HAIR, _HAIR))
+    try:
+        return any(other.logpdf(mode) in (INF, UNDEFINED) for other in chain([member], nearby))
+    except (InputError, NotCertified):
+        return False
 
 
 def _angles(op: Operation, support: Any) -> tuple[str, ...]:

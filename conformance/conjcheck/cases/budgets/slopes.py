@@ -9,7 +9,7 @@ import numpy as np
 from flint import arb, fmpq
 from numpy.typing import NDArray
 
-from conjref.arithmetic import Extended, Number, RationalBalls, map_numbers, numbers_in, to_float, working
+from conjref.arithmetic import Array, Balls, Extended, Number, RationalBalls, map_numbers, numbers_in, to_float, working
 from conjref.errors import Imprecise, InputError, NotCertified
 from conjref.inputs.records import Inputs
 from conjref.model import Data
@@ -19,6 +19,7 @@ Floats = NDArray[np.float64]
 
 _STEP = fmpq(1, 2**80)
 _PRECISIONS = (128, 256, 512, 2048)
+_LARGEST_EXACT = 3  # rows of a matrix
 _MAX_NUDGES = 16  # of one input
 
 
@@ -34,6 +35,10 @@ class Nudge(NamedTuple):
 
 
 class _Nudging(RationalBalls):
+    def inverse(self, matrix: Array) -> Array:
+        """A nudged entry is long, and an exact inverse's are as long as a whole row."""
+        return Balls.inverse(self, matrix) if len(matrix) > _LARGEST_EXACT else super().inverse(matrix)
+
     def is_zero(self, x: Number) -> bool:
         """Probabilities still sum to 1 when one of them has been nudged."""
         return not abs(x) > _STEP * 1024

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from conjcheck.cases.generation.edits import Draft
-from conjcheck.cases.generation.points import Landscape, at_edge, near, signed_step
+from conjcheck.cases.generation.points import Landscape, at_edge, indefinite, near, signed_step, unbalanced
 from conjcheck.cases.generation.regimes import Recipe
 from conjcheck.cases.plain import is_discrete, plain_inputs, plain_record, read
 from conjref.arithmetic import (
@@ -147,9 +147,15 @@ def _is_fixed(member: Family, name: str) -> bool:
 def _point(landscape: Landscape, recipe: Recipe, source: Source) -> Any:
     if recipe.place == "tail":
         return landscape.tail(source, recipe.side, recipe.depth)
+    if recipe.place == "centre":
+        return landscape.centre(source)
     point = landscape.bulk(source)
     if recipe.place == "bulk":
         return point
+    if recipe.place == "unbalanced":
+        return unbalanced(landscape.support, point, recipe.side)
+    if recipe.place == "indefinite":
+        return indefinite(landscape.support, point)
     return at_edge(landscape.support, point, recipe.side, beyond=recipe.place == "outside")
 
 

@@ -69,6 +69,13 @@ class Landscape:
             return draw(self.support, source, {})
         return near(self.support, centre, spread, lambda: signed_step(source), source)
 
+    def centre(self, source: Source) -> Any:
+        """Within a few hundredths of a standard deviation of the mean of a distribution on the line."""
+        centre, spread = self._location
+        if spread is None or not self.member.cdf:
+            raise InputError("it has no centre of that kind")
+        return near(self.support, centre, spread, lambda: signed_step(source) / 64, source)
+
     def tail(self, source: Source, direction: int, depth: int) -> Any:
         """As far out as the log density stays within `depth` of its value in the bulk."""
         centre, spread = self._location
@@ -196,6 +203,30 @@ def at_edge(domain: Domain, point: Any, side: int, beyond: bool = False) -> Any:
         case Product(parts=parts) if beyond:
             return (*point[:-1], at_edge(parts[-1], point[-1], side, beyond))
     raise InputError("it has no such edge")
+
+
+def unbalanced(domain: Domain, point: Any, side: int) -> Any:
+    """`point` with a total that is too small (-1) or too large (1), though each entry could be one of the domain's."""
+    match domain:
+        case Simplex() if len(point) > 1:
+            largest = list(point).index(max(point))
+            step = (1 - point[largest]) / 2 if side > 0 else -point[largest] / 2
+        case Counts(total=total) if total is not None and max(point) > 0:
+            largest, step = list(point).index(max(point) if side < 0 else min(point)), side
+        case Matrix(row=row):
+            return np.array([*point[:-1], unbalanced(row, point[-1], side)], dtype=object)
+        case _:
+            raise InputError("it has no total")
+    return np.array([x + step * (i == largest) for i, x in enumerate(point)], dtype=object)
+
+
+def indefinite(domain: Domain, point: Any) -> Any:
+    """`point` with its diagonal, and every correlation at 2 or more. Of dimension 3, its determinant is positive."""
+    if isinstance(domain, Product):
+        return (*point[:-1], indefinite(domain.parts[-1], point[-1]))
+    if not isinstance(domain, PositiveDefinite) or len(point) < 2:
+        raise InputError("it has no such point")
+    return np.where(np.eye(len(point), dtype=bool), point, 2 * max(point.diagonal()))
 
 
 def is_edge(domain: Domain, point: Any) -> bool:

@@ -15,7 +15,8 @@ from conjref.numerics.drawing import Regime
 BENIGN = Regime(single=True)
 LEAST = 8  # benign cases, and stress cases, that an operation has with no optional input
 
-Place = Literal["bulk", "tail", "edge", "outside", "same", "narrower"]  # of x; the last two, of `other`
+# Of x; the last two, of `other`. "unbalanced" has the wrong total, and "indefinite" is not positive definite.
+Place = Literal["bulk", "centre", "tail", "edge", "outside", "unbalanced", "indefinite", "same", "narrower"]
 
 
 @dataclass(frozen=True)
@@ -131,6 +132,12 @@ def _far_ends(number: int, deviations: int, side: int, **more: Any) -> Recipe:
     return _ends(number, regime, "underflow, or a difference of cdfs", deviations=reach, side=side, **more)
 
 
+def _centre(number: int, power: int) -> Recipe:
+    targets = "a series or continued fraction that stops short"
+    more: dict[str, Any] = {"place": "centre", "q": 0.5, "axis": "magnitude", "at": 2.0**power}
+    return _stress(number, "centre, huge parameters", targets, between(power - 1, power), **more)
+
+
 def _counts(number: int, low: int, high: int, **more: Any) -> Recipe:
     regime = replace(_ORDINARY32 if high <= 2**20 else _ORDINARY, counts=(low, high))
     return _stress(number, "large counts", "integer overflow", regime, regime, needs="count", **more)
@@ -185,8 +192,13 @@ def _stresses() -> list[Recipe]:
         *(_far_ends(i, deviations, 1) for i, deviations in ((401, 6), (402, 12), (403, 50), (404, 50))),
         *(_far_ends(i, deviations, -1, octaves=(12, 13)) for i, deviations in ((405, 12), (406, 50))),
         _ends(407, "truncated to a narrow interval", "cancellation", widths=(-12, -10)),
+        *(_centre(i, power) for i, power in ((81, 13), (82, 20), (83, 24), (84, 30))),
         *(_magnitude(101 + i, power, reach="spare") for i, power in enumerate(spares)),
     ]
+
+
+def _in_dimension(size: int) -> Regime:
+    return replace(BENIGN, dimensions=(size, size))
 
 
 def _boundaries() -> list[Recipe]:
@@ -235,6 +247,10 @@ def _boundaries() -> list[Recipe]:
         make(41, "dimension 1", "a squeezed axis", replace(BENIGN, dimensions=(1, 1)), needs="matrix", reach="all"),
         make(42, "dimension 10", "a fixed dimension", replace(BENIGN, dimensions=(10, 10)), n=3, needs="dimension"),
         make(43, "nearly singular matrix", "a cut-off or a jitter", replace(_ORDINARY, thin=30), needs="matrix"),
+        make(61, "x sums to too much", support, place="unbalanced", side=1, reach="all"),
+        make(62, "x sums to too little", support, place="unbalanced", side=-1),
+        make(63, "x is an indefinite matrix", support, _in_dimension(2), place="indefinite", reach="all"),
+        make(64, "x is indefinite, with a positive determinant", support, _in_dimension(3), place="indefinite"),
         make(51, "parameters midway", "a special case", edit=edits.halves, reach="spare"),
         make(52, "parameters of 5", "a special case", reach="spare", **special(5)),
     ]

@@ -188,6 +188,7 @@ def _first_look(op: Operation, scene: Scene, given: Plain, inputs: Inputs, dtype
     ]
     if not all(s < _LARGEST[dtype] and r * 2**_SURE_BITS <= e for s, r, e in zip(sizes, radii, errors, strict=True)):
         return None
+    conds = [max(cond, radius * 2.0**QUICK_BITS) for cond, radius in zip(conds, radii, strict=True)]
     budget = Budget(shaped_like(expected, conds), shaped_like(expected, errors))
     return Case(
         "", op.id, "stress", "sweep", "", given, expected, lambda _: budget, dtype == "float32", provisional=True

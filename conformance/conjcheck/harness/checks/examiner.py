@@ -1,13 +1,15 @@
 """Putting cases of one operation to a library, and judging its replies."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from conjcheck.cases.case import Case, Kind, Plain, Range, Tree
+from conjcheck.cases.case import Case, Kind, Plain, Range, Tree, flat
 from conjcheck.cases.judge import (
     GENERATED_MARGIN,
+    GROSS_DIGITS,
     Allowance,
     Judgement,
     judge,
@@ -18,15 +20,24 @@ from conjcheck.cases.judge import (
 from conjcheck.cases.live import live_case
 from conjcheck.cases.monte_carlo import noise_of
 from conjcheck.cases.ranges import range_of
+from conjcheck.cases.variants import RECORDS
 from conjcheck.cases.views import eta_of
 from conjcheck.harness.adapter.arguments import Style, request_for
 from conjcheck.harness.adapter.capabilities import Capability
 from conjcheck.harness.results import Verdict, at_least
 from conjcheck.harness.transport.connection import Connection
 from conjcheck.harness.transport.messages import Reply, Request
+from conjref.arithmetic import RationalBalls, working
 from conjref.errors import InputError, NotCertified
+from conjref.inputs.reading import READING_BITS, read_pair_inputs
 from conjref.operations import Operation, operation
+from conjref.quantities import Point
 
+# The true budget of a case with large matrices takes hundreds of evaluations. So once a kind of failure has been
+# confirmed so often, an error of that kind that is this many digits past the formula's rounding needs no budget.
+_CONFIRMATIONS = 4
+_PLAIN_DIGITS = 4.0
+_SLOW_NUMBERS = 16  # in the parameters of such a case
 _NOT_ACCEPTED = Reply("declined", message="outside what the function accepts", unasked=True)
 
 
@@ -97,6 +108,15 @@ def _has_eta(op: Operation, inputs: Plain) -> bool:
         return False
 
 
+def _describes_itself(op: Operation, inputs: Plain) -> bool:
+    """Whether a point is off the support only by what is known of it, such as the total of a vector of counts."""
+    model = read_pair_inputs(op, inputs)
+    with working(READING_BITS, RationalBalls):
+        points = [model.own[name] for name in op.takes(Point) if op.stage == "predictive"]
+        described = [(x, known) for x in points if (known := model.known.describing(x)) is not model.known]
+        return any(known.outcomes(model.prior).contains(x) for x, known in described)
+
+
 class Examiner:
     """Every call goes through here, and none is made on inputs that the function does not take.
 
@@ -107,6 +127,7 @@ class Examiner:
         self.capability, self.op = capability, capability.op
         self.connection = connection
         self._capabilities = capabilities
+        self._confirmed = Counter[tuple[Verdict, bool]]()  # failures of slow cases, by verdict and whether numeric
 
     def sibling(self, operation: str) -> "Examiner | None":
         capability = self._capabilities.get(operation)
@@ -119,6 +140,13 @@ class Examiner:
 
     def can_ask(self, case: Case) -> bool:
         if not (case.suits(self.capability.dtype) and self.capability.takes(case.inputs)):
+            return False
+        if (
+            case.leeway == "outside"
+            and self.op.of_pair
+            and not self.capability.names("known")
+            and _describes_itself(self.op, case.inputs)
+        ):
             return False
         if self.capability.names("eta") and "eta" not in self.op.inputs and case.kind != "benign":
             return not self.reads_posterior_eta and _has_eta(self.op, case.inputs)  # a closed edge has none
@@ -164,12 +192,7 @@ class Examiner:
 
     def outcome(self, case: Case, request: Request | None, reply: Reply) -> Outcome:
         if case.provisional and reply.kind not in ("declined", "absent"):
-            first = judge(case, reply.value, self.capability.dtype) if reply.kind == "value" else None
-            if first and first.verdict == "pass":
-                return Outcome(case.id, case, request, reply, replace(first, allowed=None))
-            if not (exact := self.live(case.inputs, case.kind, case.id)):
-                return Outcome(case.id, case, request, reply, Judgement("pass", checked=False))
-            case = exact
+            return self._of_provisional(case, request, reply)
         if case.leeway == "no data" and not self.capability.sees_data:  # the prior predictive is all that it does
             case = replace(case, leeway=None)
         try:
@@ -180,6 +203,33 @@ class Examiner:
         if reply.modified:
             judgement, message = Judgement("wrong"), f"the call modified its input {reply.modified}"
         return Outcome(name_of(case), case, request, reply, judgement, message)
+
+    def _of_provisional(self, case: Case, request: Request | None, reply: Reply) -> Outcome:
+        capability = self.capability
+        first = judge(case, reply.value, capability.dtype, capability.tolerance) if reply.kind == "value" else None
+        if first and first.verdict == "pass":
+            first.allowed = None
+            return Outcome(case.id, case, request, reply, first)
+        is_slow = len(flat([case.inputs[name] for name in RECORDS if name in case.inputs])) > _SLOW_NUMBERS
+        if is_slow and not capability.draws and (plain := self._plain_failure(first)):
+            case.range = "everyday"
+            return Outcome(case.id, case, request, reply, plain, reply.message or plain.message)
+        if not (exact := self.live(case.inputs, case.kind, case.id)):
+            return Outcome(case.id, case, request, reply, Judgement("pass", checked=False))
+        outcome = self.outcome(exact, request, reply)
+        self._confirmed[outcome.verdict, outcome.numeric] += outcome.failed and outcome.range == "everyday"
+        return outcome
+
+    def _plain_failure(self, first: Judgement | None) -> Judgement | None:
+        """One that is far past the formula's rounding, and of a kind that has been confirmed."""
+        if first is None or first.malformed:
+            first = first or Judgement("error")
+        elif (first.digits or 0) + _PLAIN_DIGITS > (first.allowed or 0):
+            return None
+        elif (first.digits or 0) < GROSS_DIGITS:
+            first = replace(first, verdict="wrong", by_budget="inaccurate")
+        numeric = first.got is not None and math.isfinite(first.got)
+        return replace(first, allowed=None) if self._confirmed[first.verdict, numeric] >= _CONFIRMATIONS else None
 
     def _judged(self, case: Case, reply: Reply) -> Judgement | None:
         capability = self.capability

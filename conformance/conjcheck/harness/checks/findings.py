@@ -63,6 +63,8 @@ def most_serious(outcomes: Sequence[Outcome]) -> list[Outcome]:
         seriousness = (not outcome.failed, RANGES.index(outcome.range), is_slight, VERDICTS.index(outcome.verdict))
         if outcome.case.kind == "benign":
             return *seriousness, is_check, 0
+        if outcome.case.provisional:  # the others of its kind have a true budget to show
+            return *seriousness, 3
         lost = (allowed or 0) - (digits or 0)
         return (
             *seriousness,
