@@ -1,5 +1,6 @@
 """Claims as their authors write them, in a TOML file or in Python."""
 
+import os
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -12,6 +13,8 @@ from conjcheck.audit.limits import MAX_CLAIMS, MAX_FILE_BYTES
 from conjcheck.audit.results import FORMAT, Verdict
 from conjcheck.audit.syntax import Malformed, Span, nearest
 from conjref.errors import InputError, unknown
+
+DOCUMENT_SUFFIXES = (".tex", ".md", ".qmd", ".rmd", ".rst", ".ipynb", ".txt", ".markdown")
 
 
 class Claim(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -118,13 +121,20 @@ def entries(claims: Sequence[Claim | Mapping[str, Any]]) -> list[Entry]:
     return list(found.values())
 
 
-def from_command(argument: str, declarations: Sequence[str], **fields: Any) -> Path | list[dict[str, Any]]:
-    """The command's argument is a formula if it holds a relation and does not end in .toml."""
+def is_latex(formula: str) -> bool:
+    return bool(re.search(r"\\[A-Za-z]|[_^]\{|^\s*\$", formula))
+
+
+def from_command(arguments: Sequence[str], declarations: Sequence[str], **fields: Any) -> list[Any]:
+    """Paths, or one claim. An argument is a formula if it holds a relation and names no file."""
     fields = {key: value for key, value in fields.items() if value}
-    if argument.lower().endswith(".toml") or not re.search("[=<>≠≤≥≈∝]|propto", argument):
+    argument = arguments[0]
+    is_file = argument.lower().endswith((".toml", *DOCUMENT_SUFFIXES)) or os.path.exists(argument)  # noqa: PTH110
+    has_sign = re.search(r"\\(sim|propto|[lg]eq?|approx|neq?)\b", argument)
+    if len(arguments) > 1 or is_file or not (has_sign or re.search("[=<>≠≤≥≈∝]|propto", argument)):
         if declarations or fields:
             raise InputError("--for-all, --let, --assume, --model and --expect go with a formula, not with a file")
-        return Path(argument)
+        return [Path(one) for one in arguments]
     for_all = {}
     for declaration in declarations:
         symbols, sign, kind = declaration.partition("=")

@@ -10,7 +10,7 @@ from conjcheck.status import Status, exit_status
 
 FORMAT = 1
 
-Verdict: TypeAlias = Literal["holds", "refuted", "undecided", "ill-formed"]
+Verdict: TypeAlias = Literal["holds", "refuted", "undecided", "ill-formed", "skipped"]
 
 
 class Formula(msgspec.Struct, frozen=True):
@@ -35,6 +35,19 @@ class Repair(msgspec.Struct, frozen=True):
 
     edit: str
     formula: Formula
+    latex: str = ""  # for a formula that was printed in LaTeX
+
+
+class Location(msgspec.Struct, frozen=True):
+    """Where a step stands in a document."""
+
+    file: str
+    line: int
+    label: str = ""
+    cell: int = 0  # of a notebook, from 1
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" + (f" (cell {self.cell})" if self.cell else "")
 
 
 class Mistake(msgspec.Struct, frozen=True):
@@ -64,11 +77,15 @@ class ClaimResult(msgspec.Struct, frozen=True, kw_only=True):
     given: tuple[Formula, ...] = ()  # declarations, definitions, model and assumptions, as understood
     points: int = 0  # at which the claim was seen to hold
     digits: int = 0  # to which the sides agreed at those points; 0 for a strict inequality or a printed number
-    reason: str = ""  # why it is undecided, or a remark on another verdict, such as points that were left out
+    reason: str = (
+        ""  # why it is undecided or skipped, or a remark on another verdict, such as points that were left out
+    )
     counterexample: Counterexample | None = None
     region: str = ""  # where a refuted claim does hold: "only when b = 1"
     repair: Repair | None = None
     error: Mistake | None = None
+    location: Location | None = None  # for a step of a document
+    remedy: str = ""  # the line for conjcheck that would settle a skipped step
 
     @property
     def as_expected(self) -> bool:
@@ -89,13 +106,16 @@ class AuditResults(msgspec.Struct, frozen=True, kw_only=True):
     seed: int
     settings: Settings
     claims: dict[str, ClaimResult]
+    documents: int = 0  # how many were read
+    notes: tuple[str, ...] = ()  # on a document as a whole
 
     @property
     def status(self) -> Status:
-        """Passed only if there are claims and each has its expected verdict."""
-        surprises = {claim.verdict for claim in self.claims.values() if not claim.as_expected}
+        """Passed only if some claims were judged, and each of those has its expected verdict."""
+        judged = [claim for claim in self.claims.values() if claim.verdict != "skipped"]
+        surprises = {claim.verdict for claim in judged if not claim.as_expected}
         return exit_status(
-            bad_usage="ill-formed" in surprises or not self.claims,
+            bad_usage="ill-formed" in surprises or not judged,
             not_conforming=bool(surprises & {"holds", "refuted"}),
             not_certified="undecided" in surprises,
         )

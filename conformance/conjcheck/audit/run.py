@@ -7,10 +7,12 @@ from fnmatch import fnmatchcase
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, get_args
+
+import msgspec
 
 from conjcheck import __version__
-from conjcheck.audit.claims import Claim, Entry, entries, read_file
+from conjcheck.audit.claims import DOCUMENT_SUFFIXES, Claim, Entry, entries, is_latex, read_file
 from conjcheck.audit.context import Context
 from conjcheck.audit.evaluation.reading import read
 from conjcheck.audit.limits import MAX_DIGITS
@@ -24,8 +26,19 @@ from conjcheck.audit.syntax.typeset import formula
 from conjref.errors import InputError
 from conjref.tasks import Progress, run_tasks
 
-Claims: TypeAlias = str | os.PathLike[str] | Sequence[Claim | Mapping[str, Any]]
+if TYPE_CHECKING:
+    from conjcheck.audit.documents.sources.files import Document
+
+Claims: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | Sequence[Claim | Mapping[str, Any]]
 _SHOWN = 160  # characters of a long line, around its fault
+_WORST_FIRST = ("refuted", "ill-formed", "undecided")
+
+
+class Part(NamedTuple):
+    """What is judged in one piece: a claim, or a document with all its steps."""
+
+    ids: tuple[str, ...]
+    content: "Entry | Document"
 
 
 def audit_claims(
@@ -35,21 +48,36 @@ def audit_claims(
     digits: int = 30,
     seed: int = 0,
     repair: bool = True,
+    notation: str | os.PathLike[str] | None = None,
     jobs: int = 1,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> AuditResults:
-    """Judge a claim file, or a list of claims. `only` holds patterns for their ids."""
-    title, found = load(claims)
-    if only:
-        chosen = [entry for entry in found if any(fnmatchcase(entry.id, pattern) for pattern in only)]
-        if not (found := chosen):
-            raise InputError(f"no claim's id matches {' or '.join(only)}")
-    settings = Settings(digits, repair)
-    judged = run_tasks(
-        partial(judge, seed=seed, settings=checked(settings)), found, jobs=jobs, executor=executor, progress=progress
-    )
-    return results_of(title, {entry.id: result for entry, result in zip(found, judged, strict=True)}, seed, settings)
+    """Judge claim files, documents, folders of documents, or a list of claims. `only` holds patterns for ids."""
+    title, parts = load(claims, notation)
+    chosen = [part for part in parts if not only or any(_matches(name, only) for name in part.ids)]
+    if not chosen:
+        raise InputError(f"no claim's id matches {' or '.join(only)}")
+    settings = checked(Settings(digits, repair))
+    task = partial(judge_part, seed=seed, settings=settings)
+    judged = run_tasks(task, chosen, jobs=jobs, executor=executor, progress=progress)
+    found = {name: result for own, _ in judged for name, result in own.items() if not only or _matches(name, only)}
+    notes = tuple(note for _, own_notes in judged for note in own_notes)
+    documents = sum(not isinstance(part.content, Entry) for part in chosen)
+    return msgspec.structs.replace(results_of(title, found, seed, settings), documents=documents, notes=notes)
+
+
+def _matches(name: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def judge_part(part: Part, seed: int, settings: Settings) -> tuple[dict[str, ClaimResult], list[str]]:
+    """The results by id, and any notes on the whole."""
+    if isinstance(part.content, Entry):
+        return {part.ids[0]: judge(part.content, seed, settings)}, []
+    from conjcheck.audit.documents.run import judge_document
+
+    return judge_document(part.content, seed, settings)
 
 
 def results_of(title: str, claims: dict[str, ClaimResult], seed: int, settings: Settings) -> AuditResults:
@@ -62,8 +90,26 @@ def check_claim(holds: str, *, digits: int = 30, seed: int = 0, repair: bool = T
     return judge(entries([{"holds": holds, **fields}])[0], seed, checked(Settings(digits, repair)))
 
 
-def load(claims: Claims) -> tuple[str, list[Entry]]:
-    return read_file(Path(claims)) if isinstance(claims, str | os.PathLike) else ("", entries(claims))
+def load(claims: Claims, notation: str | os.PathLike[str] | None = None) -> tuple[str, list[Part]]:
+    """The title of an audit, and its parts. Beside other files, a claim file's ids start with its path."""
+    given: Any = [claims] if isinstance(claims, str | os.PathLike) else claims
+    if not given or not all(isinstance(one, str | os.PathLike) for one in given):
+        return "", [Part((entry.id,), entry) for entry in entries(given)]
+    paths = list(dict.fromkeys(map(Path, given)))
+    documents = [path for path in paths if path.is_dir() or path.suffix.lower() in DOCUMENT_SUFFIXES]
+    title, parts = ", ".join(path.resolve().name for path in paths), []
+    for path in paths:
+        if path not in documents:
+            own_title, found = read_file(path)
+            title, prefix = (title, f"{path.as_posix()}:") if len(paths) > 1 else (own_title, "")
+            parts += [Part((prefix + entry.id,), entry) for entry in found]
+    if documents:
+        from conjcheck.audit.documents.run import ids_of, load_documents
+
+        parts += [Part(ids_of(one), one) for one in load_documents(documents, Path(notation) if notation else None)]
+    elif notation:
+        raise InputError("a notation file goes with documents, not with claims")
+    return title, parts
 
 
 def checked(settings: Settings) -> Settings:
@@ -79,11 +125,25 @@ def judge(entry: Entry, seed: int, settings: Settings) -> ClaimResult:
     known["expected"] = expected if expected in get_args(Verdict) else "holds"
     with judging(seed, settings.digits) as context:
         try:
-            reading = read(entry.claim())
+            if is_latex((claim := entry.claim()).holds):
+                return msgspec.structs.replace(_of_latex(claim, seed, settings), **known)
+            reading = read(claim)
             known |= {"formula": formula(reading.holds), "given": reading.given()}
             return ClaimResult(**known, **_verdict(Problem(reading, others), context, settings))
         except Malformed as error:
             return ClaimResult(verdict="ill-formed", error=_mistake(error, entry), **known)
+
+
+def _of_latex(claim: Claim, seed: int, settings: Settings) -> ClaimResult:
+    """Each step of a chain must hold, under one of its readings."""
+    from conjcheck.audit.documents.formulas import latex_steps
+    from conjcheck.audit.documents.verdicts.results import of_readings
+
+    def judged(own: Claim) -> ClaimResult:
+        return judge(entries([own])[0], seed, settings)
+
+    results = [of_readings(readings, judged) for readings in latex_steps(claim)]
+    return next((one for verdict in _WORST_FIRST for one in results if one.verdict == verdict), results[-1])
 
 
 def _verdict(problem: Problem, context: Context, settings: Settings) -> dict[str, Any]:

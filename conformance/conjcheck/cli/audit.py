@@ -5,9 +5,17 @@ import typer
 
 
 def command(
-    claims: Annotated[str, typer.Argument(help="A TOML file of claims, or one formula in quotes.")],
+    claims: Annotated[
+        list[str],
+        typer.Argument(
+            help="Documents (.tex, .md, .qmd, .rst, .ipynb), folders of them, TOML files of claims, or one formula."
+        ),
+    ],
     out: Annotated[Path | None, typer.Option(help="Write results.json and the reports to this folder.")] = None,
     only: Annotated[list[str] | None, typer.Option(help="Judge the claims whose id matches this pattern.")] = None,
+    notation: Annotated[
+        Path | None, typer.Option(help="With documents: their notation, if not notation.conjcheck in their folder.")
+    ] = None,
     for_all: Annotated[
         list[str] | None, typer.Option(help="With a formula: a symbol and its set, as a=positive.")
     ] = None,
@@ -20,16 +28,23 @@ def command(
     repair: Annotated[bool, typer.Option(help="Look for where a refuted claim holds, and for a repair.")] = True,
     jobs: Annotated[int, typer.Option(help="Worker processes.")] = 1,
 ) -> None:
-    """Judge printed formulas from the densities in them."""
+    """Judge the formulas of a document or a claim file, from the densities in them."""
     from conjcheck.audit.claims import from_command
     from conjcheck.audit.run import audit_claims
     from conjcheck.cli.progress import progress_bar
     from conjcheck.report import print_summary, write_reports
 
     wanted = from_command(claims, for_all or [], let=let, assume=assume, model=model, expect=expect)
-    with progress_bar("claims") as progress:
+    with progress_bar("claims and documents") as progress:
         results = audit_claims(
-            wanted, only=only or (), digits=digits, seed=seed, repair=repair, jobs=jobs, progress=progress
+            wanted,
+            only=only or (),
+            notation=notation,
+            digits=digits,
+            seed=seed,
+            repair=repair,
+            jobs=jobs,
+            progress=progress,
         )
     if out:
         results.write(out / "results.json")

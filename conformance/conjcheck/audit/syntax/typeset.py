@@ -16,6 +16,9 @@ _SIGNS = {
     **{"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "~=": "≈", "~": "∼", "in": "∈", "->": "→", "..": "…"},
     **{"-": "−", "*": "⋅", "@": "⋅", "and": "∧", "or": "∨"},
 }
+_ACCENTS = {"bar": "¯", "hat": "^", "tilde": "~"}
+_WORDS = ("non_negative", "positive_count", "positive_integer", "log_evidence")  # their second part is no subscript
+_BIG_OPERATORS = ("sum", "prod", "integral")
 _FUNCTION_SIGNS = {"gamma": "Γ", "digamma": "ψ", "sum": "∑", "prod": "∏", "integral": "∫"}
 
 
@@ -79,9 +82,13 @@ def _named(arg: Node) -> str:
 
 
 def _symbol(word: str) -> str:
+    if word in _WORDS:
+        return _tag("mi", word.replace("_", "-" if word.startswith("non") else "\u00a0"))
+    if parts := re.fullmatch(r"(\w+)_(bar|hat|tilde|sq|tag[A-Za-z0-9]+)", word):
+        if parts[2] in _ACCENTS:
+            return _tag("mover", _symbol(parts[1]), _sign(_ACCENTS[parts[2]]))
+        return _tag("msup", _symbol(parts[1]), _tag("mn", "2" if parts[2] == "sq" else f"({parts[2][3:]})"))
     if parts := re.fullmatch(r"([A-Za-z]+)(?:([0-9]+)|_(\w+))", word):
-        if parts[3] == "bar":
-            return _tag("mover", _symbol(parts[1]), _sign("¯"))
         return _tag("msub", _symbol(parts[1]), _tag("mn", parts[2]) if parts[2] else _tag("mi", escape(parts[3])))
     size = "CAPITAL" if word[0].isupper() else "SMALL"
     try:
@@ -91,9 +98,29 @@ def _symbol(word: str) -> str:
     return _tag("mi", escape(word))
 
 
+def _with_limits(node: Node) -> str:
+    """A sum, product or integral, with its range under and over its sign."""
+    body, (variable, over) = node.args[0], node.args[1].args
+    sign, is_integral = _sign(_FUNCTION_SIGNS[node.text]), node.text == "integral"
+    start = "" if is_integral else _math(variable) + _sign("=" if over.op == ".." else "∈")
+    if over.op == "..":
+        ends = _tag("mrow", start, _math(over.args[0])), _math(over.args[1])
+        sign = _tag("msubsup" if is_integral else "munderover", sign, *ends)
+    else:
+        sign = _tag("msub" if is_integral else "munder", sign, _tag("mrow", start, _math(over)))
+    needs_brackets = body.op in ("+", "-", "neg") or (node.text == "prod" and body.op == "*")
+    end = _tag("mtext", "\u2009d") + _math(variable) if is_integral else ""
+    return _tag("mrow", sign, _fenced(_math(body)) if needs_brackets else _math(body), end)
+
+
 def _math(node: Node) -> str:
     def operand(position: int) -> str:
         arg = node.args[position]
+        is_product = arg.op == "call" and arg.text == "prod" and len(arg.args) == 2
+        if (is_product and node.op == "*" and position == 0) or (
+            arg.text in _BIG_OPERATORS and node.op == "^" and arg.args
+        ):
+            return _fenced(_math(arg))  # or it would seem to reach further
         stacked = arg.op == "/" and _LEVELS[node.op] <= _LEVELS["neg"]
         return _fenced(_math(arg)) if _bracketed(node, position) and not stacked else _math(arg)
 
@@ -104,6 +131,8 @@ def _math(node: Node) -> str:
             return _symbol(node.text)
         case "call" if node.text == "sqrt":
             return _tag("msqrt", _listed(node.args))
+        case "call" if node.text in _BIG_OPERATORS and len(node.args) == 2 and node.args[1].op in ("=", "in"):
+            return _with_limits(node)
         case "call":
             return _tag(
                 "mrow", _tag("mi", escape(_FUNCTION_SIGNS.get(node.text, node.text))), _fenced(_listed(node.args))

@@ -11,7 +11,7 @@ from conjref.errors import InputError
 
 # Worst first, so that `frame.verdict <= "inaccurate"` and sorting both work.
 VERDICT = pd.CategoricalDtype(list(VERDICTS), ordered=True)
-CLAIM_VERDICT = pd.CategoricalDtype(["ill-formed", "refuted", "undecided", "holds"], ordered=True)
+CLAIM_VERDICT = pd.CategoricalDtype(["ill-formed", "refuted", "undecided", "holds", "skipped"], ordered=True)
 
 _CASE: dict[str, Any] = {
     "operation": str,
@@ -141,10 +141,9 @@ def by_claim(results: Source) -> pd.DataFrame:
         formula = claim.formula.text if claim.formula else ""
         repair = claim.repair.formula.text if claim.repair else ""
         reason = claim.error.message if claim.error else claim.reason
+        source = str(claim.location or claim.source)
         judged = (claim.verdict, claim.expected, claim.as_expected)
-        rows.append(
-            (name, *judged, formula, claim.source, claim.points, claim.digits, *parted, claim.region, repair, reason)
-        )
+        rows.append((name, *judged, formula, source, claim.points, claim.digits, *parted, claim.region, repair, reason))
     return _frame(rows, _CLAIM).set_index("claim")
 
 

@@ -27,7 +27,7 @@ _COLOURS = {
     **dict.fromkeys(["inaccurate", "undecided", "lost"], "#e08a1e"),
     "fragile": "#d9c666",
     **dict.fromkeys(["pass", "holds", "fix"], "#3a9188"),
-    **dict.fromkeys(["unsupported", "new"], "#a3a9b0"),
+    **dict.fromkeys(["unsupported", "new", "skipped"], "#a3a9b0"),
 }
 
 
@@ -59,7 +59,7 @@ def scoreboard_picture(compared: comparison.Comparison) -> str:
 
 
 def badge(digest: Digest) -> str:
-    colour = {Status.PASSED: "#2a7a72", Status.NOT_CONFORMING: "#c8372d"}.get(digest.status, "#6b7178")
+    colour = "#2a7a72" if digest.is_good else "#c8372d" if digest.status == Status.NOT_CONFORMING else "#6b7178"
     return _render("badge.svg", digest=digest, colour=colour)
 
 

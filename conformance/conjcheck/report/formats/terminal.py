@@ -13,7 +13,6 @@ from conjcheck.report.formats.escaping import counted, one_line
 from conjcheck.report.wording.audits import digest_audit
 from conjcheck.report.wording.digest import BRIEF, DETAILED, Digest, select, stated
 from conjcheck.report.wording.runs import digest_run
-from conjcheck.status import Status
 
 _STYLES = {
     **dict.fromkeys(["wrong", "error", "refuted", "ill-formed", "regression"], "bold red"),
@@ -36,7 +35,7 @@ def print_summary(results: Source | Sequence[Source], *, limit: int | None = DET
 
 
 def _single(digest: Digest, limit: int | None) -> Iterator[Text]:
-    style = "bold green" if digest.status == Status.PASSED else "bold red"
+    style = "bold green" if digest.is_good else "bold red"
     verdict = Text.assemble((digest.outcome.upper(), style), f"  {one_line(digest.title)}: {digest.headline}")
     yield verdict
     yield from (Text(f"  {line}") for line in (digest.tally, digest.coverage, *digest.notes) if line)

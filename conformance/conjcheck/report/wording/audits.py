@@ -5,7 +5,7 @@ import msgspec
 from conjcheck.audit.results import AuditResults, ClaimResult
 from conjcheck.report.data.frames import assignments, by_claim, tally
 from conjcheck.report.formats.escaping import counted
-from conjcheck.report.wording.digest import Digest, Entry, Line, Outcome
+from conjcheck.report.wording.digest import Digest, Entry, Line, Note, Outcome
 from conjcheck.status import Status
 
 MEANINGS = {
@@ -13,6 +13,7 @@ MEANINGS = {
     "refuted": "the two sides differ at the counterexample shown",
     "undecided": "could be neither confirmed nor refuted",
     "holds": "true at every point that was tried, which is evidence and not proof",
+    "skipped": "a step of a document that was not judged: a definition, or one whose meaning is not certain",
 }
 
 _OUTCOMES = {
@@ -21,40 +22,63 @@ _OUTCOMES = {
     Status.BAD_USAGE: "Not checked in full",
     Status.NOT_CERTIFIED: "Undecided",
 }
+_FEW_STEPS = 60
 _BASES = {"proved": "the gap is proved", "converged": "the gap is over a million times the estimated error"}
 
 
 def digest_audit(audit: AuditResults) -> Digest:
     frame = by_claim(audit)
-    claims, surprises = counted(len(frame), "claim"), int((~frame.as_expected).sum())
-    if surprises:
-        headline = f"{surprises:,} of {claims} did not get the expected verdict"
-    else:
-        headline = f"{claims}, each with its expected verdict" if len(frame) else "there are no claims"
-    decided = int(frame.verdict.isin(["holds", "refuted"]).sum())
+    counts = tally(frame)
+    total = counted(len(frame), "step" if audit.documents else "claim")
+    decided = counts.get("holds", 0) + counts.get("refuted", 0)
+    surprises = int((~frame.as_expected & (frame.verdict != "skipped")).sum())
     settings = msgspec.structs.asdict(audit.settings)
-    order = frame.sort_values("as_expected", kind="stable").index
+    entries = [_entry(name, claim, audit) for name, claim in audit.claims.items()]
+    has_errors = audit.status == Status.PASSED and "refuted" in counts
+    if audit.documents:
+        headline = badge = _of_documents(counts)
+    else:
+        headline, badge = _of_claims(total, surprises, counts), f"{len(frame) - surprises:,} of {total} as expected"
     return Digest(
         kind="audit",
         title=audit.title or "Audit",
         status=audit.status,
-        outcome=_OUTCOMES[audit.status],
+        outcome="Errors confirmed" if has_errors else _OUTCOMES[audit.status],
         headline=headline,
-        coverage=f"Decided {decided:,} of {claims}",
-        badge=f"{len(frame) - surprises:,} of {claims} as expected",
-        counts=tally(frame),
-        notes=[],
+        coverage=f"Decided {decided:,} of {total}" + _in_documents(audit.documents),
+        badge=f"{counts['refuted']:,} of {total} refuted" if has_errors else badge,
+        counts=counts,
+        notes=[Note("To be looked at", [note]) for note in audit.notes],
         provenance={
             **audit.versions,
             "seed": str(audit.seed),
             "settings": " ".join(f"{name}={value}" for name, value in settings.items()),
         },
-        entries=[_entry(name, audit.claims[name]) for name in order],
+        entries=sorted(entries, key=lambda entry: (not entry.fails, entry.outcome == "skipped")),
         frame=frame,
     )
 
 
-def _entry(name: str, claim: ClaimResult) -> Entry:
+def _in_documents(documents: int) -> str:
+    return f", in {counted(documents, 'document')}" if documents else ""
+
+
+def _of_claims(total: str, surprises: int, counts: dict[str, int]) -> str:
+    if surprises:
+        return f"{surprises:,} of {total} did not get the expected verdict"
+    if refuted := counts.get("refuted"):
+        return f"{refuted:,} of {total} {'is' if refuted == 1 else 'are'} refuted, as expected"
+    return f"{total}, each with its expected verdict" if counts else "there are no claims"
+
+
+def _of_documents(counts: dict[str, int]) -> str:
+    refuted, holding, skipped = (counts.get(verdict, 0) for verdict in ("refuted", "holds", "skipped"))
+    if not refuted and not holding:
+        return f"no step could be judged; {skipped:,} skipped" if skipped else "no equation was found"
+    return f"{counted(refuted, 'step')} refuted, {holding:,} holding and {skipped:,} skipped"
+
+
+def _entry(name: str, claim: ClaimResult, audit: AuditResults) -> Entry:
     outcome: Outcome = "ok" if claim.as_expected else "failure" if claim.verdict in ("holds", "refuted") else "error"
     remarks = []
     if claim.verdict == "holds":
@@ -63,11 +87,17 @@ def _entry(name: str, claim: ClaimResult) -> Entry:
         remarks.append(_BASES[claim.counterexample.basis])
     if claim.expected != "holds":
         remarks.append("as expected" if claim.as_expected else f"but expected to be {claim.expected}")
-    return Entry(name, name, claim.verdict, ", ".join(remarks), outcome, True, _lines(claim))
+    # A document has too many steps to list: the terminal shows those that ask something of the author.
+    is_notable = not claim.location or claim.verdict == "refuted" or len(audit.claims) <= _FEW_STEPS
+    lines = _lines(claim, audit.settings.repair)
+    outcome = "skipped" if claim.verdict == "skipped" else outcome
+    return Entry(name, name, claim.verdict, ", ".join(remarks), outcome, is_notable, lines)
 
 
-def _lines(claim: ClaimResult) -> list[Line]:
+def _lines(claim: ClaimResult, was_repair_sought: bool) -> list[Line]:
     lines = [Line("source", claim.source, prose=True), Line("note", claim.note, prose=True)]
+    if claim.location:
+        lines += [Line("at", str(claim.location)), Line("label", claim.location.label)]
     lines += [Line("given", formula.text, mathml=formula.mathml) for formula in claim.given]
     if claim.formula:
         lines.append(Line("claim", claim.formula.text, mathml=claim.formula.mathml))
@@ -78,6 +108,9 @@ def _lines(claim: ClaimResult) -> list[Line]:
     if repair := claim.repair:
         lines.append(Line("repair", repair.edit, prose=True))
         lines.append(Line("repaired", repair.formula.text, mathml=repair.formula.mathml))
+        lines.append(Line("in LaTeX", repair.latex))
+    elif claim.verdict == "refuted" and was_repair_sought:
+        lines.append(Line("repair", "none was found: no single small edit makes it hold", prose=True))
     if mistake := claim.error:
         lines.append(Line("problem", mistake.message, prose=True))
         # A long formula is cut to the part around the fault, so that the caret stays under it.
@@ -86,5 +119,7 @@ def _lines(claim: ClaimResult) -> list[Line]:
         pointed = f"{mistake.text[start : start + 200]}\n{caret}".rstrip()
         lines.append(Line(f"line {mistake.line}" if mistake.line else "in", pointed))
         lines.append(Line("suggestion", mistake.suggestion, prose=True))
-    lines.append(Line("remark", claim.reason, prose=True))
+    lines.append(Line("reason" if claim.verdict == "skipped" else "remark", claim.reason, prose=True))
+    if claim.verdict == "skipped" and claim.remedy:
+        lines.append(Line("to settle", f"conjcheck: {claim.remedy}"))
     return [line for line in lines if line.text]

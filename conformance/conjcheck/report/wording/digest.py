@@ -78,7 +78,7 @@ class Note:
     @property
     def listed(self) -> str:
         more = f" and {len(self.names) - 5:,} more" if len(self.names) > 5 else ""
-        return ", ".join(one_line(name, 120) for name in self.names[:5]) + more
+        return ", ".join(one_line(name, 120 if len(self.names) > 1 else 400) for name in self.names[:5]) + more
 
     def __str__(self) -> str:
         return f"{self.text}: {self.listed}" if self.names else self.text
@@ -100,6 +100,11 @@ class Digest:
     provenance: dict[str, str]  # versions, seed and settings
     entries: list[Entry]  # those that matter most come first
     frame: pd.DataFrame
+
+    @property
+    def is_good(self) -> bool:
+        """An audit that confirms errors has done what was expected, and is still no good news."""
+        return self.status == Status.PASSED and "refuted" not in self.counts
 
     @property
     def tally(self) -> str:

@@ -1,0 +1,1 @@
+"""What a document says around its formulas: models, definitions, conditions and the steps to check."""

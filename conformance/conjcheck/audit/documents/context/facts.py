@@ -1,0 +1,116 @@
+"""The things that a document states, and the steps that it asks the reader to believe."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from conjcheck.audit.documents.context.families import Notation
+from conjcheck.audit.documents.context.sentences import Mention, Text
+from conjcheck.audit.documents.printed.clauses import Link
+from conjcheck.audit.documents.printed.patterns import variable_name
+from conjcheck.audit.documents.printed.tree import Printed, names_in
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Fact:
+    at: Mention
+    row: int = 0
+    model: str = ""  # the named model or distribution that it belongs to
+    is_local: bool = False  # it stands before an arrow, and holds only in its own formula
+
+
+@dataclass(frozen=True, eq=False)
+class Law(Fact):
+    """Some variables have a distribution: one of a family, or one whose density is printed."""
+
+    variables: tuple[Printed, ...]
+    notation: Notation | None = None
+    density: Printed | None = None
+    point: Printed | None = None  # the variable of a printed density
+    index: Printed | None = None  # of data: the i of y_i
+    length: Printed | None = None
+    is_stacked: bool = False  # the variables are the entries of one vector
+
+    @property
+    def names(self) -> list[str]:
+        return [variable_name(variable) for variable in self.variables]
+
+    @property
+    def arguments(self) -> tuple[Printed, ...]:
+        return self.notation.arguments if self.notation else (self.density,) if self.density else ()
+
+    @property
+    def parameters(self) -> set[str]:
+        found = {name for argument in self.arguments for name in names_in(argument)}
+        return found - {variable_name(self.point), "pi", "e"} if self.point else found
+
+
+@dataclass(frozen=True, eq=False)
+class Definition(Fact):
+    symbol: Printed
+    body: Printed
+    parameters: tuple[Printed, ...] | None = None  # of a function
+    is_setting: bool = False  # it gives a special value to a symbol that already has a meaning
+
+    @property
+    def name(self) -> str:
+        return variable_name(self.symbol)
+
+
+@dataclass(frozen=True, eq=False)
+class Condition(Fact):
+    """An inequality or a membership."""
+
+    relation: Printed
+    is_standing: bool = False  # it is part of the set-up, and outlasts its sentence
+
+
+@dataclass(frozen=True, eq=False)
+class Description(Fact):
+    """What the words say of a symbol or an expression."""
+
+    subject: Printed
+    rank: int | None = None  # 1 for a vector and 2 for a matrix
+    sizes: tuple[Printed, ...] = ()
+    words: str = ""  # such as "rate" or "covariance matrix"
+    is_meaning: bool = False  # the words define it, as in "s is the sum of squares"
+
+
+@dataclass(frozen=True, eq=False)
+class Range(Fact):
+    """i = 1, ..., n."""
+
+    index: Printed
+    first: Printed
+    last: Printed
+
+
+Mood = Literal["asserted", "supposed", "restated"]
+
+
+@dataclass(frozen=True, eq=False)
+class Step(Fact):
+    """`earlier` holds the sides of its chain before `right`, nearest first."""
+
+    earlier: tuple[Printed, ...]
+    link: Link
+    right: Printed
+    signs: tuple[str, ...] = ()  # between the earlier sides, nearest first
+    mood: Mood = "asserted"
+    chain: int = 0
+    branch: tuple[Printed, ...] = ()  # the conditions of a list of cases, up to and with its own
+    not_a_claim: str = ""  # why there is nothing to check
+
+
+@dataclass
+class Facts:
+    text: Text
+    laws: list[Law] = field(default_factory=list)
+    definitions: list[Definition] = field(default_factory=list)
+    conditions: list[Condition] = field(default_factory=list)
+    descriptions: list[Description] = field(default_factory=list)
+    ranges: list[Range] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    conventions: list[tuple[Mention, str, str]] = field(default_factory=list)  # a family, and its convention
+    remarks: dict[int, str] = field(default_factory=dict)  # "skip" or "claim", by the order of a formula
+    declared: set[str] = field(default_factory=set)  # by the keys of a claim whose formula is in LaTeX
+    in_algebra: dict[int, set[str]] = field(default_factory=dict)  # by section, the names that are not numbers

@@ -1,0 +1,298 @@
+"""Sorting the statements of a document into models, definitions, conditions and steps to check."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import count
+from typing import TypedDict
+
+from conjcheck.audit.documents.context import cues, descriptions, distributions
+from conjcheck.audit.documents.context.facts import Condition, Definition, Description, Facts, Law, Mood, Range, Step
+from conjcheck.audit.documents.context.families import FAMILIES, family_spelt, law_notation
+from conjcheck.audit.documents.context.scope import Scope
+from conjcheck.audit.documents.context.sentences import Mention, Text
+from conjcheck.audit.documents.context.vocabulary import has_operator, has_own_meaning
+from conjcheck.audit.documents.printed import patterns
+from conjcheck.audit.documents.printed.clauses import Clause
+from conjcheck.audit.documents.printed.tree import DOTS, ONE, Printed, names_in, related, symbol_name
+from conjcheck.audit.documents.sources.pieces import Piece
+from conjref.errors import InputError
+
+ORDERINGS = ("<", "<=", ">", ">=", "!=")
+_ARROWS = ("implies", "iff")
+_CONDITION_LEADS = re.compile(r"(if|for|when|where|with|given|such|as|since|by)\b")
+_CONVENTION = re.compile(r"\s*([A-Za-z -]+):\s*([A-Za-z ]+?)\s*$")
+_INDICES = ("i", "j", "k", "l", "t", "n", "m", "s")
+
+
+class _Where(TypedDict):
+    at: Mention
+    row: int
+    model: str
+    is_local: bool
+
+
+def gather(pieces: Iterable[Piece], prepare: Callable[[Facts], None] | None = None) -> Facts:
+    """`prepare` adds what is known beforehand."""
+    facts = Facts(Text(pieces))
+    if prepare:
+        prepare(facts)
+    mentions = facts.text.mentions
+    for mention in mentions:
+        if mention.is_comment and _is_instruction(facts, mention):
+            continue
+        facts.descriptions += descriptions.descriptions(mention, mentions)
+        names = facts.in_algebra.setdefault(mention.block.section, set())
+        names.update(name for clause in mention.formula.clauses for name in descriptions.not_numbers(clause.whole))
+    chains = count()
+    for mention in mentions:
+        if not (mention.is_comment and mention.order in facts.remarks):
+            _Sorter(facts, mention, chains).sort()
+    return facts
+
+
+def _is_instruction(facts: Facts, mention: Mention) -> bool:
+    """Whether a comment is `skip`, `claim`, `independent` or a convention. Any other must be a formula."""
+    words, place = mention.piece.text.strip(), f"{mention.piece.file}:{mention.piece.line}"
+    if words == "independent":
+        facts.remarks[mention.order] = words
+        return True
+    if words in ("skip", "claim"):
+        following = (one for one in facts.text.mentions[mention.order :] if not one.is_comment)
+        target = next((one for one in following if any(clause.links for clause in one.formula.clauses)), mention)
+        facts.remarks |= {mention.order: words, target.order: words}
+        return True
+    if found := _CONVENTION.match(words):
+        named = [family for family in FAMILIES if family.name.lower() == found[1].lower()]
+        family = named[0] if named else family_spelt(found[1])
+        known = list(dict.fromkeys(one.name for one in family.conventions if one.name)) if family else []
+        if not family or found[2] not in known:
+            choices = f"; its conventions are {', '.join(known)}" if known else ""
+            raise InputError(f"{place}: {found[1]} has no convention {found[2]!r}{choices}")
+        facts.conventions.append((mention, family.name, found[2]))
+        facts.remarks[mention.order] = "convention"
+        return True
+    clauses = mention.formula.clauses
+    unread = [side.text for clause in clauses for side in clause.sides if side.kind == "unread"]
+    if unread or (words and not any(clause.links for clause in clauses)):
+        reason = unread[0] if unread else "it is no definition, condition or distribution"
+        raise InputError(f"{place}: this line for conjcheck cannot be read: {reason}")
+    return False
+
+
+def _is_supposed(mention: Mention, mentions: list[Mention]) -> bool:
+    """Whether the words before a formula take it for granted. After "and" it shares the mood of the last one."""
+    lead = mention.before.rpartition("⟧")[2]
+    while re.fullmatch(r"[ ,]*(and|or)?[ ,]*", lead) and "⟧" in mention.before:
+        mention = mentions[int(re.findall(r"(\d+)⟧", mention.before)[-1])]
+        is_equation = any({"=", "~"} & {*clause.signs} for clause in mention.formula.clauses)
+        if not is_equation and not lead.strip(" ,"):  # as in "for x > 0, ..."
+            return False
+        lead = mention.before.rpartition("⟧")[2]
+    if re.search("solv|setting|equating|condition", cues.CONCLUDING.split(mention.before)[-1], re.IGNORECASE):
+        return True
+    return bool(cues.SUPPOSING.search(cues.CONCLUDING.split(lead)[-1]))
+
+
+class _Sorter:
+    """Sorts the statements of one formula."""
+
+    def __init__(self, facts: Facts, mention: Mention, chains: "count[int]") -> None:
+        self.facts, self.at, self.chains = facts, mention, chains
+        self.supposed = mention.is_comment or _is_supposed(mention, facts.text.mentions)
+        self.is_claim = facts.remarks.get(mention.order) == "claim"
+        self.stated = ""  # what the formula is, if it has no step
+
+    def sort(self) -> None:
+        facts, mention = self.facts, self.at
+        clauses, steps = mention.formula.clauses, len(facts.steps)
+        if definition := descriptions.quantity_in_words(mention, facts.text.mentions):
+            facts.definitions.append(replace(definition, is_setting=self._is_parameter(definition.name)))
+        elif law := descriptions.law_in_words(mention, facts.text.mentions):
+            facts.laws.append(law)
+        facts.laws += distributions.samples(self.scope)
+        for position, clause in enumerate(clauses):
+            if clause.links:
+                same_row = [other for other in clauses if other.row == clause.row]
+                self.is_premise = any(c.lead in _ARROWS for c in clauses[position + 1 :] if c in same_row)
+                self.is_concluded = any(c.lead in _ARROWS for c in clauses[: position + 1] if c in same_row)
+                self.chain = next(self.chains)
+                self._sort(self._continued(clause))
+        distributions.regressions(facts, mention)
+        first = next((clause for clause in clauses if clause.links), None)
+        if mention.is_comment:
+            del facts.steps[steps:]
+        elif first and mention.piece.kind == "display" and len(facts.steps) == steps:
+            reason = self.stated or "a condition"
+            facts.steps.append(Step(first.sides[:1], first.links[0], first.sides[1], not_a_claim=reason, at=mention))
+
+    def _continued(self, clause: Clause) -> Clause:
+        """A display that starts with a relation goes on from the end of the last one."""
+        if clause.sides[0].kind == "unread" and "missing" in clause.sides[0].text and self.at.piece.kind == "display":
+            earlier = (
+                one for one in reversed(self.facts.text.mentions[: self.at.order]) if one.piece.kind == "display"
+            )
+            last = next(earlier, None)
+            if last and last.block is self.at.block and len(last.formula.clauses) == 1:
+                return replace(clause, sides=(last.formula.clauses[0].sides[-1], *clause.sides[1:]))
+        return clause
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.facts, self.at, len(self.at.formula.clauses))
+
+    def _where(self, clause: Clause) -> _Where:
+        model = symbol_name(clause.name) if clause.name else ""
+        is_local = self.is_premise and not self.at.is_comment
+        return {"at": self.at, "row": clause.row, "model": model, "is_local": is_local}
+
+    def _mood(self, clause: Clause) -> Mood:
+        in_condition = self.is_premise or clause.name or _CONDITION_LEADS.match(clause.lead)
+        if self.is_claim and not in_condition:
+            return "asserted"
+        is_consequence = self.is_concluded and any(law.at is self.at for law in self.facts.laws)
+        return "supposed" if in_condition or (self.supposed and not is_consequence) else "asserted"
+
+    def _sort(self, clause: Clause) -> None:
+        left, right, sign = clause.sides[0], clause.sides[1], clause.signs[0]
+        is_set_of_indices = sign == "in" and right.kind == "group" and right.text == "{}"
+        counted = patterns.progression(patterns.listed(right)) if sign == "=" or is_set_of_indices else None
+        if counted and counted.entry == patterns.RUNNING and all(one.text in _INDICES for one in left.entries()):
+            self.facts.ranges += [Range(one, *counted[1:], **self._where(clause)) for one in left.entries()]
+        elif sign == "=" and right.kind == "list" and DOTS in right.args and right.args[0].text in ("0", "1"):
+            self._condition(replace(clause, links=(replace(clause.links[0], sign="in"),), sides=(left, right)))
+        elif "~" in clause.signs:
+            self._distributed(clause)
+        elif sign in ("in", "notin", *ORDERINGS) and not self._is_claimed_inequality(clause):
+            self._condition(clause)
+        elif sign == "=:":
+            self._equation(replace(clause, sides=(right, left), links=(replace(clause.links[0], sign=":="),)))
+        elif sign in ("=", ":="):
+            self._equation(clause)
+        elif sign not in ("->", "other") or self.at.piece.kind == "display":
+            self._steps(clause, 0)
+
+    def _is_claimed_inequality(self, clause: Clause) -> bool:
+        return self._mood(clause) == "asserted" and (self.is_claim or any(map(has_operator, clause.sides)))
+
+    def _condition(self, clause: Clause) -> None:
+        where, (left, right) = self._where(clause), clause.sides[:2]
+        if clause.signs[0] == "in" and right.core.text in ("bbR", "bbN", "bbZ") and right.kind == "sup":
+            sizes = descriptions.dimensions(right.args[1], 1)
+            if not sizes[0].is_sign("+"):
+                sizes = tuple(size for size in sizes if size.text != "1") or sizes[:1]
+                self.facts.descriptions += [Description(one, len(sizes), sizes, **where) for one in left.entries()]
+        has_law = any(law.at.sentence is self.at.sentence for law in self.facts.laws)
+        is_standing = has_law or bool(re.match(r"\W*(let|suppose|assume|throughout)\b", self.at.before, re.IGNORECASE))
+        self.facts.conditions.append(Condition(clause.whole, is_standing, **where))
+
+    def _steps(self, clause: Clause, first: int, mood: Mood | None = None) -> None:
+        """A step for each sign from the `first`, or for each branch where a side is a list of cases."""
+        for position in range(first, len(clause.links)):
+            link, right = clause.links[position], clause.sides[position + 1]
+            if link.sign in (":=", "=:", "=") and position and self._names(right, clause):
+                self._define(right, clause.sides[position], clause)
+                continue
+            own = "asserted" if position else mood or self._mood(clause)
+            earlier, signs = clause.sides[position::-1], clause.signs[:position][::-1]
+            step = Step(earlier, link, right, signs, own, self.chain, **self._where(clause))
+            if right.kind == "cases" and not any(DOTS in case.walk() for case in right.args):
+                conditions = tuple(case.args[1] for case in right.args)
+                branches = enumerate(right.args, 1)
+                self.facts.steps += [replace(step, right=case.args[0], branch=conditions[:k]) for k, case in branches]
+            else:
+                self.facts.steps.append(step)
+
+    def _names(self, last: Printed, clause: Clause) -> bool:
+        """Whether a chain ends by giving its value a new name."""
+        return last is clause.sides[-1] and clause.signs[-1] == "=:" and bool(patterns.variable_name(last))
+
+    def _distributed(self, clause: Clause) -> None:
+        position = clause.signs.index("~")
+        subject, printed = clause.sides[position : position + 2]
+        if position:
+            self._equation(replace(clause, sides=clause.sides[: position + 1], links=clause.links[:position]))
+        own = replace(clause, sides=(subject, printed), links=(clause.links[position],))
+        law = distributions.law_of(subject, law_notation(printed), self.scope, Law((), **self._where(clause)))
+        is_claim = self.is_claim and not self.is_premise
+        standing = "claim" if law is None or is_claim else distributions.standing(law, subject, self.scope)
+        is_concluded = self.is_concluded or (self.at.block.is_statement and cues.CONCLUDING.search(self.at.before))
+        mood = self._mood(clause)
+        if standing == "claim" or (standing == "again" and mood == "asserted" and is_concluded):
+            self._steps(own, 0)
+        elif law and standing != "same":
+            self.facts.laws += distributions.parts_of(law)
+        self.stated = "a model"
+
+    def _equation(self, clause: Clause) -> None:
+        left, right, where = clause.sides[0], clause.sides[1], self._where(clause)
+        vector = patterns.whole_vector(right)
+        if vector and symbol_name(left.args[0] if left.kind == "sup" else left) == symbol_name(vector[0]):
+            self.facts.descriptions.append(Description(vector[0], 1, vector[1:], **where))
+            self.stated = "a definition"
+        elif not self.is_claim and (laws := distributions.laws_of_density(clause, self.scope, Law((), **where))):
+            self.facts.laws += laws
+            self.stated = "a model"
+            if laws[0].density and not self.is_premise:
+                mass = (Printed("mass", args=laws[0].variables),)
+                self.facts.steps.append(Step(mass, clause.links[0], ONE, chain=next(self.chains), **where))
+            self._steps(clause, 1)
+        elif self._defines(clause):
+            self.stated = "a definition"
+            self._steps(clause, 1)
+        else:
+            self._steps(clause, 0, "supposed" if clause.signs[0] == ":=" else None)
+
+    def _defines(self, clause: Clause) -> bool:
+        left, right = clause.sides[:2]
+        call, scope = patterns.application(left), self.scope
+        if self.is_claim or (call and not self._can_be_function(call)):
+            return False
+        in_model = any(law.at is self.at and names_in(left) <= law.parameters for law in self.facts.laws)
+        is_plain = call or len(left.factors) == 1 or in_model or self.at.is_comment
+        symbol, body = (call.head, right) if call else (is_plain and patterns.solved(left, right)) or (None, right)
+        is_incomplete = call and symbol and symbol.text == "Gamma" and len((*call.own, *call.given)) > 1
+        if symbol is None or (
+            not is_incomplete and has_own_meaning(symbol, scope, applied=bool(call)) and not self.at.is_comment
+        ):
+            return False
+        known = scope.defined(patterns.variable_name(symbol), self._where(clause)["model"], function=bool(call))
+        if known and not self.at.is_comment and known[0].at.is_comment:
+            return False
+        if known and scope.in_section(known[0]) and known[0].body != body and self._mood(clause) == "asserted":
+            self._restate(known[0], clause, body)
+        self._define(symbol, body, clause, (*call.own, *call.given) if call else None)
+        return True
+
+    def _restate(self, known: Definition, clause: Clause, body: Printed) -> None:
+        """A second formula for a name is compared with the one before it."""
+        call = patterns.application(clause.sides[0])
+        if known.parameters == ((*call.own, *call.given) if call else None) and not known.is_setting:
+            earlier = (known.body, clause.sides[0])
+            self.facts.steps.append(
+                Step(earlier, clause.links[0], body, (), "restated", self.chain, **self._where(clause))
+            )
+
+    def _can_be_function(self, call: patterns.Application) -> bool:
+        name = symbol_name(call.head)
+        is_factor = self._is_parameter(name) and not call.given
+        return not is_factor and all(map(patterns.variable_name, (*call.own, *call.given)))
+
+    def _is_parameter(self, name: str) -> bool:
+        """Whether the model of an earlier sentence, in this section, leaves a symbol free."""
+        scope = self.scope
+        laws = [law for law in scope.laws if scope.in_section(law) and not scope.is_near(law)]
+        is_free = any(name in law.parameters or name.removesuffix("_sq") in law.parameters for law in laws)
+        return is_free and not any(map(scope.in_section, scope.defined(name)))
+
+    def _define(
+        self, symbol: Printed, body: Printed, clause: Clause, parameters: tuple[Printed, ...] | None = None
+    ) -> None:
+        name, scope, where = patterns.variable_name(symbol), self.scope, self._where(clause)
+        if name in names_in(body) and not parameters:  # an update, or an equation to solve
+            self.facts.conditions.append(Condition(related(symbol, "other", body), **where))
+            return
+        was_set = any(one.is_setting and scope.in_section(one) for one in scope.defined(name))
+        is_value = not names_in(body) and not parameters
+        is_setting = (self._is_parameter(name) or was_set or is_value) and not (self.at.is_comment or where["model"])
+        self.facts.definitions.append(Definition(symbol, body, parameters, is_setting, **where))

@@ -1,0 +1,140 @@
+"""The reasons for which an equation that is false as it stands may be no error.
+
+A printed equation need not be an identity. It may be a condition, it may rest on a relation between its symbols that
+is stated in words, or it may quote a formula of another model in the same letters. So a step is open to refutation
+only where each of its symbols is accounted for, and nothing in the words points elsewhere.
+"""
+
+from conjcheck.audit.documents.context import cues
+from conjcheck.audit.documents.context.facts import Law, Step
+from conjcheck.audit.documents.context.families import families_named
+from conjcheck.audit.documents.context.vocabulary import has_operator
+from conjcheck.audit.documents.printed import patterns
+from conjcheck.audit.documents.printed.tree import Printed, as_latex, names_in, symbol_name
+from conjcheck.audit.documents.translation.relations import Sides, is_decimal
+from conjcheck.audit.documents.translation.state import Translation
+
+CLAIM = "claim"  # the comment that says that a formula holds for all values of its symbols
+_EXACT_DECIMALS = ("0.5", "0.25", "0.75", "1.5")
+_SENTENCES_BACK = 2  # in which another family's name may say what a formula is about
+
+
+def add_doubts(t: Translation, step: Step, left: Printed, sign: str, sides: Sides) -> None:
+    if t.scope.facts.remarks.get(step.at.order) == CLAIM:
+        t.doubts.clear()
+        return
+    _of_words(t, step, sign)
+    _of_symbols(t, step, sign, sides)
+    _of_form(t, step, left, sign, sides)
+    for law in t.laws_used:
+        _of_law(t, law, sign)
+
+
+def _of_words(t: Translation, step: Step, sign: str) -> None:
+    at = step.at
+    if step.mood == "supposed":
+        t.doubt("the words before it make it a condition, not a claim", CLAIM)
+    if found := cues.NOT_ASSERTED.search(at.words) or cues.NOT_EXACT.search(at.words):
+        t.doubt(f'its sentence has "{found[0]}", so it may not be meant to hold exactly', CLAIM)
+    if at.block.kind in ("exercise", "problem") or at.after.rstrip().endswith("?"):
+        t.doubt("it is part of a question", CLAIM)
+    if at.block.kind in ("definition", "defn") and not step.signs:
+        t.doubt("it stands in a definition", CLAIM)
+    if sign == "approx":
+        t.doubt("it is only meant as an approximation")
+    if sign == "=" and "propto" in step.signs:
+        t.doubt("after a ∝ sign, an equals sign may leave out a constant", CLAIM)
+    for mention in t.scope.facts.text.mentions[max(0, at.order - 10) : at.order + 10]:
+        others = [clause for clause in mention.formula.clauses if mention is not at or clause.lead]
+        if mention.sentence is at.sentence and any(side.kind == "unread" for c in others for side in c.sides):
+            t.doubt("another formula in its sentence could not be read", CLAIM)
+
+
+def _of_symbols(t: Translation, step: Step, sign: str, sides: Sides) -> None:
+    has_quantity = sides.left_is_quantity or sides.right_is_quantity
+    for name in sorted(sides.symbols & t.symbols.keys()):
+        known = t.symbols[name]
+        spelt = as_latex(known.printed)
+        is_explained = any(one.is_meaning and t.scope.in_section(one) for one in t.scope.described(known.printed))
+        is_estimate = any(part.kind == "accent" for part in known.printed.walk())
+        if known.role == "other" and (is_explained or is_estimate):
+            t.doubt(f"no formula was found for {spelt}", f"{spelt} := ...")
+        elif known.is_guessed and len(known.kind.shape) > (name in t.indexed):
+            t.doubt(f"the shape of {spelt} was guessed", rf"{spelt} \in \mathbb{{R}}^{{...}}")
+        if known.role == "size" or (name in sides.left and name in sides.right):
+            continue
+        is_computed = sides.left_is_quantity if name in sides.left else sides.right_is_quantity
+        is_dropped = not has_quantity and bool(step.signs) and name in sides.left
+        is_of_model = known.role in ("parameter", "variable")
+        if is_of_model and (is_computed or is_dropped or sign == "propto"):
+            if is_dropped and (found := cues.SPECIAL_CASE.search(t.scope.words_since(_first_in_block(t)))):
+                t.doubt(f'the text speaks of a special case ("{found[0].strip()}")', CLAIM)
+        elif not (step.branch and name in names_in(step.branch[-1]) | names_in(step.branch[0])):
+            is_undefined = known.role == "other"
+            reason = f"{spelt} is on one side only" + (", and no formula was found for it" if is_undefined else "")
+            t.doubt(reason, f"{spelt} := ..." if is_undefined else CLAIM)
+
+
+def _first_in_block(t: Translation) -> int:
+    mentions, order = t.scope.facts.text.mentions, t.scope.at.order
+    while order and mentions[order - 1].block is t.scope.at.block:
+        order -= 1
+    return order
+
+
+def _of_form(t: Translation, step: Step, left: Printed, sign: str, sides: Sides) -> None:
+    right, at = step.right, step.at
+    has_quantity = sides.left_is_quantity or sides.right_is_quantity
+    parts = [
+        part
+        for side in (left, right, *(one.body for one in t.definitions_used if not one.is_setting))
+        for part in side.walk()
+    ]
+    rounded = [part for part in parts if is_decimal(part) and part.text not in _EXACT_DECIMALS and part is not right]
+    if rounded or (is_decimal(right) and sides.symbols):
+        t.doubt("a decimal in it may be rounded", CLAIM)
+    if any(side.bare.is_sign("inf") or side.bare.args[:1] == (Printed("sign", "inf"),) for side in (left, right)):
+        t.doubt("an infinite value may be a convention", CLAIM)
+    if step.branch and step.branch[-1].text == "=" and not t.scope.at.block.is_statement:
+        t.doubt("the value at a single point may be a convention", CLAIM)
+    if not sides.symbols or left.kind == "mass":
+        return
+    raised = [part.args[1] for part in parts if part.kind == "sup" and symbol_name(part.args[0])]
+    for script in raised:
+        known = t.symbols.get(symbol_name(script))
+        if known and known.role == "other" and known.is_guessed and raised.count(script) == parts.count(script):
+            t.doubt(f"the superscript {as_latex(script)} may be a label, not a power", CLAIM)
+    is_concluded = at.block.is_statement and bool(cues.CONCLUDING.search(at.before))
+    is_constant = (not sides.left and not sides.left_is_quantity) or (not sides.right and not sides.right_is_quantity)
+    is_moment = is_concluded and has_quantity and (bool(patterns.application(left)) or sign not in ("=", "propto"))
+    if is_constant and sign not in ("~", "propto") and not (step.branch and has_quantity) and not is_moment:
+        t.doubt("it may be a condition on its symbols", CLAIM)
+    if step.mood == "restated":
+        if step.earlier[-1].factors[0].core.kind != "word" or sides.left != sides.right:
+            t.doubt(f"it may give {as_latex(step.earlier[-1])} a new meaning", CLAIM)
+    elif not has_quantity and sign != "propto":
+        is_identity = step.signs or has_operator(left) or has_operator(right) or cues.IDENTITY.search(at.words)
+        if not is_identity or symbol_name(right) in t.symbols or sign != "=":
+            t.doubt("it may be a condition on its symbols", CLAIM)
+
+
+def _of_law(t: Translation, law: Law, sign: str) -> None:
+    """Whether the words since a distribution was stated leave the step about it."""
+    scope, spelt = t.scope, as_latex(law.variables[0])
+    if law.at.is_comment or law.at is scope.at:
+        return
+    first = max(law.at.sentence.number + 1, 0)
+    sentences = [one.text for one in scope.facts.text.sentences[first : scope.at.sentence.number]][-200:]
+    since = [*sentences, scope.at.before if law.at.sentence is not scope.at.sentence else ""]
+    recent = since if not scope.in_section(law) else since[-_SENTENCES_BACK:]
+    title = scope.at.block.title if law.at.block.chapter != scope.at.block.chapter else ""
+    remedy = rf"{spelt} \sim ..."
+    for family in families_named(" ".join([title, *recent])):
+        if family.name not in t.families and not set(family.name.split("-")) <= t.families and law.notation:
+            t.doubt(f"the text speaks of the {family.name} distribution, which is not that of {spelt}", remedy)
+    if (found := cues.SPECIAL_CASE.search(" ".join(since))) and not (sign == "~" and "standard" in found[0].lower()):
+        t.doubt(f'the text speaks of a special case ("{found[0].strip()}")', remedy)
+    for mention in scope.facts.text.mentions[law.at.order + 1 : scope.at.order]:
+        is_introduced = mention.after.startswith((" be ", " denote")) and mention.sentence is not law.at.sentence
+        if is_introduced and law.variables[0] in mention.subjects:
+            t.doubt(f"{spelt} is introduced again on line {mention.piece.line}", remedy)

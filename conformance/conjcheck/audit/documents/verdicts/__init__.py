@@ -1,0 +1,1 @@
+"""From the claims of a step to its verdict."""

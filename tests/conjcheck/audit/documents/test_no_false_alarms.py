@@ -1,0 +1,88 @@
+"""Correct texts, each with an equation that is false if it is read as an identity about the nearest model."""
+
+import pytest
+
+from tests.conjcheck.audit.documents.helpers import audited, verdicts
+
+GAMMA = r"Let $X \sim \mathrm{Gam}(a, b)$. "
+NORMAL = r"Let $X \sim \mathcal{N}(\mu, \sigma^2)$. "
+
+TEXTS = {
+    "a condition": GAMMA + r"Suppose that $E[X] = a^2$.",
+    "an equation to solve": r"The median solves $$1 - e^{-\lambda m} = e^{-\lambda m}.$$",
+    "a quadratic": r"We arrive at $$x^2 + x = 2x + 6$$ and so $$x (x - 1) = 6.$$",
+    "a stationary point": r"Let $k \sim \mathrm{Bin}(n, p)$. At the maximum, "
+    r"$$\frac{\partial}{\partial p} \log p(k|p) = 0$$ and therefore $$k (1-p) = (n-k) p.$$",
+    "a level": NORMAL + r"The median is the point with $$F_X(x) = \frac12.$$",
+    "method of moments": GAMMA + r"The estimates follow from $$E[X] = \frac{a}{b} = \bar{x}.$$",
+    "a constraint": r"The weights obey $\sum_{i=1}^n w_i = 1$. Hence $$\sum_{i=1}^n w_i (x_i - c) = "
+    r"\sum_{i=1}^n w_i x_i - c.$$",
+    "a relation in words": NORMAL + r"Write $\tau$ for the precision. Then $\mathrm{Var}(X) = 1/\tau$.",
+    "a special value": NORMAL + r"Now take $\mu = 0$. This gives $$E[X^2] = \sigma^2.$$",
+    "a special case in words": NORMAL + r"Without loss of generality it is centred. So $$E[X^2] = \sigma^2.$$",
+    "another family": r"Let $X \sim \ln\mathcal{N}(\mu, \sigma^2)$. The mean of a normal variable is $$E[X] = \mu.$$",
+    "another section": NORMAL + "\n\n# The log-normal distribution\n\n" + r"We find $$E[X] = e^{\mu + \sigma^2/2}.$$",
+    "a new variable": NORMAL + r"Now let $X$ be its absolute value. If so, we get $$E[X] = \sigma \sqrt{2/\pi}.$$",
+    "a denial": NORMAL + r"It is tempting, but wrong, to write $E[X^2] = \mu^2$.",
+    "an exercise": NORMAL + r"Is it true that $E[X^2] = \mu^2$?",
+    "an approximation": r"Let $X \sim \mathrm{Pois}(m)$. For large $m$ we have $$E[\sqrt{X}] = \sqrt{m}.$$",
+    "a rounded constant": NORMAL + r"Then $$Q_X(0.975) = \mu + 1.96 \sigma.$$",
+    "digits cut off": r"Let $X \sim \mathrm{Beta}(2, 1)$. Then $E[X] = 0.666$.",
+    "dependence": NORMAL
+    + r"Also let $Y \sim \mathcal{N}(\mu, \sigma^2)$ be a copy of it. Then $E[XY] = \mu^2 + \sigma^2$.",
+    "a missing condition": r"Let $X \sim \mathrm{Beta}(a, b)$. Then $$\mathrm{mode}(X) = \frac{a-1}{a+b-2}.$$",
+    "whole numbers": r"The identity $\cos(2 \pi k) + k = 1 + k$ is used below.",
+    "a function": r"The identity $$g(a + b) = g(a) + g(b) + a b$$ characterises it.",
+    "matrices": r"Expanding, $$(A + B)^\top (A + B) = A^\top A + 2 A^\top B + B^\top B.$$",
+    "an update": r"Each step sets $$\theta = \theta + \log(1 + \theta^2).$$",
+    "a definition": r"Write $$\Phi(x) = x^2 + 1$$ for the feature.",
+    "a constant left out": NORMAL + r"Then $$\log f_X(x) = -\frac{(x-\mu)^2}{2\sigma^2} + \mathrm{const}.$$",
+    "another parametrisation": r"Let $X \sim \mathrm{Beta}(m, s)$ with mean $m$ and precision $s$. Then $E[X] = m$.",
+    "a posterior mean": r"Let $y \sim \mathrm{Pois}(t)$ and $t \sim \mathrm{Gam}(a, b)$. Under the posterior, "
+    r"$$E[t] = \frac{a + y}{b + 1}.$$",
+    "a substitution": r"Put $u = 2x$. Then $$\int_0^1 x \, dx = \int_0^1 \frac{u}{2} \, dx.$$",
+    "an antiderivative": r"Recall that $$\int e^{-x^2} x \, dx = -\tfrac12 e^{-x^2}.$$",
+    "base ten": r"On this scale $\log 1000 = 3$.",
+    "a label": r"We have $$\sum_{k=1}^2 p^M = 2 p^M + \Gamma(2) - 1 = 2 p^M \frac{1 - p^M}{1 - p}.$$",
+    "an incomplete function": r"Here $$\Gamma(a; x) = \frac{1}{\Gamma(a)} \int_0^x t^{a-1} e^{-t} \, dt.$$",
+    "a test": NORMAL + r"The null hypothesis is $H_0: E[X] = 2\sigma$.",
+}
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_nothing_is_refuted(name, tmp_path):
+    results = audited(tmp_path, TEXTS[name])
+    assert "refuted" not in verdicts(results)
+    assert all(claim.reason for claim in results.claims.values() if claim.verdict == "skipped")
+
+
+def test_a_definition_is_not_counted_as_holding(tmp_path):
+    results = audited(tmp_path, r"$$s = a + b$$ and $$X \sim N(0, 1)$$")
+    assert [claim.verdict for claim in results.claims.values()] == ["skipped"] * 2 and results.status == 2
+
+
+def test_a_missing_condition_is_named_and_its_line_settles_the_step(tmp_path):
+    (claim,) = audited(tmp_path, TEXTS["a missing condition"]).claims.values()
+    assert claim.verdict == "skipped" and "a > 1 and b > 1" in claim.reason
+    assert verdicts(audited(tmp_path, f"<!-- conjcheck: {claim.remedy} -->\n" + TEXTS["a missing condition"])) == [
+        "holds"
+    ]
+
+
+def test_a_comment_gives_a_symbol_its_meaning(tmp_path):
+    text = TEXTS["a relation in words"]
+    assert verdicts(audited(tmp_path, text)) == ["skipped"]
+    assert verdicts(audited(tmp_path, r"<!-- conjcheck: \tau := 1/\sigma^2 -->" + text)) == ["holds"]
+    assert verdicts(audited(tmp_path, r"<!-- conjcheck: \tau := 1/\sigma -->" + text)) == ["refuted"]
+
+
+def test_a_comment_makes_a_claim_or_skips_one(tmp_path):
+    assert verdicts(audited(tmp_path, "<!-- conjcheck: claim -->\n$$x^2 + x = 2x$$")) == ["refuted"]
+    assert verdicts(audited(tmp_path, GAMMA + "<!-- conjcheck: skip -->\n$$E[X] = a + b$$")) == ["skipped"]
+
+
+def test_independence_is_not_assumed(tmp_path):
+    text = r"Let $X \sim \mathrm{Bern}(p)$ and $Y \sim \mathrm{Bern}(p)$. Then $E[XY] = p^2$."
+    (claim,) = audited(tmp_path, text).claims.values()
+    assert claim.verdict == "skipped" and "independent" in claim.reason
+    assert verdicts(audited(tmp_path, "<!-- conjcheck: independent -->" + text)) == ["holds"]
