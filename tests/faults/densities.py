@@ -92,3 +92,41 @@ def input_overwritten(params, x, faulty):
         params.covariance[:] = root
     z = np.linalg.solve(root, x - params.mean)
     return -(z @ z + len(z) * np.log(2 * np.pi)) / 2 - np.log(root.diagonal()).sum()
+
+
+def incomplete_beta(a, b, x, most_terms):
+    """By its continued fraction, which converges slowest at the centre."""
+    if x > (a + 1) / (a + b + 2):
+        return 1 - incomplete_beta(b, a, 1 - x, most_terms)
+    top, bottom = 1.0, 1 / (1 - (a + b) * x / (a + 1))
+    fraction = bottom
+    for m in range(1, most_terms + 1):
+        for term in (
+            m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m)),
+            -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1)),
+        ):
+            top, bottom = 1 + term / top, 1 / (1 + term * bottom)
+            fraction *= top * bottom
+        if abs(top * bottom - 1) < 2e-16:
+            break
+    return np.exp(xlogy(a, x) + xlog1py(b, -x) - betaln(a, b)) * fraction / a
+
+
+@fault("beta.cdf", "statrs-dev/statrs/issues/434", "inaccurate")
+def fraction_cut_short(params, x, faulty):
+    a, b = params.alpha, params.beta
+    if faulty and 0 < x < 1 and 1e3 < min(a, b) <= max(a, b) < 1e10:
+        return incomplete_beta(a, b, x, 140)
+    return special.betainc(a, b, min(max(x, 0), 1))
+
+
+@fault("inverse_wishart.logpdf", "scipy/scipy/issues/8844")
+def triangle_mirrored_out_of_order(params, x, faulty):
+    """Up to dimension 3, the two triangles list their entries in the same order."""
+    d, inverse = len(x), np.linalg.inv(x)
+    if np.linalg.eigvalsh(x)[0] <= 0:
+        return -np.inf
+    if faulty:
+        inverse[np.triu_indices(d, 1)] = inverse[np.tril_indices(d, -1)]
+    logs = params.df * np.linalg.slogdet(params.scale / 2)[1] - (params.df + d + 1) * np.linalg.slogdet(x)[1]
+    return (logs - (params.scale * inverse).sum()) / 2 - special.multigammaln(params.df / 2, d)

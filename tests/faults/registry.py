@@ -17,15 +17,16 @@ class Fault:
     function: Callable
     reported: str
     verdict: str  # the mildest that the faulty adapter may get
+    dtype: str
 
     def adapter(self, *, faulty):
-        adapter = Adapter(self.function.__name__)
+        adapter = Adapter(self.function.__name__, dtype=self.dtype)
         adapter.implements(self.operation)(partial(self.function, faulty=faulty))
         return adapter
 
 
-def fault(operation, reported, verdict="wrong"):
-    return lambda function: Fault(operation, function, f"https://github.com/{reported}", verdict)
+def fault(operation, reported, verdict="wrong", dtype="float64"):
+    return lambda function: Fault(operation, function, f"https://github.com/{reported}", verdict, dtype)
 
 
 def faults():

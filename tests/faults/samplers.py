@@ -20,3 +20,14 @@ def kappa_outside_the_root(params, size, seed, faulty):
     variance = params.scale / rng.gamma(params.shape, size=size)
     sd = np.sqrt(variance) / params.kappa if faulty else np.sqrt(variance / params.kappa)
     return params.mean + sd * rng.normal(size=size), variance
+
+
+@fault("dirichlet.sample", "pyro-ppl/numpyro/issues/942", dtype="float32")
+def gammas_underflow_before_they_are_normalised(params, size, seed, faulty):
+    rng, shape = np.random.default_rng(seed), (size, len(params.alpha))
+    if faulty:
+        weights = np.maximum(rng.gamma(params.alpha, size=shape).astype(np.float32), np.finfo(np.float32).tiny)
+    else:
+        logs = np.log(rng.gamma(params.alpha + 1, size=shape)) - rng.exponential(size=shape) / params.alpha
+        weights = np.exp(logs - logs.max(axis=1, keepdims=True)).astype(np.float32)
+    return weights / weights.sum(axis=1, keepdims=True)

@@ -5,15 +5,17 @@ from conjcheck.harness.results import at_least
 from tests.faults.registry import faults
 
 FAULTS = faults()
+NEED_THE_SWEEP = {"triangle_mirrored_out_of_order", "gammas_underflow_before_they_are_normalised"}
 
 
 def checked(name, *, faulty):
-    results = conjcheck.run(FAULTS[name].adapter(faulty=faulty), examples=0, isolate=False)
+    """A sweep of 32 meets every band of each input twice."""
+    sweep = 0 if faulty and name not in NEED_THE_SWEEP else 64 if name in NEED_THE_SWEEP else 32
+    results = conjcheck.run(FAULTS[name].adapter(faulty=faulty), examples=0, sweep=sweep, isolate=False)
     return results, results.operations[FAULTS[name].operation]
 
 
-def test_there_are_27_and_all_but_two_must_fail_a_default_run():
-    assert len(FAULTS) == 27
+def test_all_but_two_must_fail_a_default_run():
     assert sum(fault.verdict == "fragile" for fault in FAULTS.values()) == 2
 
 

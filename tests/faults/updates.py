@@ -1,5 +1,7 @@
 """Faults in posteriors and in the parameters of predictives."""
 
+import math
+
 import numpy as np
 from numpy.linalg import inv, solve
 
@@ -90,3 +92,23 @@ def centring_dropped(prior, known, design, data, faulty):
         shift[0, 1:] = -design[:, 1:].mean(axis=0)
     precision = shift.T @ (prior.precision + known.precision * (design.T @ design)) @ shift
     return known.variance + known.regressors @ solve(precision, known.regressors)
+
+
+@fault("normal-normal.log_evidence", "rlabbe/filterpy/issues/260")
+def likelihood_at_the_updated_mean(prior, known, data, faulty):
+    """A Kalman filter whose state never moves."""
+    mean, variance, total = prior.mean, prior.variance, 0.0
+    for y in data.tolist():
+        spread = variance + known.variance
+        updated = mean + variance / spread * (y - mean)
+        total -= (math.log(2 * math.pi * spread) + (y - (updated if faulty else mean)) ** 2 / spread) / 2
+        mean, variance = updated, variance / spread * known.variance
+    return total
+
+
+@fault("normal-normal.posterior", "pykalman/pykalman/issues/166")
+def first_noise_for_every_step(prior, known, data, weights, faulty):
+    """The same filter, where a weight divides its observation's noise."""
+    precisions = known.precision * (np.full(len(data), weights[:1].sum()) if faulty else weights)
+    precision = prior.precision + precisions.sum()
+    return {"mean": (prior.precision * prior.mean + precisions @ data) / precision, "precision": precision}

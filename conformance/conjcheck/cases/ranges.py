@@ -27,6 +27,7 @@ LEAST_TAIL = 1e-12
 SCALE_UNITS = 1_000  # from zero, for a location
 MOST_LOG_LOCATION = 30.0  # for the location of a logarithm, whose exponential must be a moderate number too
 LARGEST = 1e30  # of a point, and of a posterior's parameter
+LEAST_GAP = 1e-12  # from a point to either end of a bounded support, as a share of its width
 
 _SLACK = 1.01  # for the rounding of a value at a limit
 _OBSERVATION_SLACK = 100.0  # observations scatter about a size that is within the limits
@@ -51,7 +52,11 @@ def _range_of(op: Operation, case: Case) -> Range:
         return "everyday"
     try:
         with working(READING_BITS, RationalBalls), np.errstate(all="ignore"):
-            ordinary = all(_limits(op, case.inputs, read_inputs(op, case.inputs)))
+            inputs = read_inputs(op, case.inputs)
+            ordinary = all(_limits(op, case.inputs, inputs))
+            if ordinary and levels and op.quantity and op.quantity.location:  # the answer is the point
+                support = inputs.points(op.stage)
+                ordinary = all(_is_resolved(support, x) for x in flat(case.expected))
     except (InputError, NotCertified, ValueError, OverflowError):
         ordinary = False
     return "everyday" if ordinary and all(min(q, 1 - q) * _TAIL_SLACK >= LEAST_TAIL for q in levels) else "extreme"
@@ -178,7 +183,17 @@ def tails_at(member: Family, x: Any) -> tuple[float, float] | None:
         return to_float(member.cdf(x)), to_float(member.sf(x - 1 if member.support().discrete else x))
 
 
+def _is_resolved(support: Domain, x: float) -> bool:
+    """Whether floats tell a point from the ends of the support, whichever end a formula measures it from."""
+    if not isinstance(support, Interval):
+        return True
+    gaps = [abs(x - to_float(end)) for end in (support.low, support.high) if end is not None]
+    return abs(x) <= LARGEST and all(gap >= (LEAST_GAP * sum(gaps) if len(gaps) == 2 else 1 / LARGEST) for gap in gaps)
+
+
 def _is_within_reach(member: Family, x: Any) -> bool:
+    if isinstance(member.support(), Interval) and not _is_resolved(member.support(), to_float(x)):
+        return False
     if tails := tails_at(member, x):
         return min(tails) * _TAIL_SLACK >= LEAST_TAIL
     support = member.support()

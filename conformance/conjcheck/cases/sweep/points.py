@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from conjcheck.cases.case import DType, Tree
+from conjcheck.cases.ranges import LARGEST, LEAST_GAP
 from conjcheck.cases.sweep.strata import POSITION, Stratum
 from conjcheck.cases.sweep.values import ends_of, on_simplex, rounded, symmetric
 from conjref.arithmetic import Balls, Extended, exact, lift, working
@@ -39,8 +40,8 @@ _DRAWS, _JOINT_DRAWS = 600, 12
 _BITS = 96
 _STEPS = 9  # of the search along a tail
 _CLOSE = 0.5  # in the log density
-_SIZES = {"float64": 1e30, "float32": 1e7}  # a point lies within this factor of 1
-_GAPS = {"float64": 1e-13, "float32": 1e-6}  # and this far from an end that is not zero, as a share of that end
+_SIZES = {"float64": LARGEST, "float32": 1e7}  # a point lies within this factor of 1
+_GAPS = {"float64": 2 * LEAST_GAP, "float32": 1e-6}  # and this far from an end that is not zero, as a share of that end
 _MATRIX_CONDITION = {"float64": 1e6, "float32": 1e4}
 _NORMAL = NormalDist()
 
@@ -64,7 +65,9 @@ class Line:
             self.low, self.high = -math.inf, math.inf
         else:
             # Mass can pile up past these limits, so they vary, lest every such point be the same.
-            gap, smallest = (limit ** chance.uniform(0.7, 1) for limit in (_GAPS[dtype], 1 / _SIZES[dtype]))
+            gap, smallest = (limit ** chance.uniform(0.85, 1) for limit in (_GAPS[dtype], 1 / _SIZES[dtype]))
+            if dtype == "float64" and math.isfinite(self.high - self.low):
+                smallest = gap * (self.high - self.low)
             self.least += max(abs(self.low) * gap, smallest) if self.low > -math.inf else 0
             self.most -= max(abs(self.high) * gap, smallest) if self.high < math.inf else 0
         self.least, self.most = max(self.least, -largest), min(self.most, largest)

@@ -116,7 +116,9 @@ def _model(demand: Demand, reach: Reach, stratum: Stratum, attempt: int, scale: 
     plain: Plain = {"prior": _record(demand, values, "prior", pair.prior.parameters)}
     prior = pair.prior.read(plain["prior"], dims)
     with_defaults = demand.sees_defaults and own.chance.random() < 0.5
-    wanted = {name: p for name, p in pair.parameters.items() if p.default is None or with_defaults}
+    # A default is left for granted unless the data has its own values, since it would be theirs too.
+    drawn_too = [None, *optional] if with_defaults else []
+    wanted = {name: p for name, p in pair.parameters.items() if p.default is None or p.varies in drawn_too}
     plain["known"] = _record(demand, values, "known", wanted, prior=prior)
     known = pair.read(plain["known"], dims, prior=prior)
     roomy_prior, roomy_known = known.with_room(prior, rows * repeat)
