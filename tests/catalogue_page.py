@@ -22,7 +22,8 @@ PAGE = Path(__file__).parent.parent / "docs" / "catalogue.md"
 INTRODUCTION = """\
 # Catalogue
 
-{pairs} pairs and {families} families. `python -m tests.catalogue_page` writes this page from their declarations.
+{pairs} pairs, {families} families and {models} structured models. `python -m tests.catalogue_page` writes this page
+from their declarations.
 
 `a|b` are two names for one parameter. `theta` is the unknown, and `n` the number of observations or their total weight.
 An update or a predictive lists the new parameters in terms of the old. `conjcheck list GLOB` shows every operation, and
@@ -38,7 +39,7 @@ def subjects():
 def routes_of(subject):
     found = set()
     for point in points_of(subject, 8, 0):
-        if point.label in ("benign", "light-tailed", "dimension 3"):
+        if point.label in ("benign", "light-tailed", "dimension 3") or subject.id in catalogue.structured():
             with working(point.bits, Balls):
                 found |= {comparison.route for comparison in comparisons(point)}
     return ", ".join(sorted(found, key=str.lower))
@@ -50,9 +51,14 @@ def routes_on(text):
 
 def page(routes):
     pairs = {name: subject for name, subject in subjects().items() if name in catalogue.pairs()}
-    families = {name: subject for name, subject in subjects().items() if name not in pairs}
-    parts = [INTRODUCTION.format(pairs=len(pairs), families=len(families))]
-    for title, group, rows in (("Pairs", pairs, _pair_rows), ("Families", families, _family_rows)):
+    families = {name: subject for name, subject in subjects().items() if name in catalogue.families()}
+    models = {name: subject for name, subject in subjects().items() if name in catalogue.structured()}
+    parts = [INTRODUCTION.format(pairs=len(pairs), families=len(families), models=len(models))]
+    for title, group, rows in (
+        ("Pairs", pairs, _pair_rows),
+        ("Families", families, _family_rows),
+        ("Structured models", models, _model_rows),
+    ):
         parts += [f"## {title}\n", ", ".join(map(_link, group.values())) + "\n"]
         for name, subject in group.items():
             lines = [
@@ -89,6 +95,17 @@ def _family_rows(family):
         ),
         "Fixed": ", ".join(_code(name) for name, p in family.parameters.items() if p.fixed),
         "Quantities": ", ".join(quantities_of(family)),
+    }
+
+
+def _model_rows(model):
+    return {
+        "Model": _code(model.formulas["model"]),
+        "Prior": model.prior and f"{_link(model.prior)}, with {_names(model.prior)}",
+        "Known": _names(model),
+        "Optional inputs": ", ".join(map(_code, model.optional_columns())),
+        "Quantities": ", ".join(quantities_of(model)),
+        "Source": model.source,
     }
 
 

@@ -95,6 +95,8 @@ def _confirmed(route: str, agreements: list[float], digits: int) -> str:
 
 
 def _require_confirmable(op: Operation, inputs: Inputs) -> None:
+    if op.is_structured:  # its routes have limits of their own, and say so at once
+        return
     for data in (value for value in inputs.by_name().values() if isinstance(value, Data)):
         rows = len(data) if op.subject.sequential else len(next(data.parts()).distinct().block)
         if rows <= MAX_CONFIRMED_ROWS and not op.subject.sequential:  # else merging all of it could fill the memory

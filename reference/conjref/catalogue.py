@@ -1,17 +1,17 @@
-"""Finding families and pairs. Ours are the modules of two packages; a user's join when their class is defined."""
+"""Finding subjects. Ours are the modules of three packages; a user's join when their class is defined."""
 
 import importlib
 import pkgutil
 from functools import cache
 
 from conjref.errors import unknown
-from conjref.model import Family, Pair
-from conjref.model.registry import FAMILIES, PAIRS
+from conjref.model import Family, Pair, Structured
+from conjref.model.registry import FAMILIES, PAIRS, STRUCTURED
 
 
 @cache
 def _load() -> None:
-    for package in ("conjref.families", "conjref.pairs"):
+    for package in ("conjref.families", "conjref.pairs", "conjref.structured"):
         for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
             importlib.import_module(f"{package}.{module.name}")
 
@@ -26,15 +26,20 @@ def pairs() -> dict[str, type[Pair]]:
     return dict(sorted(PAIRS.items()))
 
 
-def subjects() -> dict[str, type[Family] | type[Pair]]:
-    """Every pair and family, by id."""
-    return {**pairs(), **families()}
+def structured() -> dict[str, type[Structured]]:
+    _load()
+    return dict(sorted(STRUCTURED.items()))
 
 
-def subject(name: str) -> type[Family] | type[Pair]:
-    """The pair or family with this id."""
-    if name not in PAIRS and name not in FAMILIES:
+def subjects() -> dict[str, type[Family] | type[Pair] | type[Structured]]:
+    """Every pair, family and structured model, by id."""
+    return {**pairs(), **families(), **structured()}
+
+
+def subject(name: str) -> type[Family] | type[Pair] | type[Structured]:
+    """The pair, family or structured model with this id."""
+    if name not in PAIRS and name not in FAMILIES and name not in STRUCTURED:
         _load()
-    if found := PAIRS.get(name) or FAMILIES.get(name):
+    if found := PAIRS.get(name) or FAMILIES.get(name) or STRUCTURED.get(name):
         return found
     raise unknown("pair or family", name, subjects())

@@ -140,6 +140,18 @@ def _or(infinity: Extended | None) -> str:
     return "" if infinity is None else f", or {infinity}"
 
 
+@dataclass(frozen=True)
+class Flag(Integers):
+    """True or false, held as 1 or 0."""
+
+    def read(self, value: Any, dims: dict[str, int]) -> Number:
+        return exact({"true": 1, "false": 0}.get(value.lower(), value) if isinstance(value, str) else value)
+
+    def __str__(self) -> str:
+        return "true or false"
+
+
+FLAG = Flag(0, 1, labels=True)
 REAL = Interval()
 POSITIVE = Interval(0)
 NON_NEGATIVE = Interval(0, closed_low=True)
@@ -249,6 +261,43 @@ class PositiveDefinite(Domain):
 
     def __str__(self) -> str:
         return "a symmetric positive definite matrix"
+
+
+@dataclass(frozen=True)
+class PositiveSemidefinite(PositiveDefinite):
+    """Covariance matrices that may be singular. Rounding can leave one slightly indefinite, which is let pass."""
+
+    def contains(self, value: Array) -> bool:
+        varies = np.array([not fn.is_zero(variance) for variance in value.diagonal()])
+        if not all(map(fn.is_zero, [*value[~varies].flat, *value[:, ~varies].flat])):
+            return False
+        rest = value[np.ix_(varies, varies)]
+        return super().contains(rest + np.diag(rest.diagonal() * fn.number(_ROUNDING)))
+
+    def is_singular(self, value: Array) -> bool:
+        """As far as rounding can tell."""
+        return not super().contains(value - np.diag(value.diagonal() * fn.number(_ROUNDING)))
+
+    def __str__(self) -> str:
+        return "a symmetric positive semidefinite matrix"
+
+
+@dataclass(frozen=True)
+class Stack(Domain):
+    """So many matrices, one after another, as in a result that has one for each time."""
+
+    count: Size
+    entry: Domain
+
+    @property
+    def shape(self) -> tuple[Size, ...]:
+        return (self.count, *self.entry.shape)
+
+    def contains(self, value: Array) -> bool:
+        return all(map(self.entry.contains, value))
+
+    def __str__(self) -> str:
+        return f"a list with each entry {self.entry}"
 
 
 @dataclass(frozen=True)

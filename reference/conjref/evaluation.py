@@ -10,7 +10,7 @@ from conjref.errors import InputError, NotCertified
 from conjref.inputs.reading import READING_BITS, read_inputs
 from conjref.inputs.records import FixedInputs, Inputs, construct
 from conjref.limits import DEFAULT_DIGITS, MAX_DRAWN_NUMBERS
-from conjref.model import Family
+from conjref.model.parameters import Record
 from conjref.operations import Operation, operation
 from conjref.quantities.inputs import ETA, Summary
 
@@ -74,8 +74,8 @@ def compute(op: Operation, inputs: Inputs, *, all_names: bool = False) -> Any:
         assert isinstance(inputs, FixedInputs)
         result = construct(op.subject, quantity.hook, own, inputs.known)
     else:
-        result = quantity.closed_form(inputs if quantity.of_pair else inputs.distribution(op.stage), *own)
-    return result.values(all_names=all_names) if isinstance(result, Family) else result
+        result = quantity.closed_form(inputs.distribution(op.stage) if op.family else inputs, *own)
+    return result.values(all_names=all_names) if isinstance(result, Record) else result
 
 
 def _exponents(op: Operation, inputs: Inputs) -> list[Any]:

@@ -1,6 +1,6 @@
 """The things that an implementation can be asked, derived from the declarations."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from conjref import catalogue
 from conjref.errors import InputError, unknown
-from conjref.model import Family, Pair
+from conjref.model import Family, Pair, Structured
 from conjref.model.registry import is_shipped
 from conjref.quantities import Input, Quantity, quantities_of
 from conjref.quantities.definition import REGISTRY
@@ -18,7 +18,7 @@ K = TypeVar("K", bound=Input)
 
 @dataclass(frozen=True, eq=False)
 class Operation:
-    """`SUBJECT[.STAGE][.QUANTITY]`, where the subject is a pair or a family."""
+    """`SUBJECT[.STAGE][.QUANTITY]`, where the subject is a pair, a family or a structured model."""
 
     subject: Any
     stage: str | None  # "posterior" or "predictive"
@@ -33,8 +33,18 @@ class Operation:
         return issubclass(self.subject, Pair)
 
     @cached_property
+    def is_structured(self) -> bool:
+        return issubclass(self.subject, Structured)
+
+    @cached_property
+    def has_data(self) -> bool:
+        return "data" in self.inputs
+
+    @cached_property
     def family(self) -> type[Family] | None:
-        """The family of the distribution that is asked about."""
+        """The family of the distribution that is asked about. None where a model as a whole is."""
+        if self.is_structured:
+            return None
         if not self.of_pair:
             return self.subject
         return {"posterior": self.subject.prior, "predictive": self.subject.predicts}.get(self.stage or "")
@@ -42,12 +52,14 @@ class Operation:
     @cached_property
     def quadrature_axes(self) -> int:
         """Of the integral behind each value, where a normaliser that it needs has no closed form."""
-        return (self.subject.prior if self.of_pair else self.subject).quadrature_axes if self.quantity else 0
+        family = self.subject.prior if self.of_pair else self.family
+        return family.quadrature_axes if family and self.quantity else 0
 
     @cached_property
     def returns(self) -> type[Family] | None:
         """The family whose parameters are the result, if the result is a mapping."""
-        return self.family if self.quantity is None or self.quantity.constructs else self.quantity.returns
+        quantity = self.quantity
+        return self.family if quantity is None or quantity.constructs or quantity.keeps_family else quantity.returns
 
     @cached_property
     def own_inputs(self) -> tuple[str, ...]:
@@ -71,9 +83,13 @@ class Operation:
     @cached_property
     def inputs(self) -> tuple[str, ...]:
         """The inputs that every case has. A regression's `design` is among them, since its data means nothing alone."""
+        if self.is_structured:
+            needed = [name for name in self.subject.columns if name not in self.optional_inputs]
+            return (*(["prior"] if self.subject.prior else []), "known", *needed, *self.own_inputs)
         if self.of_pair:
             needed = [p.varies for p in self.subject.parameters.values() if p.varies and p.predictive_only]
-            return ("prior", "data", "known", *needed, *self.own_inputs)
+            prior = [] if self.quantity and self.quantity.priors else ["prior"]
+            return (*prior, "data", "known", *needed, *self.own_inputs)
         return ("known" if self.quantity and self.quantity.constructs else "params", *self.own_inputs)
 
     @cached_property
@@ -84,10 +100,16 @@ class Operation:
     @cached_property
     def optional_inputs(self) -> tuple[str, ...]:
         """Inputs that only some cases have."""
+        if self.is_structured:
+            return self.subject.optional_columns()
         if not self.of_pair:
             return ()
         varying = [name for name in self.subject.covariates() if name not in self.inputs]
         return (*["weights"] * self.subject.takes_weights, *varying)
+
+    def inputs_among(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Its own share of inputs that were made for all of its subject's operations."""
+        return {name: value for name, value in given.items() if name in self.inputs or name in self.optional_inputs}
 
     def __repr__(self) -> str:
         return f"Operation({self.id!r})"
@@ -97,7 +119,7 @@ class Operation:
 
 
 def operations_of(subject: Any) -> dict[str, Operation]:
-    """The operations of one pair or family, by id."""
+    """The operations of one subject, by id."""
     return _operations_of(subject, REGISTRY.changes)
 
 

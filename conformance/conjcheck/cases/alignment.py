@@ -18,7 +18,7 @@ def lined_up(op: Operation, expected: Tree, result: Any) -> dict[str, list[float
     if op.returns is None:
         return {"": _entries("the result", expected, result)}
     wanted = [p for p in op.returns.parameters.values() if p.name in expected]
-    needs = ", ".join("|".join(p.names) for p in wanted)
+    needs = ", ".join("|".join(p.names) for p in wanted if not p.optional)
     if hasattr(result, "_asdict"):
         result = result._asdict()
     if not isinstance(result, Mapping):
@@ -26,7 +26,7 @@ def lined_up(op: Operation, expected: Tree, result: Any) -> dict[str, list[float
     found = {}
     for p in wanted:
         names = [name for name in p.names if name in result]
-        if not names and p.default is None:
+        if not names and p.default is None and not p.optional:
             has = ", ".join(map(str, result)) or "no names"
             raise Malformed(f"the result lacks {' or '.join(p.names)}: it has {has}, and needs {needs}")
         for name in names:

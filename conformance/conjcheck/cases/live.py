@@ -31,7 +31,7 @@ from conjref.arithmetic import (
 from conjref.errors import Imprecise, InputError, NotCertified
 from conjref.evaluation import answer
 from conjref.inputs.reading import READING_BITS
-from conjref.inputs.records import FixedInputs, Inputs, PairInputs
+from conjref.inputs.records import FixedInputs, Inputs, PairInputs, StructuredInputs
 from conjref.model import Circle, Integers, PositiveDefinite
 from conjref.model.parameters import Record
 from conjref.operations import Operation
@@ -84,7 +84,7 @@ def solve(
     if any(type(x) is int and abs(x) > _LARGEST_COUNT for x in computed_with(op, plain)):
         return None
     with working(READING_BITS, RationalBalls):
-        empty: Leeway | None = "no data" if op.of_pair and not count_of(plain["data"]) else None
+        empty: Leeway | None = "no data" if op.has_data and not count_of(plain["data"]) else None
         empty = "degenerate" if _is_degenerate(inputs) else empty
         largest = _largest_in_posterior(inputs) if isinstance(inputs, PairInputs) else 0.0
         if largest > _ROOMY["float64"] or (op.is_random and kind != "benign" and _draws_overflow(op, inputs)):
@@ -123,6 +123,10 @@ def solve(
 
 
 def _is_degenerate(inputs: Inputs) -> bool:
+    if isinstance(inputs, StructuredInputs):
+        columns = ((inputs.known.columns[name].entry, data.block) for name, data in inputs.columns.items())
+        if any(is_edge(domain, entry) for domain, block in columns for entry in block):
+            return True
     scope = {"prior": inputs.prior, **inputs.prior.dims()} if isinstance(inputs, PairInputs) else {}
     records = [value for value in inputs.by_name().values() if isinstance(value, Record)]
     has_matrix = any(isinstance(p.domain, PositiveDefinite) for record in records for p in record.parameters.values())
@@ -157,6 +161,8 @@ def _draws_overflow(op: Operation, inputs: Inputs) -> bool:
 
 def _has_one_answer(op: Operation, plain: dict[str, Any], value: Value, support: Any) -> bool:
     quantity, floats = op.quantity, flat(value.floats())
+    if not floats:
+        return False
     if any(
         math.isinf(x) and not isinstance(ball, Extended)
         for x, ball in zip(floats, numbers_in(value.balls), strict=True)

@@ -8,8 +8,9 @@ from typing import Any
 
 from conjcheck.cases.case import Tree, flat
 from conjref.arithmetic import Number, map_numbers, plain, to_float
+from conjref.domains import Flag
 from conjref.inputs.reading import read_inputs
-from conjref.inputs.records import FixedInputs, Inputs, PairInputs
+from conjref.inputs.records import FixedInputs, Inputs, PairInputs, StructuredInputs
 from conjref.model import Data, Domain, Family, Matrix, Product, Vector
 from conjref.model.parameters import Record
 from conjref.operations import Operation
@@ -51,6 +52,8 @@ def plain_value(value: Any, domain: Domain | None = None) -> Tree:
     """Whole numbers of a discrete domain as ints, and all others as the nearest floats."""
     if isinstance(domain, Product):
         return [plain_value(entry, part) for entry, part in zip(value, domain.parts, strict=True)]
+    if isinstance(domain, Flag):
+        return plain(map_numbers(bool, value))
     return plain(map_numbers(_whole if domain and is_discrete(domain) else to_float, value))
 
 
@@ -70,6 +73,8 @@ def plain_record(record: Record, *, all_names: bool = False, **scope: Any) -> di
 def plain_inputs(op: Operation, inputs: Inputs) -> dict[str, Any]:
     """The inverse of `read`. Call it with an arithmetic running."""
     found = _plain_shared(inputs)
+    if op.quantity and op.quantity.priors:
+        del found["prior"]
     for name, kind in op.takes(Input).items():
         found[name] = _plain_own(inputs.own[name], kind.domain_in(inputs, op.stage))
     return found
@@ -80,6 +85,13 @@ def _plain_shared(inputs: Inputs) -> dict[str, Any]:
         case PairInputs(prior=prior, known=known):
             scope: dict[str, Any] = {"prior": prior, **prior.dims()}
             return {"prior": plain_record(prior), "known": plain_record(known, **scope), **_plain_data(inputs)}
+        case StructuredInputs(known=known, columns=columns):
+            records = {name: value for name, value in inputs.by_name().items() if isinstance(value, Record)}
+            found = {name: plain_record(record) for name, record in records.items()}
+            for name, data in columns.items():
+                block = plain_value(data.block, known.columns[name].entry)
+                found[name] = block if data.repeat == 1 else {"block": block, "repeat": data.repeat}
+            return found
         case FixedInputs(family=family, known=fixed):
             return {"known": plain_record(family(**fixed))}
     return {name: plain_record(value) for name, value in inputs.with_own({}).by_name().items()}

@@ -3,12 +3,18 @@ from typing import Annotated, Any
 
 import typer
 
+_HEADINGS = {
+    "pairs": "pairs, with their known quantities",
+    "families": "families, with their parameters",
+    "structured": "structured models, with their known quantities",
+}
+
 
 def command(
     glob: Annotated[str | None, typer.Argument(help="Show the operations that match, with their inputs.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the ids as JSON.")] = False,
 ) -> None:
-    """List the pairs, families and operations."""
+    """List the pairs, families, structured models and operations."""
     from conjref import catalogue
     from conjref.operations import matching, operations
 
@@ -18,6 +24,7 @@ def command(
     groups: dict[str, dict[str, Any]] = {
         "pairs": {name: pair for name, pair in catalogue.pairs().items() if pair in subjects},
         "families": {name: family for name, family in catalogue.families().items() if family in subjects},
+        "structured": {name: model for name, model in catalogue.structured().items() if model in subjects},
     }
     if as_json:
         print(json.dumps({**{title: list(group) for title, group in groups.items()}, "operations": chosen}))
@@ -28,7 +35,7 @@ def command(
             print(f"{name:{width}}  {', '.join([*every[name].inputs, *optional])}")
     else:
         for title, group in groups.items():
-            print(f"{len(group)} {title}, with their {'known quantities' if title == 'pairs' else 'parameters'}")
+            print(f"{len(group)} {_HEADINGS[title]}")
             for name, subject in group.items():
                 names = ", ".join("|".join(p.names) for p in subject.parameters.values())
                 print(f"  {name:56}  {names}".rstrip())

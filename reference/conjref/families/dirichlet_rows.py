@@ -9,20 +9,29 @@ from conjref.arithmetic.matrices import block_diagonal, check_covariance_size, d
 from conjref.families.dirichlet import Dirichlet
 from conjref.model import POSITIVE, CumulantFamily, Domain, Matrix, Simplex, Vector, parameter, vector
 
+_TABLE = Matrix("r", Vector("k", POSITIVE))
+
+
+class _UsuallySquare(Matrix):
+    """Drawn square, since natural parameters are read back as a square, but read with any number of rows."""
+
+    def read(self, value: Any, dims: dict[str, int]) -> Array:
+        return _TABLE.read(value, dims)
+
 
 class DirichletRows(CumulantFamily):
-    """Transition matrices whose rows are independent Dirichlet vectors."""
+    """Matrices whose rows are independent Dirichlet vectors: a chain's transitions, or a table of probabilities."""
 
     formulas = {"density": "prod Dirichlet(x[i] | alpha[i])", "h": "1", "T": "log x", "eta": "alpha - 1"}
 
-    alpha = parameter(Matrix("k", Vector("k", POSITIVE)))
+    alpha = parameter(_UsuallySquare("k", Vector("k", POSITIVE)))
 
     @cached_property
     def rows(self) -> list[Dirichlet]:
         return [Dirichlet(alpha=row) for row in self.alpha]
 
     def support(self) -> Domain:
-        return Matrix(len(self.alpha), Simplex(len(self.alpha)))
+        return Matrix(len(self.alpha), Simplex(self.alpha.shape[1]))
 
     def log_kernel(self, x: Array) -> Number:
         return sum(map(Dirichlet.log_kernel, self.rows, x))
@@ -70,7 +79,7 @@ class DirichletRows(CumulantFamily):
         return self.log_normaliser()
 
     def cumulant(self, *index: int) -> Number:
-        k = len(self.alpha)
+        k = self.alpha.shape[1]
         if index[0] // k != index[-1] // k:
             return fn.number(0)
         return self.rows[index[0] // k].cumulant(*(i % k for i in index))
@@ -78,6 +87,13 @@ class DirichletRows(CumulantFamily):
     @classmethod
     def from_mean_stats(cls, mean_stats: Array, **fixed: Any) -> Self:
         return cls(alpha=np.array([Dirichlet.from_mean_stats(row).alpha for row in _square(mean_stats)]))
+
+
+class DirichletTable(DirichletRows, abstract=True):
+    """The same family, for a pair whose cases have as many rows as they like."""
+
+    id = DirichletRows.id
+    alpha = parameter(_TABLE)
 
 
 def _square(entries: Array) -> Array:

@@ -65,6 +65,10 @@ class MultivariateNormal(ExponentialFamily):
             - self._log_det()
         ) / 2
 
+    def conditional(self, indices: Array, values: Array) -> Self:
+        mean, covariance, _ = regressed(self.mean, self.covariance, indices, values)
+        return type(self)(mean=mean, covariance=covariance)
+
     def sample(self, rng: Generator, size: int) -> Array:
         return floats(self.mean) + rng.standard_normal((size, len(self.mean))) @ float_root(self.covariance).T
 
@@ -104,6 +108,19 @@ class MultivariateNormal(ExponentialFamily):
 
     def _log_det(self) -> Number:
         return log_det(self, "covariance", "precision")
+
+
+def regressed(centre: Array, spread: Array, indices: Array, values: Array) -> tuple[Array, Array, Number]:
+    """The other coordinates' centre and spread given some values, and the squared distance of those from theirs."""
+    given = list(map(fn.floor, indices))
+    rest = [i for i in range(len(centre)) if i not in given]
+    precision, cross = fn.inverse(spread[np.ix_(given, given)]), spread[np.ix_(rest, given)]
+    slopes, gap = cross @ precision, values - centre[given]
+    return (
+        centre[rest] + slopes @ gap,
+        symmetric(spread[np.ix_(rest, rest)] - slopes @ cross.T),
+        quadratic(precision, gap),
+    )
 
 
 def _parts(entries: Array) -> tuple[Array, Array]:

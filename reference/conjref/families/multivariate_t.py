@@ -1,10 +1,12 @@
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.random import Generator
 
 from conjref.arithmetic import UNDEFINED, Array, Number, fn, to_float
 from conjref.arithmetic.matrices import filled, float_root, floats, quadratic
+from conjref.families.multivariate_normal import regressed
 from conjref.model import POSITIVE, Domain, Family, PositiveDefinite, Vector, parameter
 from conjref.model.formulary import exceeds, heavy_variance
 
@@ -47,6 +49,11 @@ class MultivariateT(Family):
     def entropy(self) -> Number:
         power = (self.df + len(self.loc)) / 2
         return self.log_normaliser() + power * (fn.digamma(power) - fn.digamma(self.df / 2))
+
+    def conditional(self, indices: Array, values: Array) -> Self:
+        loc, shape, distance = regressed(self.loc, self.shape_matrix, indices, values)
+        df = self.df + len(indices)
+        return type(self)(df=df, loc=loc, shape_matrix=shape * ((self.df + distance) / df))
 
     def sample(self, rng: Generator, size: int) -> Array:
         normal = rng.standard_normal((size, len(self.loc))) @ float_root(self.shape_matrix).T

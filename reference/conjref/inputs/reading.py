@@ -8,6 +8,7 @@ from conjref.errors import InputError, unknown
 from conjref.inputs.observations import read_data
 from conjref.inputs.records import FamilyInputs, FixedInputs, Inputs, PairInputs
 from conjref.inputs.sequences import Entries, Sheet
+from conjref.inputs.structured import read_structured
 from conjref.limits import MAX_MATRIX, MAX_VECTOR
 from conjref.model import Family, Integers, Pair
 from conjref.model.parameters import naming
@@ -51,7 +52,11 @@ def read_own(kinds: Mapping[str, Input], given: Mapping[str, Any], asked: Asked)
 
 
 def _read_shared(op: Operation, given: Mapping[str, Any], dims: dict[str, int], *, by_parameters: bool) -> Inputs:
+    if op.is_structured:
+        return read_structured(op.subject, given, dims)
     if op.of_pair:
+        if "prior" not in op.inputs:
+            return _under_first(op, given, dims)
         return _read_model(op.subject, _with_known(op, given), dims)
     if by_parameters:
         with naming("params"):
@@ -59,6 +64,17 @@ def _read_shared(op: Operation, given: Mapping[str, Any], dims: dict[str, int], 
     with naming("known"):
         fixed = {name: p for name, p in op.subject.parameters.items() if p.fixed}
         return FixedInputs(op.subject, op.subject.read_some(given.get("known", {}), fixed, dims))
+
+
+def _under_first(op: Operation, given: Mapping[str, Any], dims: dict[str, int]) -> PairInputs:
+    """Where a list of priors is given, the first stands for them all in reading the data."""
+    assert op.quantity
+    with naming(name := op.quantity.priors):
+        if not (isinstance(given[name], list | tuple) and given[name]):
+            raise InputError("expected a list of priors, each a mapping of its parameters")
+        with naming("prior 1"):
+            first = op.subject.prior.read(given[name][0])
+    return _read_model(op.subject, _with_known(op, {**given, "prior": first}), dims)
 
 
 def _with_known(op: Operation, given: Mapping[str, Any]) -> Mapping[str, Any]:

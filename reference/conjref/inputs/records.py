@@ -97,6 +97,35 @@ class PairInputs(Inputs):
         return self.prior.support() if stage == "posterior" else self.known.outcomes(self.prior)
 
 
+@dataclass(frozen=True)
+class StructuredInputs(Inputs):
+    shared = ("prior", "known")
+    prior: Any  # None for a model that has none
+    known: Any  # a Structured
+    columns: dict[str, Data]  # the data, and what else was given observation by observation
+
+    @property
+    def n(self) -> int:
+        return len(self.columns["data"])
+
+    def column(self, name: str, convert: Callable[[Any], Any] = lambda entry: entry, ahead: int = 0) -> list[Any]:
+        """Every entry, converted. Where none was given, as for times `ahead` of the data, `known` has the entry."""
+        declared, given = self.known.columns[name], self.columns.get(name)
+        entries = list(map(convert, given.block)) * given.repeat if given else []
+        lacking = declared.length(self.n + ahead) - len(entries)
+        return entries + [convert(declared.otherwise(self.known))] * lacking if lacking else entries
+
+    def by_name(self) -> dict[str, Any]:
+        return {**({"prior": self.prior} if self.prior else {}), "known": self.known, **self.columns, **self.own}
+
+    def replace(self, **values: Any) -> Self:
+        columns = {name: values.pop(name, old) for name, old in self.columns.items()}
+        return Inputs.replace(replace(self, columns=columns), **values)
+
+    def map_numbers(self, change: Callable[[Number], Any]) -> Self:
+        return replace(super().map_numbers(change), columns=map_numbers(change, self.columns))
+
+
 def construct(family: Any, method: str, own: list[Any], fixed: dict[str, Any]) -> Family:
     """The member that a class method makes from its own inputs and the fixed parameters."""
     try:

@@ -1,4 +1,4 @@
-"""The vocabulary in which a family or a pair is declared."""
+"""The vocabulary in which a family, a pair or a structured model is declared."""
 
 from conjref.domains import (
     COUNT,
@@ -24,6 +24,7 @@ from conjref.model.pair import Pair
 from conjref.model.parameters import INVERSE, RECIPROCAL, ROOT, Conversion, alias, parameter
 from conjref.model.quantities import quantity
 from conjref.model.rows import Rows
+from conjref.model.structured import Structured
 
 __all__ = [
     "COUNT",
@@ -50,6 +51,7 @@ __all__ = [
     "Product",
     "Rows",
     "Simplex",
+    "Structured",
     "Vector",
     "alias",
     "parameter",

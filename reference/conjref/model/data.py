@@ -45,6 +45,13 @@ class Data:
         changed = Mapped(change, self.block)
         return replace(self, block=changed if len(self._spans) > 1 else list(changed))
 
+    def window(self, start: int, stop: int) -> Self:
+        """The observations from one position up to another, written out."""
+        rows = [position % len(self.block) for position in range(start, stop)]
+        weights = None if self.weights is None else [self.weights[row] for row in rows]
+        covariates = {name: [values[row] for row in rows] for name, values in self.covariates.items()}
+        return type(self)([self.block[row] for row in rows], self.shape, weights, covariates)
+
     def parts(self) -> Iterator[Self]:
         """The same observations in parts that each fit in memory. Only data from a long table has more than one."""
         return map(self._take, self._spans) if len(self._spans) > 1 else iter([self])

@@ -40,6 +40,7 @@ class Family(Record):
     cdf: Callable[[Number], Number] | None = None
     sf: Callable[[Number], Number] | None = None
     quantile: Callable[[Number], Number] | None = None
+    conditional: Callable[[Array, Array], Any] | None = None  # the other coordinates, given indices and their values
     # Given a generator and a size: NumPy draws along axis 0, or a tuple of such arrays for a compound family.
     sample: Callable[[Generator, int], Any] | None = None
 

@@ -39,6 +39,7 @@ class Parameter:
     varies: str | None = None
     predictive_only: bool = False
     usually_whole: bool = False
+    optional: bool = False
     name: str = ""
     aliases: dict[str, Conversion] = field(default_factory=dict)
     names: tuple[str, ...] = ()  # the first, then the alternatives
@@ -100,6 +101,7 @@ def parameter(
     varies: str | None = None,
     predictive_only: bool = False,
     usually_whole: bool = False,
+    optional: bool = False,
 ) -> Any:
     """Declare a parameter of a family, or a known quantity of a pair.
 
@@ -109,6 +111,7 @@ def parameter(
     varies: on a pair, the name of the input that gives it observation by observation.
     predictive_only: on a pair, it describes the predicted observation, and other operations do without it.
     usually_whole: most libraries take only whole numbers for it, so two drawn values in three are whole.
+    optional: in a result, an implementation may leave it out.
     """
     return Parameter(
         domain if isinstance(domain, Domain) else guarded_rule(domain),
@@ -117,6 +120,7 @@ def parameter(
         varies,
         predictive_only,
         usually_whole,
+        optional,
     )
 
 

@@ -1,4 +1,4 @@
-"""Every family and pair that has been defined, ours or a user's, by id."""
+"""Every family, pair and structured model that has been defined, ours or a user's, by id."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from conjref.errors import InputError
 
 FAMILIES: dict[str, Any] = {}
 PAIRS: dict[str, Any] = {}
+STRUCTURED: dict[str, Any] = {}
 
 
 def register(table: dict[str, Any], cls: Any) -> None:

@@ -18,9 +18,10 @@ class Rows:
 
     rows: list[tuple[Any, Any, Number]]  # each with what is known, the observation and its weight
     outcomes: Domain  # what an observation can be
+    dims: dict[str, int]  # of the prior
 
     def map_numbers(self, change: Callable[[Number], Any]) -> Self:
-        return type(self)(map_numbers(change, self.rows), self.outcomes)
+        return type(self)(map_numbers(change, self.rows), self.outcomes, self.dims)
 
     @property
     def observations(self) -> list[Any]:

@@ -8,6 +8,7 @@ import numpy as np
 from conjref.arithmetic import Array, Number, fn
 from conjref.arithmetic.matrices import filled
 from conjref.arithmetic.table import spans
+from conjref.errors import InputError
 from conjref.families.categorical import Categorical
 from conjref.families.dirichlet_rows import DirichletRows
 from conjref.model import Data, Domain, Family, Integers, Pair, Rows, parameter
@@ -32,6 +33,8 @@ class MarkovChainDirichletRows(Pair):
         return Categorical(p=theta[fn.floor(self.state)])
 
     def outcomes(self, prior: DirichletRows) -> Domain:
+        if len(set(prior.alpha.shape)) > 1:
+            raise InputError(f"prior: alpha has shape {prior.alpha.shape}, but a chain needs one row for each state")
         return Integers(0, len(prior.alpha) - 1, labels=True)
 
     def after(self, data: Data) -> Self:

@@ -8,7 +8,7 @@ from typing import Any
 
 from conjref.arithmetic import Array, guarded
 from conjref.errors import InputError
-from conjref.model import Pair
+from conjref.model import Pair, Structured
 from conjref.model.quantities import Offer, offers_of
 from conjref.quantities.estimates import Estimate
 from conjref.quantities.inputs import InDomain, Input, Summary
@@ -28,6 +28,15 @@ class BudgetRule(Enum):
     QUANTILE = auto()  # by solving for a tail
     UPPER_QUANTILE = auto()
     MOMENT_MATCHING = auto()  # by solving for the mean statistics
+    FILTER = auto()  # by any standard form of the Kalman filter
+    SMOOTHER = auto()
+    FILTER_EVIDENCE = auto()
+    FORECAST = auto()
+    KERNEL_PREDICTIVE = auto()  # by factorising or inverting a kernel matrix
+    KERNEL_EVIDENCE = auto()
+    KERNEL_LEFT_OUT = auto()
+    MIXTURE = auto()  # from the logarithms of several evidences
+    RUN_LENGTHS = auto()  # by a recursion on predictive densities
 
 
 @dataclass(frozen=True)
@@ -57,12 +66,15 @@ class Quantity:
     must_exist: bool = False  # where it is undefined or infinite, libraries differ, so they are not asked
     random: bool = False  # it is draws, which have no one right value
     returns: Any = None  # the family whose parameters are the result, when it is a distribution
+    keeps_family: bool = False  # that family is the one that is asked about
+    longest_case: int | None = None  # the most observations in a case that is drawn, if long data is slow
+    priors: str = ""  # an own input that is a list of priors, and takes the place of `prior`
 
     of_pair: bool = False  # the formula gets a pair's `PairInputs`, and the route its `JointDensity`
     constructs: bool = False  # a class method that takes its inputs, and the fixed parameters, in place of `params`
     natural: bool = False  # `eta` can stand in for `params`
     staged: bool = True  # also offered for a pair's posterior and predictive
-    on_demand: bool = False  # the standard fixtures list those staged operations, but do not store their cases
+    on_demand: bool = False  # the standard fixtures list those operations of pairs, but do not store their cases
     shipped: bool = True  # False for a user's own, which no published verification covers
 
     def closed_form(self, subject: Any, *own: Any) -> Any:
@@ -99,7 +111,9 @@ def define(quantity: Quantity) -> Quantity:
 
 
 def quantities_of(subject: type) -> dict[str, Quantity]:
-    """What a family offers, or what a pair answers for itself."""
+    """What a family offers, or what a pair or a structured model answers for itself."""
+    if issubclass(subject, Structured):
+        return {quantity.name: quantity for quantity in subject.quantities}
     offered = {name: q for name, q in REGISTRY.quantities.items() if q.is_offered_by(subject)}
     for name, offer in offers_of(subject).items():
         offered[name] = _offered(name, offer, offered, of_pair=issubclass(subject, Pair))

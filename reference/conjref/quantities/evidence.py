@@ -12,7 +12,7 @@ from conjref.quantities.inputs import Observation, Observations
 from conjref.routes import Average, Found, JointDensity
 
 
-def _log_evidence(model: PairInputs) -> Number:
+def log_evidence(model: PairInputs) -> Number:
     if model.prior_name:
         try:
             model.prior.validate()
@@ -23,7 +23,7 @@ def _log_evidence(model: PairInputs) -> Number:
 
 def _log_joint_predictive(model: PairInputs, new: Data) -> Number:
     """The evidence of the new observations, with the posterior as their prior."""
-    return _log_evidence(PairInputs(model.posterior(), model.known.after(model.data), new))
+    return log_evidence(PairInputs(model.posterior(), model.known.after(model.data), new))
 
 
 def _expected_log_likelihood(model: PairInputs, x: Any) -> Number:
@@ -48,7 +48,7 @@ def _define(name: str, **traits: Any) -> None:
     define(Quantity(name, of_pair=True, logarithmic=True, no_density=-math.inf, **traits))
 
 
-_define("log_evidence", formula=_log_evidence, hook="log_evidence", route=lambda joint: joint.whole.log_mass)
+_define("log_evidence", formula=log_evidence, hook="log_evidence", route=lambda joint: joint.whole.log_mass)
 _define(
     "log_joint_predictive",
     inputs={"new": Observations()},

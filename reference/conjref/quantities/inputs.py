@@ -1,14 +1,18 @@
 """The kinds of input that a quantity can have. Each knows how it is read, and how a case draws one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
+
+import numpy as np
 
 from conjref.arithmetic import exact_array, show
 from conjref.domains import PROBABILITY, Domain, Integers
 from conjref.errors import InputError
 from conjref.inputs.observations import read_data
 from conjref.inputs.records import Inputs, PairInputs
+from conjref.inputs.sequences import Entries
+from conjref.inputs.structured import read_column
 from conjref.limits import MAX_DRAWS
 from conjref.model import Family
 
@@ -34,6 +38,9 @@ class Chooser(Protocol):
     def neighbour(self) -> Any:
         """The parameters of another member of the distribution's family."""
 
+    def priors(self, count: int) -> list[Any]:
+        """The parameters of so many priors for a pair, each of which suits its data."""
+
     def value(self, domain: Domain) -> Any:
         """Any value of a domain."""
 
@@ -42,6 +49,10 @@ class Chooser(Protocol):
 
     def summary(self, quantity: str) -> Any:
         """That quantity of some member of the family."""
+
+
+class NoExample(InputError):
+    """A chooser has nothing to offer."""
 
 
 @dataclass(frozen=True)
@@ -62,9 +73,21 @@ class Input:
     def draw(self, chooser: Chooser) -> Any:
         raise NotImplementedError
 
+    def draw_after(self, chooser: Chooser, earlier: Mapping[str, Any]) -> Any:
+        """Override this in place of `draw` if the value must suit the quantity's earlier inputs."""
+        return self.draw(chooser)
+
     def domain_in(self, inputs: Inputs, stage: str | None) -> Domain | None:
         """A domain that tells which of its numbers are whole, if it has one."""
         return None
+
+
+def draw_own(kinds: Mapping[str, Input], chooser: Chooser) -> dict[str, Any]:
+    """A quantity's own inputs, in their order."""
+    drawn: dict[str, Any] = {}
+    for name, kind in kinds.items():
+        drawn[name] = kind.draw_after(chooser, drawn)
+    return drawn
 
 
 @dataclass(frozen=True)
@@ -148,6 +171,20 @@ class Observations(Input):
 
     def domain_in(self, inputs: Inputs, stage: str | None) -> Domain:
         return inputs.points(stage)
+
+
+@dataclass(frozen=True)
+class ListOf(Input):
+    """A list of values of a domain, such as the points at which to predict. Its structured model draws it."""
+
+    entry: Domain
+    most: int
+
+    def read(self, value: Any, asked: Asked) -> Any:
+        entries = Entries.of("rows", value)
+        if not 1 <= len(entries) <= self.most:
+            raise InputError(f"must have from 1 to {self.most:,} rows, got {len(entries):,}")
+        return np.array(list(read_column(entries, self.entry, asked.dims)))
 
 
 class Other(Input):

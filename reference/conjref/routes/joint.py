@@ -16,6 +16,9 @@ class JointDensity(Density):
     extended: Callable[[Data], Density]  # the same with further observations
     further_log_likelihood: Callable[[Any, Data], Number]  # of those alone, at a theta
     as_data: Callable[[Any], Data]  # one further observation
+    observations: int
+    window: Callable[[int, int], Density]  # the same with only the observations from one position up to another
+    under: Callable[[Family], Density]  # the same with another prior
 
     def log_predictive(self, new: Data) -> Number:
         """The evidence with the new observations, over that without."""
@@ -33,6 +36,11 @@ def joint_density(known: Pair, prior: Family, data: Data, digits: int, *, normal
         extended=lambda new: _joint(known, prior, digits, data, new, normalised=normalised),
         further_log_likelihood=lambda theta, new: after.log_likelihood(known.remaining(theta, data), new),
         as_data=lambda x: after.as_data(x),
+        observations=len(data),
+        window=lambda start, stop: _joint(
+            known.after(data.window(0, start)), prior, digits, data.window(start, stop), normalised=normalised
+        ),
+        under=lambda other: _joint(known, other, digits, data, normalised=True),
     )
 
 

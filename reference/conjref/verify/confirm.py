@@ -15,6 +15,7 @@ from conjref.verify.comparison import Check, Comparison, judge
 from conjref.verify.points import bits_needed
 from conjref.verify.routes.pairs import bayes_rule, joint_of, predictive_at
 from conjref.verify.routes.questions import Question, compare
+from conjref.verify.routes.structured import by_each_method
 
 MAX_CONFIRMED_DIGITS = 100  # quadrature's cost grows faster than the square of its digits
 
@@ -36,6 +37,8 @@ def confirm(op: Operation, inputs: Inputs, value: Value) -> list[Check]:
 def _rows(question: Question, digits: int) -> Iterator[Comparison]:
     """A quantity of a posterior or predictive is confirmed in two steps: the distribution, then the quantity of it."""
     op, inputs = question.op, question.inputs
+    if op.is_structured:
+        yield from _at_least_one(op, by_each_method(question, digits))
     if isinstance(inputs, PairInputs):
         joint = joint_of(inputs, digits)
         if op.stage is None:

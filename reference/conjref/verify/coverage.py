@@ -54,7 +54,8 @@ def _is_covered(op: Operation, covered: set[str], verified: Sequence[Any]) -> bo
     """A quantity of a posterior or predictive takes two steps: the distribution, and the quantity on its family."""
     if not (op.stage and op.quantity and op.family):
         return op.id in covered
-    on_family = op.family not in verified or f"{op.family.id}.{op.quantity.name}" in covered
+    is_elsewhere = all(subject.id != op.family.id for subject in verified)
+    on_family = is_elsewhere or f"{op.family.id}.{op.quantity.name}" in covered
     return on_family and f"{op.subject.id}.{op.stage}" in covered
 
 

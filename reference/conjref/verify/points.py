@@ -10,10 +10,12 @@ from conjref.arithmetic import Number, RationalBalls, bits_for, exact_array, num
 from conjref.domains import Integers
 from conjref.errors import InputError
 from conjref.inputs.examples import draw_member, draw_model
-from conjref.inputs.reading import read_pair_inputs
+from conjref.inputs.reading import READING_BITS, read_pair_inputs
 from conjref.inputs.records import FamilyInputs, Inputs, PairInputs
+from conjref.inputs.structured import draw_scenario, read_structured
 from conjref.integrate import free_coordinates
-from conjref.model import Counts, Domain, Family, Pair
+from conjref.model import Counts, Domain, Family, Pair, Structured
+from conjref.model.structured import Given
 from conjref.numerics.drawing import Regime, Source
 from conjref.operations import sibling
 
@@ -111,7 +113,24 @@ class Point:
         return bits_needed(self.inputs, self.digits)
 
 
+@dataclass(frozen=True)
+class StructuredPoint(Point):
+    """Its label is the id of one of the model's scenarios."""
+
+    @cached_property
+    def given(self) -> Given:
+        scenario = next(scenario for scenario in self.subject.scenarios if scenario.id == self.label)
+        return draw_scenario(self.subject, scenario, self.source("inputs", scenario.numbers))
+
+    @property
+    def inputs(self) -> Inputs:
+        with working(READING_BITS, RationalBalls):
+            return read_structured(self.subject, self.given, {})
+
+
 def points_of(subject: Any, digits: int, seed: int, skipped: frozenset[str] = frozenset()) -> list[Point]:
+    if issubclass(subject, Structured):
+        return [StructuredPoint(subject, s.id, digits, seed, skipped) for s in subject.scenarios if s.verified]
     return [Point(subject, label, digits, seed, skipped) for label in labels_of(subject)]
 
 

@@ -21,9 +21,10 @@ from conjref.verify.identities.names import name_identities
 from conjref.verify.identities.priors import prior_identities
 from conjref.verify.identities.pseudo import pseudo_identities
 from conjref.verify.identities.statistics import statistic_identities
-from conjref.verify.points import Point, points_of
+from conjref.verify.points import Point, StructuredPoint, points_of
 from conjref.verify.routes.families import family_routes
 from conjref.verify.routes.pairs import pair_routes
+from conjref.verify.routes.structured import structured_routes
 
 DIGITS = 40
 
@@ -36,6 +37,7 @@ FAMILY_SUITES: list[Suite] = [
     projection_identities,
     twin_identities,
 ]
+STRUCTURED_SUITES: list[Suite] = [structured_routes]
 PAIR_SUITES: list[Suite] = [pair_routes, name_identities, statistic_identities]
 PAIR_SUITES += [canonical_identities, pseudo_identities, prior_identities, limit_identities, twin_identities]
 
@@ -93,7 +95,8 @@ def check_point(arithmetic: str, point: Point) -> list[Check]:
 
 
 def comparisons(point: Point) -> Iterator[Comparison]:
-    for suite in PAIR_SUITES if point.of_pair else FAMILY_SUITES:
+    suites = PAIR_SUITES if point.of_pair else FAMILY_SUITES
+    for suite in STRUCTURED_SUITES if isinstance(point, StructuredPoint) else suites:
         try:
             yield from suite(point)
         except FormulaError:

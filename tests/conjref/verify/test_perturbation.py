@@ -9,7 +9,8 @@ from flint import fmpq
 
 from conjref import catalogue
 from conjref.arithmetic import Balls, Extended, fn, map_numbers, working
-from conjref.model import Integers, Pair
+from conjref.model import Integers, Pair, Structured
+from conjref.operations import sibling
 from conjref.quantities import quantities_of
 from conjref.quantities.definition import REGISTRY
 from conjref.routes import FromClaim
@@ -18,6 +19,7 @@ from conjref.verify.comparison import judge
 from conjref.verify.points import points_of
 from conjref.verify.routes import families, pairs
 from conjref.verify.routes.questions import compare
+from conjref.verify.routes.structured import structured_routes
 
 SHIPPED = [subject for subject in catalogue.subjects().values() if subject.__module__.startswith("conjref.")]
 
@@ -27,8 +29,8 @@ def closed_forms(subject):
     if issubclass(subject, Pair):
         returns = {"posterior": subject.prior} | ({"predictive": subject.predicts} if subject.predicts else {})
     else:
-        returns = {"log_normaliser": None}
-    returns |= {q.name: subject if q.constructs else q.returns for q in quantities_of(subject).values() if not q.random}
+        returns = {} if issubclass(subject, Structured) else {"log_normaliser": None}
+    returns |= {q.name: sibling(subject, q.name).returns for q in quantities_of(subject).values() if not q.random}
     return [(form, name) for form, family in returns.items() for name in (family.parameters if family else [None])]
 
 
@@ -77,7 +79,10 @@ class Routes:
         with pytest.MonkeyPatch.context() as patch, working(point.bits, Balls):
             for form in closed_forms(point.subject):
                 perturb(patch, point.subject, *form)
-            self.rows = list(pairs.pair_routes(point) if point.of_pair else self._of_family())
+            if issubclass(point.subject, Structured):
+                self.rows = list(structured_routes(point))
+            else:
+                self.rows = list(pairs.pair_routes(point) if point.of_pair else self._of_family())
 
     def _of_family(self):
         point = self.point

@@ -38,3 +38,11 @@ SLOPE_WITHOUT_NUDGING = 16
 # Updates taken one row at a time pass through nearly singular matrices until there are as many rows as columns. The
 # errors of the beliefs after fewer than this many observations are followed, which covers the widest design, of 5.
 EARLY_OBSERVATIONS = 6
+
+# A standard form of a filter or a kernel regression may lose this factor, about half of float64's digits, and still
+# pass. Inputs on which one loses more are not everyday ones, and there it is `fragile` at worst.
+ORDINARY_LOSS = 1e8
+
+# A recursion on probabilities multiplies two small numbers before it normalises, so each keeps its digits only down to
+# this power of the type's smallest number.
+LEAST_RELATIVE_PROBABILITY = 0.5

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from conjcheck.cases.budgets import filtering, kernels, mixtures
 from conjcheck.cases.budgets.allowances import ITERATION_ROUNDINGS
 from conjcheck.cases.budgets.analysis import Analysis
 from conjcheck.cases.budgets.conditioning import Stage, given_nudges, total
@@ -69,6 +70,15 @@ _ANALYSES: dict[BudgetRule, type[Analysis]] = {
     BudgetRule.QUANTILE: QuantileAnalysis,
     BudgetRule.UPPER_QUANTILE: UpperQuantileAnalysis,
     BudgetRule.MOMENT_MATCHING: MatchingAnalysis,
+    BudgetRule.FILTER: filtering.FilterAnalysis,
+    BudgetRule.SMOOTHER: filtering.SmootherAnalysis,
+    BudgetRule.FILTER_EVIDENCE: filtering.EvidenceAnalysis,
+    BudgetRule.FORECAST: filtering.ForecastAnalysis,
+    BudgetRule.KERNEL_PREDICTIVE: kernels.PredictiveAnalysis,
+    BudgetRule.KERNEL_EVIDENCE: kernels.EvidenceAnalysis,
+    BudgetRule.KERNEL_LEFT_OUT: kernels.LeftOutAnalysis,
+    BudgetRule.MIXTURE: mixtures.MixtureAnalysis,
+    BudgetRule.RUN_LENGTHS: mixtures.RunLengthAnalysis,
 }
 
 

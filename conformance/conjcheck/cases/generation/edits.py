@@ -23,7 +23,9 @@ class Draft:
 
     @property
     def member(self) -> Any:
-        """The family's distribution, or the pair's prior."""
+        """The family's distribution, or the model's prior if it has one."""
+        if self.given.keys().isdisjoint(("prior", "params")):
+            return None
         return self.subject.prior(**self.given["prior"]) if "prior" in self.given else self.subject(**self.parameters)
 
     @property

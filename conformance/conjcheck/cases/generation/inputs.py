@@ -24,10 +24,12 @@ from conjref.errors import InputError
 from conjref.evaluation import answer
 from conjref.inputs.examples import draw_member, draw_model
 from conjref.inputs.records import FamilyInputs, Inputs, PairInputs
-from conjref.model import Domain, Family, Pair
+from conjref.inputs.structured import in_lists
+from conjref.model import Domain, Family, Pair, Structured
 from conjref.numerics.drawing import Source, draw
 from conjref.operations import Operation, sibling
 from conjref.quantities import Chooser, Input
+from conjref.quantities.inputs import draw_own
 from conjref.tails import Univariate
 
 DRAWING_BITS = 256
@@ -45,6 +47,8 @@ def draw_inputs(
 
 
 def draw_shared(subject: Any, parameters: Source, observations: Source, n: int, optional: Collection[str]) -> Draft:
+    if issubclass(subject, Structured):
+        return Draft(subject, in_lists(subject.draw(parameters, {}, n, optional), parameters), parameters)
     if issubclass(subject, Pair):
         return Draft(subject, draw_model(subject, parameters, observations, n, optional), observations)
     return Draft(subject, {"params": draw_member(subject, parameters).given}, parameters)
@@ -74,6 +78,8 @@ class Setting:
 
     def inputs_of(self, op: Operation, recipe: Recipe, source: Source) -> Inputs:
         """All of an operation's inputs, as read. Some constraints are in no domain, so a draw may be repeated."""
+        if op.is_structured:  # its own inputs were drawn with the rest
+            return read(op, op.inputs_among(self.given))
         if not op.own_inputs:
             return self.shared
         for _ in range(_ATTEMPTS - 1 if recipe.place in ("bulk", "narrower") else 0):
@@ -92,7 +98,7 @@ class Setting:
         if op.quantity and op.quantity.constructs:
             member = self.shared.distribution()
             given = {"known": {name: value for name, value in member.given.items() if _is_fixed(member, name)}}
-        return read(op, given | {name: kind.draw(chooser) for name, kind in op.takes(Input).items()})
+        return read(op, op.inputs_among(given) | draw_own(op.takes(Input), chooser))
 
 
 @dataclass(frozen=True)
@@ -125,6 +131,11 @@ class RecipeChooser:
     def neighbour(self) -> dict[str, Any]:
         member, place = self.landscape.member, self.recipe.place
         return _itself(member) if place == "same" else _neighbour(member, place == "narrower", self.source)
+
+    def priors(self, count: int) -> list[dict[str, Any]]:
+        model = self.setting.shared
+        assert isinstance(model, PairInputs)
+        return [model.prior.given, *(_moved(model.prior, self.source) for _ in range(count - 1))]
 
     def value(self, domain: Domain) -> Any:
         return draw(domain, self.source, self.landscape.member.dims() if self.op.family else {})
@@ -165,8 +176,8 @@ def _itself(member: Family) -> dict[str, Any]:
     return map_numbers(lambda x: exact_or_infinite(to_float(x)), member.given)
 
 
-def _neighbour(member: Any, narrower: bool, source: Source) -> dict[str, Any]:
-    """Another member that differs in every parameter that may differ, and whose support is `narrower` or is not."""
+def _moved(member: Any, source: Source) -> dict[str, Any]:
+    """The parameters of another member, which differs in every one that may differ."""
     values: dict[str, Any] = {}
     closeness = 1.0 if source.regime.bits < 24 else 2.0 ** -source.integer(0, 6)
     for name, p in member.parameters.items():
@@ -178,7 +189,12 @@ def _neighbour(member: Any, narrower: bool, source: Source) -> dict[str, Any]:
             raise InputError("a parameter has left its domain")
         else:
             values[name] = near(domain, centre, None, lambda: signed_step(source) * closeness, source)
-    other = type(member).read(values)
+    return values
+
+
+def _neighbour(member: Any, narrower: bool, source: Source) -> dict[str, Any]:
+    """Another member, whose support is `narrower` or is not."""
+    other = type(member).read(values := _moved(member, source))
     if narrower != (other.support() != member.support() and _leaves_mass_out(member, other)):
         raise InputError("its support is not as was asked")
     return values

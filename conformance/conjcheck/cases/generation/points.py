@@ -12,6 +12,7 @@ import numpy as np
 
 from conjcheck.cases.case import flat
 from conjref.arithmetic import Extended, certify, exact, lift, map_numbers, plain, to_float
+from conjref.domains import PositiveSemidefinite
 from conjref.errors import InputError, NotCertified
 from conjref.model import (  # fmt: skip
     Circle,
@@ -236,6 +237,8 @@ def is_edge(domain: Domain, point: Any) -> bool:
             return any(end is not None and point == end for end in (low, high))
         case Vector(entry=inner) | Matrix(row=inner):
             return any(is_edge(inner, entry) for entry in point)
+        case PositiveSemidefinite():
+            return domain.is_singular(point)
         case Simplex():
             return any(entry == 0 for entry in point)
         case Product(parts=parts):

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from conjcheck.cases.case import Axis, Kind
 from conjcheck.cases.generation import edits
+from conjref.model.structured import Scenario
 from conjref.numerics.drawing import Regime
 
 BENIGN = Regime(single=True)
@@ -41,6 +42,7 @@ class Recipe:
     # "all": every operation. "main": a family's, a pair's own and its predictive density, and others while they are
     # short of cases. "spare": only while an operation is short of cases.
     reach: Literal["all", "main", "spare"] = "main"
+    scenario: Scenario | None = None  # a structured model's, which then draws all the inputs
 
     @property
     def kind(self) -> Kind:

@@ -70,14 +70,15 @@ def limit_identities(point: Point) -> Iterator[Comparison]:
 
 def twin_identities(point: Point) -> Iterator[Comparison]:
     """Scaled inverse chi-squared (df, scale2) is inverse Gamma (df / 2, df scale2 / 2)."""
-    if _CHI2 not in point.subject.id or not (twin := catalogue.subjects().get(point.subject.id.replace(_CHI2, _TWIN))):
+    twin: Any = catalogue.subjects().get(point.subject.id.replace(_CHI2, _TWIN))
+    if _CHI2 not in point.subject.id or not twin:
         return
     exact_member = point.model.prior if point.of_pair else point.member
     values = lift(exact_member).values()
     df, scale2 = values.pop("df"), values.pop("scale2")
-    other: Any = (twin.prior if point.of_pair else twin)(**values, shape=df / 2, scale=df * scale2 / 2)  # type: ignore[union-attr]
+    other: Any = (twin.prior if point.of_pair else twin)(**values, shape=df / 2, scale=df * scale2 / 2)
     if point.of_pair:
-        other = twin(**lift(point.model.known).given).posterior(other, lift(point.model.data))  # type: ignore[union-attr]
+        other = twin(**lift(point.model.known).given).posterior(other, lift(point.model.data))
     x = draw(other.support(), point.source("twin"), {})
 
     def claimed() -> Number:

@@ -55,7 +55,7 @@ def statistic_id(pair: Any, name: str) -> str:
 
 def statistic_identities(point: Point) -> Iterator[Comparison]:
     model = lift(point.model)
-    rows = Rows(list(model.known.rows(model.data)), model.known.outcomes(model.prior))
+    rows = Rows(list(model.known.rows(model.data)), model.known.outcomes(model.prior), model.prior.dims())
     own = model.known.statistic_definitions(rows)
     for name, value in statistics_of(point.model).items():
         if np.size(value) and (name in own or name in STANDARD_STATISTICS):

@@ -12,8 +12,10 @@ from conjref.arithmetic import RationalBalls, exact, fn, lift, to_float, working
 from conjref.domains import Domain
 from conjref.errors import InputError
 from conjref.inputs.examples import draw_member, draw_observations
+from conjref.model import Family
 from conjref.numerics.drawing import draw
 from conjref.operations import Operation
+from conjref.quantities.inputs import NoExample
 from conjref.routes import Density, places_near
 from conjref.verify.points import REGIMES, Point
 from conjref.verify.routes.questions import Question
@@ -48,11 +50,7 @@ class Examples:
     def neighbours(self) -> list[dict[str, Any]]:
         """Members with the same h and T whose supports cover this one's: as many as can be had, up to three."""
         member, source, found = self.point.member, self.point.source("other"), []
-        kept = {
-            name: getattr(member, name)
-            for name, p in member.parameters.items()
-            if p.fixed or (isinstance(p.domain, Domain) and p.domain.discrete)
-        }
+        kept = member.fixed() | _counts(member)
         for _ in range(_ATTEMPTS):
             other = draw_member(self.point.subject, source, member.dims()).replace(**kept)
             try:
@@ -92,6 +90,12 @@ class Turn:
     def neighbour(self) -> Any:
         return self._next(self.examples.neighbours)
 
+    def priors(self, count: int) -> list[Any]:
+        """Each costs an integral, so only the first turn has them."""
+        prior, source = self._nth([self.examples.point.model.prior], self.number), self.examples.point.source("priors")
+        others = (draw_member(type(prior), source, prior.dims()).replace(**_counts(prior)) for _ in range(count - 1))
+        return [member.given for member in (prior, *others)]
+
     def value(self, domain: Domain) -> Any:
         point = self.examples.point
         self._taken += 1
@@ -115,8 +119,9 @@ class Turn:
         return examples[index]
 
 
-class NoExample(InputError):
-    """A chooser has nothing to offer."""
+def _counts(member: Family) -> dict[str, Any]:
+    declared = member.parameters.items()
+    return {name: getattr(member, name) for name, p in declared if isinstance(p.domain, Domain) and p.domain.discrete}
 
 
 def questions_of(op: Operation, examples: Examples) -> Iterator[Question]:
@@ -124,6 +129,7 @@ def questions_of(op: Operation, examples: Examples) -> Iterator[Question]:
     point = examples.point
     if op.quantity and (op.quantity.name in point.skipped or (op.quantity.expensive and not point.is_first)):
         return
-    for turn in examples.turns() if op.own_inputs else examples.turns()[:1]:
+    is_repeated = op.own_inputs and not (op.of_pair and op.quantity and op.quantity.expensive)
+    for turn in examples.turns() if is_repeated else examples.turns()[:1]:
         with suppress(NoExample):
             yield Question.chosen(op, point.inputs, turn, point.dims)

@@ -14,7 +14,7 @@ from conjref.inputs.records import Inputs
 from conjref.model import Family
 from conjref.operations import Operation
 from conjref.quantities import Chooser, Input, Quantity
-from conjref.quantities.inputs import Asked
+from conjref.quantities.inputs import Asked, draw_own
 from conjref.routes import Average, Density, Found, FromClaim, Verdict
 from conjref.routes.averages import averaged
 from conjref.routes.density import density_of
@@ -32,7 +32,7 @@ class Question:
     def chosen(cls, op: Operation, shared: Inputs, chooser: Chooser, dims: dict[str, int]) -> "Question":
         """With own inputs from a chooser. Raises InputError if it has none to offer."""
         kinds = op.takes(Input)
-        given = {name: kind.draw(chooser) for name, kind in kinds.items()}
+        given = draw_own(kinds, chooser)
         with working(fn.bits, RationalBalls):
             return cls(op, read_own(kinds, given, Asked(shared, op.stage, op.family, dict(dims))))
 
@@ -53,7 +53,8 @@ class Question:
         """What the quantity's route returns, or the error that kept it from that. None if there is no route."""
         if self.quantity.route is None:
             return None
-        own = [_for_route(self.inputs.own[name], density.digits) for name in self.op.own_inputs]
+        priors = self.quantity.priors  # which a route can only hand to `JointDensity.under`
+        own = [lift(x) if name == priors else _for_route(x, density.digits) for name, x in self.inputs.own.items()]
         return attempt(partial(self.quantity.route, density, *own))
 
 
@@ -78,14 +79,15 @@ def compare(
         if isinstance(result, FromClaim):
             result = attempt(partial(result.test, question.claim))
         if result is not None:
-            yield _comparison(density, question, result)
+            yield comparison_of(question, result, density.route, density.digits)
     for batch in batches.values():
         results = attempt(partial(averaged, density, [average for _, average in batch]))
         for i, (question, _) in enumerate(batch):
-            yield _comparison(density, question, results if isinstance(results, NotCertified) else results[i])
+            result = results if isinstance(results, NotCertified) else results[i]
+            yield comparison_of(question, result, density.route, density.digits)
 
 
-def _comparison(density: Density, question: Question, result: Any) -> Comparison:
+def comparison_of(question: Question, result: Any, route: str, digits: int) -> Comparison:
     covers = (question.op.id,)
     if isinstance(result, Verdict):
         return yes_or_no(question.name, result, covers)
@@ -97,5 +99,5 @@ def _comparison(density: Density, question: Question, result: Any) -> Comparison
             return found.closed_form(lift(question.inputs).distribution(question.op.stage))
         return question.claim()
 
-    identity, route = found.identity or question.name, found.route or density.route
-    return Comparison(identity, route, claimed, found.values, density.digits, sizes, covers)
+    identity, route = found.identity or question.name, found.route or route
+    return Comparison(identity, route, claimed, found.values, digits, sizes, covers)

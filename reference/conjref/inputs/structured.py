@@ -1,0 +1,95 @@
+"""Reading a structured model's inputs, and drawing them for one of its scenarios."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+
+from conjref.arithmetic import map_numbers, show, to_float
+from conjref.domains import Domain, Vector
+from conjref.errors import InputError
+from conjref.inputs.records import StructuredInputs
+from conjref.inputs.sequences import Entries, Sheet
+from conjref.model import Data
+from conjref.model.parameters import draw_parameters, naming
+from conjref.model.structured import Given, Scenario, Structured
+from conjref.numerics.drawing import Source, draw
+
+
+def read_structured(model: type[Structured], given: Mapping[str, Any], dims: dict[str, int]) -> StructuredInputs:
+    with naming("prior"):
+        prior = model.prior.read(given["prior"], dims) if model.prior else None
+    with naming("known"):
+        known = model.read(given.get("known", {}), dims)
+    n = len(Entries.of("data", given.get("data", ())))
+    if n > model.most_observations:
+        raise InputError(f"data: {n:,} observations are past {model.id}'s limit of {model.most_observations:,}")
+    columns = {}
+    for name, column in model.columns.items():
+        if name in given or not column.otherwise:
+            entries = Entries.of(name, given.get(name, ()))
+            if len(entries) != column.length(n):
+                per = "each step between two observations" if column.between else "each observation"
+                raise InputError(f"{name} has {len(entries):,} entries; it needs {column.length(n):,}, one for {per}")
+            columns[name] = read_column(entries, column.entry, dims)
+    inputs = StructuredInputs(prior, known, columns)
+    known.check_data(inputs)
+    return inputs
+
+
+def read_column(entries: Entries, domain: Domain, dims: dict[str, int]) -> Data:
+    """Where an entry is a vector of one number, that number alone will do."""
+    if isinstance(domain, Vector) and not isinstance(entries.values, Sheet) and not entries.width():
+        entries = Entries(entries.name, [[x] for x in entries.values], entries.repeat)
+    block = list(entries.read(domain, dims))
+    for row, value in enumerate(block):
+        if not domain.contains(value):
+            raise InputError(f"{entries.place(row)} must be {domain}, got {show(value)}")
+    return Data(
+        block,
+        tuple(dims.get(size, 1) if isinstance(size, str) else size for size in domain.shape),
+        repeat=entries.repeat,
+    )
+
+
+def draw_declared(
+    model: type[Structured], source: Source, sizes: dict[str, int], n: int, optional: Collection[str]
+) -> Given:
+    """The prior, what is known and the columns, each from its domain alone. A model's `draw` starts from these."""
+    groups = {"prior": model.prior, "known": model}
+    given: Given = {
+        group: {name: in_floats(value) for name, value in draw_parameters(record.parameters, source, sizes).items()}
+        for group, record in groups.items()
+        if record
+    }
+    for name, column in model.columns.items():
+        if name in optional or not column.otherwise:
+            given[name] = draw_rows(column.entry, column.length(n), source, sizes)
+    return given
+
+
+def draw_rows(domain: Domain, count: int, source: Source, sizes: dict[str, int]) -> Any:
+    rows = [in_floats(draw(domain, source, sizes)) for _ in range(count)]
+    return np.array(rows) if rows else np.empty((0, *(sizes.get(str(size), 1) for size in domain.shape)))
+
+
+def in_floats(value: Any) -> Any:
+    return np.array(map_numbers(to_float, value), dtype=float)
+
+
+def draw_scenario(model: type[Structured], scenario: Scenario, source: Source) -> Given:
+    """The inputs of all the model's operations, as lists of numbers that the source's type holds exactly."""
+    given = model.draw(source, dict(scenario.sizes), scenario.n, scenario.optional)
+    if scenario.edit:
+        scenario.edit(given, source)
+    given = in_lists(given, source)
+    if scenario.repeat > 1:
+        given |= {name: {"block": given[name], "repeat": scenario.repeat} for name in model.columns if name in given}
+    return given
+
+
+def in_lists(value: Any, source: Source) -> Any:
+    if isinstance(value, dict):
+        return {name: in_lists(entry, source) for name, entry in value.items()}
+    array = np.asarray(value)
+    return (array.astype(np.float32) if source.regime.single and array.dtype.kind == "f" else array).tolist()

@@ -1,0 +1,34 @@
+"""A structured model's formulas against each of the methods that it declares."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from conjref.arithmetic import lift
+from conjref.inputs.reading import read_inputs
+from conjref.operations import operations_of
+from conjref.routes.gaussian import OutOfReach
+from conjref.verify.comparison import Comparison, attempt
+from conjref.verify.points import StructuredPoint
+from conjref.verify.routes.questions import Question, comparison_of
+
+
+def structured_routes(point: Any) -> Iterator[Comparison]:
+    assert isinstance(point, StructuredPoint)
+    for op in operations_of(point.subject).values():
+        yield from by_each_method(Question(op, read_inputs(op, op.inputs_among(point.given))), point.digits)
+
+
+def by_each_method(question: Question, digits: int) -> Iterator[Comparison]:
+    """Those that reach these inputs. If none does, the reason is given as a route that found no value."""
+    route, inputs = question.quantity.route, lift(question.inputs)
+    if route is None:
+        return
+    own = [inputs.own[name] for name in question.op.own_inputs]
+    results = {
+        name: attempt(partial(route, inputs, partial(method, digits), *own))
+        for name, method in question.op.subject.methods.items()
+    }
+    reached = {name: result for name, result in results.items() if not isinstance(result, OutOfReach)}
+    for name, result in (reached or dict([next(iter(results.items()))])).items():
+        yield comparison_of(question, result, name, digits)
