@@ -95,7 +95,7 @@ class Operation:
     @cached_property
     def covariates(self) -> tuple[str, ...]:
         """The inputs beside `data` and `weights` that have one entry for each observation."""
-        return tuple(self.subject.covariates()) if self.of_pair else ()
+        return tuple(self.subject.covariates()) if self.has_data else ()
 
     @cached_property
     def optional_inputs(self) -> tuple[str, ...]:

@@ -14,6 +14,8 @@ from conjref.operations import matching, operations
 
 
 def given(op, name, value):
+    if op.quantity and name == op.quantity.priors:
+        return [given(op, "prior", prior) for prior in value]
     if not isinstance(value, Parameters):
         return value
     record = record_of(op, name)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from conjcheck.cases.case import Tree, flat
 from conjref.operations import Operation
 
@@ -32,6 +34,14 @@ def lined_up(op: Operation, expected: Tree, result: Any) -> dict[str, list[float
         for name in names:
             found[name] = _entries(name, expected[name], result[name])
     return found
+
+
+def in_arrays(op: Operation, expected: Tree, result: Any) -> dict[str, Any]:
+    """The same, as arrays of the expected value's shapes. It suits a result whose parts are each rectangular."""
+    parts = expected if op.returns else {"": expected}
+    return {
+        name: np.reshape(entries, np.shape(parts[name])) for name, entries in lined_up(op, expected, result).items()
+    }
 
 
 def label(name: str, tree: Tree, position: int) -> str:

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from conjcheck.cases.case import Case, Plain, Range, count_of, flat
+from conjcheck.cases.budgets.allowances import MARGIN
+from conjcheck.cases.case import PRECISIONS, Case, Plain, Range, count_of, flat
 from conjcheck.cases.plain import domain_of
 from conjcheck.cases.variants import columns, sizes_of
 from conjref.arithmetic import Balls, Extended, RationalBalls, lift, map_numbers, numbers_in, to_float, working
@@ -59,7 +60,21 @@ def _range_of(op: Operation, case: Case) -> Range:
                 ordinary = all(_is_resolved(support, x) for x in flat(case.expected))
     except (InputError, NotCertified, ValueError, OverflowError):
         ordinary = False
+    ordinary = ordinary and (not op.is_structured or _has_ordinary_loss(case))
     return "everyday" if ordinary and all(min(q, 1 - q) * _TAIL_SLACK >= LEAST_TAIL for q in levels) else "extreme"
+
+
+def _has_ordinary_loss(case: Case) -> bool:
+    """Whether the standard forms keep their digits: if so, a budget holds nothing beyond its condition number."""
+    budget, unit = case.budget("float64"), MARGIN * PRECISIONS["float64"].eps
+    pairs = zip(flat(budget.error), flat(budget.cond), strict=True) if budget else [(math.inf, 0.0)]
+    return all(error <= 2 * unit * cond < math.inf for error, cond in pairs)
+
+
+def _is_near_zero(rows: Any) -> bool:
+    """The scale unit of a column is its own range, or 1 if it shows none."""
+    values = np.array(rows["block"] if isinstance(rows, dict) else rows, float)
+    return not values.size or bool(abs(values).max() <= SCALE_UNITS * (np.ptp(values, axis=0).max() or 1.0))
 
 
 def _limits(op: Operation, plain: Plain, inputs: Inputs) -> Iterator[bool]:
@@ -78,6 +93,8 @@ def _limits(op: Operation, plain: Plain, inputs: Inputs) -> Iterator[bool]:
         posterior = inputs.posterior()
         yield all(abs(to_float(x)) <= LARGEST for x in numbers_in(posterior))
         yield largest_condition(posterior) <= 10**MOST_CONDITION_POWER * _POSTERIOR_SLACK
+    elif op.is_structured:
+        yield all(_is_near_zero(plain[name]) for name in columns(op, plain) if name in op.inputs)
     elif any(locations) and isinstance(records[0], Family):
         yield max(locations) <= farthest_location(records[0]) * _SLACK
     for name, kind in op.takes(Point).items():

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from conjcheck.cases.case import Plain, count_of
 from conjcheck.cases.views import record_of
 from conjref.domains import Domain
@@ -11,6 +13,7 @@ from conjref.errors import InputError, NotCertified
 from conjref.inputs.reading import read_inputs
 from conjref.model.parameters import Parameter
 from conjref.operations import Operation
+from conjref.quantities.inputs import ListOf
 
 InputPath: TypeAlias = tuple[str, ...]  # ("x",) or ("prior", "shape")
 
@@ -33,7 +36,15 @@ def _sized_parameters(op: Operation) -> list[tuple[str, Parameter, Domain]]:
 
 def dimensions_of(op: Operation) -> list[str]:
     sizes = (size for _, _, domain in _sized_parameters(op) for size in domain.shape)
-    return [size for size in dict.fromkeys(sizes) if isinstance(size, str)]
+    of_columns = (size for domain in _column_domains(op).values() for size in domain.shape)
+    return [size for size in dict.fromkeys([*sizes, *of_columns]) if isinstance(size, str)]
+
+
+def _column_domains(op: Operation) -> dict[str, Domain]:
+    """Of one entry of each input that a structured model needs, where it may have a dimension that no parameter has."""
+    declared = op.subject.columns if op.is_structured else {}
+    needed = {name: column.entry for name, column in declared.items() if name in op.inputs}
+    return needed | {name: kind.entry for name, kind in op.takes(ListOf).items()}
 
 
 def sizes_of(op: Operation, inputs: Plain) -> dict[str, int]:
@@ -45,6 +56,9 @@ def sizes_of(op: Operation, inputs: Plain) -> dict[str, int]:
             if value:
                 sizes.setdefault(str(size), len(value))
                 value = value[0]
+    for name, domain in _column_domains(op).items():
+        if rows := inputs[name]["block"] if isinstance(inputs.get(name), dict) else inputs.get(name):
+            sizes = dict(zip(map(str, domain.shape), np.shape(rows[0]), strict=False)) | sizes
     return sizes
 
 
@@ -84,11 +98,13 @@ def changed_where_valid(
 
 def columns(op: Operation, inputs: Plain) -> list[str]:
     """The inputs that have one entry for each observation."""
-    names = ("data", "weights", *op.subject.covariates()) if op.of_pair else ()
+    names = ("data", "weights", *op.covariates) if op.has_data else ()
     return [name for name in names if name in inputs]
 
 
 def with_rows(op: Operation, inputs: Plain, rows: Iterable[int]) -> dict[str, Any]:
     """The same model with these observations, by their positions in data that is written out."""
     rows = list(rows)
+    if op.is_structured:
+        return op.subject.with_rows(inputs, rows)
     return {**inputs, **{name: [inputs[name][i] for i in rows] for name in columns(op, inputs)}}

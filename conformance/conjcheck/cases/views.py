@@ -14,7 +14,7 @@ from conjref.arithmetic import (
     working,
 )
 from conjref.inputs.reading import READING_BITS, read_pair_inputs
-from conjref.operations import Operation, operations_of
+from conjref.operations import Operation
 
 
 def expanded(values: Any) -> list[Any]:
@@ -48,7 +48,6 @@ def eta_of(op: Operation, inputs: dict[str, Any]) -> list[float]:
 
 def stats_of(op: Operation, inputs: dict[str, Any]) -> dict[str, Tree]:
     """The sufficient statistics of a pair's data."""
-    update = operations_of(op.subject)[f"{op.subject.id}.posterior"]
-    read = read_pair_inputs(update, {name: value for name, value in inputs.items() if name not in op.own_inputs})
+    read = read_pair_inputs(op, inputs)
     with working(READING_BITS, RationalBalls):
         return plain(map_numbers(to_float, read.known.statistics_under(read.prior, read.data)))

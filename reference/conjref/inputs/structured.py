@@ -82,14 +82,15 @@ def draw_scenario(model: type[Structured], scenario: Scenario, source: Source) -
     given = model.draw(source, dict(scenario.sizes), scenario.n, scenario.optional)
     if scenario.edit:
         scenario.edit(given, source)
-    given = in_lists(given, source)
+    given = in_lists(given, single=source.regime.single)
     if scenario.repeat > 1:
         given |= {name: {"block": given[name], "repeat": scenario.repeat} for name in model.columns if name in given}
     return given
 
 
-def in_lists(value: Any, source: Source) -> Any:
+def in_lists(value: Any, *, single: bool = False) -> Any:
+    """Arrays as nested lists, rounded to float32 if they are to be `single`."""
     if isinstance(value, dict):
-        return {name: in_lists(entry, source) for name, entry in value.items()}
+        return {name: in_lists(entry, single=single) for name, entry in value.items()}
     array = np.asarray(value)
-    return (array.astype(np.float32) if source.regime.single and array.dtype.kind == "f" else array).tolist()
+    return (array.astype(np.float32) if single and array.dtype.kind == "f" else array).tolist()

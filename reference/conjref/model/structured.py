@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from conjref.inputs.records import StructuredInputs
     from conjref.quantities import Quantity
 
+LONGEST_SWEPT = 50  # observations in a case of the sweep
+
 # Inputs as a caller gives them, in floats: arrays, under `prior` and `known` by parameter.
 Given: TypeAlias = dict[str, Any]
 # A result in floats: arrays by name, with a plain number under "".

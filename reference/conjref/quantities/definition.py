@@ -68,6 +68,7 @@ class Quantity:
     returns: Any = None  # the family whose parameters are the result, when it is a distribution
     keeps_family: bool = False  # that family is the one that is asked about
     longest_case: int | None = None  # the most observations in a case that is drawn, if long data is slow
+    cost: Callable[[Mapping[str, int]], int] | None = None  # of a case of these sizes, in cases of a simple formula
     priors: str = ""  # an own input that is a list of priors, and takes the place of `prior`
 
     of_pair: bool = False  # the formula gets a pair's `PairInputs`, and the route its `JointDensity`

@@ -15,13 +15,14 @@ from conjref.inputs.records import PairInputs
 from conjref.limits import MAX_MATRIX
 from conjref.model import Family, Pair
 from conjref.model.parameters import naming
+from conjref.model.structured import LONGEST_SWEPT
 from conjref.quantities.definition import BudgetRule, Quantity, define
 from conjref.quantities.evidence import log_evidence
 from conjref.quantities.inputs import Asked, Chooser, InDomain, Input
 from conjref.routes import Found, JointDensity
 
 MOST_RUN_OBSERVATIONS = 2_000  # the time is quadratic in them
-_LONGEST_RUN_CASE = 50
+_UPDATES_IN_A_CASE = 100
 _MOST_ENUMERATED = 12
 _COMPONENTS = "components"  # the dimension that the priors and their proportions share
 
@@ -94,6 +95,11 @@ def _run_lengths_route(joint: JointDensity, hazard: Number) -> Found:
     return Found(masses / masses.sum(), route="enumeration")
 
 
+def _run_cost(sizes: Mapping[str, int]) -> int:
+    """Each pair of observations takes an update, whose time grows with the dimensions."""
+    return 1 + sizes["n"] ** 2 * (1 + sum(sizes.values()) - sizes["n"]) // _UPDATES_IN_A_CASE
+
+
 def _normalised(masses: Array) -> Array:
     return masses / masses.sum()
 
@@ -119,7 +125,8 @@ _define(
     route=_run_lengths_route,
     suits=_can_restart,
     budget=BudgetRule.RUN_LENGTHS,
-    longest_case=_LONGEST_RUN_CASE,
+    longest_case=LONGEST_SWEPT,
+    cost=_run_cost,
 )
 _define(
     "mixture_posterior",

@@ -1,6 +1,6 @@
 """How a Gaussian process's inputs are drawn."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,8 +12,13 @@ from conjref.model.structured import Edit, Given, Scenario, Structured
 from conjref.numerics.drawing import Regime, Source
 
 _DESIGNS = ("design", "new_design")
+_KERNEL_ENTRIES_IN_A_CASE = 100
 _SINGLE = Regime(bits=24, single=True)
 _DOUBLE = Regime(bits=53)
+
+
+def cost(sizes: Mapping[str, int]) -> int:
+    return 1 + sizes["n"] ** 2 // _KERNEL_ENTRIES_IN_A_CASE
 
 
 def draw(model: type[Structured], source: Source, sizes: dict[str, int], n: int) -> Given:

@@ -1,6 +1,6 @@
 """How the state-space model's inputs are drawn. Only + - * / are used, so they are the same on every platform."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -20,12 +20,18 @@ _VARYING = {
 }
 _OPTIONAL = (*_VARYING.values(), "observed")
 _FARTHEST_FORECAST = 5
+_ENTRIES_FOR_A_STEP, _ENTRIES_IN_A_CASE = 30, 150
 _SINGLE = Regime(bits=24, single=True)
 _DOUBLE = Regime(bits=53)
 
 
 def steps_ahead(chooser: Chooser | Source) -> int:
     return chooser.integer(1, _FARTHEST_FORECAST)
+
+
+def cost(sizes: Mapping[str, int]) -> int:
+    """Reading, analysing and judging a step take longer than filtering it, so time goes by the matrices' entries."""
+    return 1 + sizes["n"] * (_ENTRIES_FOR_A_STEP + sizes["d"] ** 2 + sizes["m"] ** 2) // _ENTRIES_IN_A_CASE
 
 
 def draw(model: type[Structured], source: Source, sizes: dict[str, int], n: int, optional: Collection[str]) -> Given:

@@ -1,6 +1,7 @@
 """Gaussian-process regression with a constant mean, normal noise, and an RBF or a Matérn kernel."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,7 +15,7 @@ from conjref.families.gamma import Gamma
 from conjref.inputs.records import StructuredInputs
 from conjref.integrate import integrate
 from conjref.model.parameters import Record, parameter
-from conjref.model.structured import Column, Given, Structured
+from conjref.model.structured import LONGEST_SWEPT, Column, Given, Structured
 from conjref.numerics.drawing import Source
 from conjref.quantities import BudgetRule, Quantity
 from conjref.quantities.inputs import ListOf
@@ -109,6 +110,9 @@ def _leave_one_out_route(inputs: StructuredInputs, condition: Conditioning) -> F
     return Found([means, variances], [standard_deviations(np.diag(variances)), variances])
 
 
+_quantity = partial(Quantity, longest_case=LONGEST_SWEPT, cost=cases.cost)
+
+
 class GaussianProcess(Structured, abstract=True):
     """A subclass gives the correlation of the function's values as a formula, and as an integral that confirms it."""
 
@@ -122,7 +126,7 @@ class GaussianProcess(Structured, abstract=True):
     most_observations = _MOST_POINTS
 
     quantities = (
-        Quantity(
+        _quantity(
             "predictive",
             {"new_design": ListOf(Vector("d"), _MOST_POINTS)},
             formula=_predictive,
@@ -130,14 +134,14 @@ class GaussianProcess(Structured, abstract=True):
             returns=Curve,
             budget=BudgetRule.KERNEL_PREDICTIVE,
         ),
-        Quantity(
+        _quantity(
             "log_evidence",
             formula=_log_evidence,
             route=_evidence_route,
             logarithmic=True,
             budget=BudgetRule.KERNEL_EVIDENCE,
         ),
-        Quantity(
+        _quantity(
             "leave_one_out",
             formula=_leave_one_out,
             route=_leave_one_out_route,

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 
 import numpy as np
@@ -13,7 +14,7 @@ from conjref.domains import FLAG, Integers, Matrix, PositiveDefinite, PositiveSe
 from conjref.families.multivariate_normal import MultivariateNormal
 from conjref.inputs.records import StructuredInputs
 from conjref.model.parameters import Record, parameter
-from conjref.model.structured import Column, Given, Structured
+from conjref.model.structured import LONGEST_SWEPT, Column, Given, Structured
 from conjref.numerics.drawing import Source
 from conjref.quantities import BudgetRule, Quantity
 from conjref.quantities.inputs import Setting
@@ -219,6 +220,9 @@ def _forecast_route(inputs: StructuredInputs, condition: Conditioning, steps: Nu
     return moments_found(H @ means[-1], H @ blocks[-1, -1] @ H.T + R)
 
 
+_quantity = partial(Quantity, longest_case=LONGEST_SWEPT, cost=cases.cost)
+
+
 class LinearGaussian(Structured):
     """A hidden state that moves linearly, and is seen through a linear map, each with normal noise."""
 
@@ -245,16 +249,16 @@ class LinearGaussian(Structured):
     most_observations = MOST_STEPS
 
     quantities = (
-        Quantity("filter", formula=_filter, route=_filter_route, returns=Filtered, budget=BudgetRule.FILTER),
-        Quantity("smoother", formula=_smoother, route=_smoother_route, returns=Smoothed, budget=BudgetRule.SMOOTHER),
-        Quantity(
+        _quantity("filter", formula=_filter, route=_filter_route, returns=Filtered, budget=BudgetRule.FILTER),
+        _quantity("smoother", formula=_smoother, route=_smoother_route, returns=Smoothed, budget=BudgetRule.SMOOTHER),
+        _quantity(
             "log_evidence",
             formula=_log_evidence,
             route=_evidence_route,
             logarithmic=True,
             budget=BudgetRule.FILTER_EVIDENCE,
         ),
-        Quantity(
+        _quantity(
             "forecast",
             {"steps": Setting(Integers(1, MOST_STEPS), cases.steps_ahead)},
             formula=_forecast,

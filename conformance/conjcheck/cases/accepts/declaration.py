@@ -7,7 +7,7 @@ from functools import cached_property
 
 from conjcheck.cases.accepts.rules import Declared, End, Rule, Sizes, read_rule
 from conjcheck.cases.case import DType, Plain, Tree, count_of, flat
-from conjcheck.cases.variants import InputPath, changed, columns, dimensions_of, records_of, sizes_of
+from conjcheck.cases.variants import InputPath, changed, columns, dimensions_of, records_of, sizes_of, with_rows
 from conjcheck.cases.views import all_names, expanded
 from conjref.domains import Domain
 from conjref.errors import InputError, unknown
@@ -95,7 +95,7 @@ class Accepts:
             return inputs
         rows = range(int(min(max(n, low), high)))
         full = {name: expanded(inputs[name]) for name in columns(self.op, inputs)}
-        return inputs | {name: [values[i % n] for i in rows] for name, values in full.items()}
+        return with_rows(self.op, inputs | full, [i % n for i in rows])
 
 
 def keys_of(op: Operation) -> dict[str, InputPath]:

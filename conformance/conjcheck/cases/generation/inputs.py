@@ -48,7 +48,9 @@ def draw_inputs(
 
 def draw_shared(subject: Any, parameters: Source, observations: Source, n: int, optional: Collection[str]) -> Draft:
     if issubclass(subject, Structured):
-        return Draft(subject, in_lists(subject.draw(parameters, {}, n, optional), parameters), parameters)
+        return Draft(
+            subject, in_lists(subject.draw(parameters, {}, n, optional), single=parameters.regime.single), parameters
+        )
     if issubclass(subject, Pair):
         return Draft(subject, draw_model(subject, parameters, observations, n, optional), observations)
     return Draft(subject, {"params": draw_member(subject, parameters).given}, parameters)

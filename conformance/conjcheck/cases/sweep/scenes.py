@@ -17,7 +17,9 @@ from conjcheck.cases.plain import plain_record
 from conjcheck.cases.sweep.observations import Observer
 from conjcheck.cases.sweep.scope import Band, Demand, Reach
 from conjcheck.cases.sweep.strata import Stratum
+from conjcheck.cases.sweep.structured import structured_inputs
 from conjcheck.cases.sweep.values import Slot, Values
+from conjcheck.cases.variants import dimensions_of
 from conjref.arithmetic import Balls, RationalBalls, exact, exact_array, lift, numbers_in, to_float, working
 from conjref.domains import NON_NEGATIVE, POSITIVE, Domain, PositiveDefinite
 from conjref.errors import InputError, NotCertified
@@ -36,6 +38,7 @@ _WRITTEN_OUT = 15  # observations; more are a block that repeats
 _SHORTEST_BLOCK, _BLOCK_CHOICES = 5, 6
 _SPREADS = (-3, 3)  # of real observations, as powers of ten
 _DESIGN_SIZES = (0.1, 1.0, 1.0, 30.0)
+_STRUCTURED_DIMENSIONS = (1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 8, 10)
 _WITHIN = 0.8  # of the limit on a location, which is itself estimated
 _POSTERIOR_CONDITION = {"float64": 1e7, "float32": 1e5}
 
@@ -46,7 +49,7 @@ class Scene:
 
     stratum: Stratum
     plain: Plain
-    inputs: Inputs
+    inputs: Inputs  # empty for a structured model, whose `plain` has every operation's own inputs too
     observe: Callable[[Values], Tree] | None = None  # a pair's further observation, like those of its data
     drawn: dict[object, tuple[Plain, Inputs]] = field(default_factory=dict)
 
@@ -59,7 +62,8 @@ class Scene:
 
 def draw_scene(demand: Demand, reach: Reach, stratum: Stratum) -> Scene | None:
     """None if the stratum seems to hold no valid inputs. Call it with an exact arithmetic running."""
-    draw = _model_scene if demand.accepts.op.of_pair else _family_scene
+    op = demand.accepts.op
+    draw = _structured_scene if op.is_structured else _model_scene if op.of_pair else _family_scene
     for attempt in range(_ATTEMPTS):
         try:
             return draw(demand, reach, stratum, attempt)
@@ -81,6 +85,17 @@ def _family_scene(demand: Demand, reach: Reach, stratum: Stratum, attempt: int) 
         if values.largest_location <= (farthest := ranges.farthest_location(member) * _WITHIN):
             break
     return Scene(stratum, {"params": given}, FamilyInputs(member))
+
+
+def _structured_scene(demand: Demand, reach: Reach, stratum: Stratum, attempt: int) -> Scene:
+    """Time grows with the square of each dimension, so the small ones have more of the bands."""
+    op, own, sizes = demand.accepts.op, stratum.apart(f"attempt {attempt}"), dict[str, int]()
+    for size in dimensions_of(op):
+        low, high = _overlap(reach.dimension, demand.accepts.size_bounds(size, sizes))
+        choices = [length for length in _STRUCTURED_DIMENSIONS if low <= length <= high] or [low]
+        sizes[size] = choices[own.band(size, len(choices))]
+    given = structured_inputs(demand, reach, own, sizes, math.prod(_length(demand, reach, own, sizes)))
+    return Scene(stratum, given, Inputs())
 
 
 def _model_scene(demand: Demand, reach: Reach, stratum: Stratum, attempt: int) -> Scene:

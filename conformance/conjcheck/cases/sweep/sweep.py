@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import count
 
@@ -19,7 +19,7 @@ from conjcheck.cases.sweep.choosing import with_own_inputs
 from conjcheck.cases.sweep.scenes import QUICK_BITS, Scene, draw_scene
 from conjcheck.cases.sweep.scope import BENIGN, EVERYDAY, FOR_SAMPLERS, MODERATE, Demand, Reach
 from conjcheck.cases.sweep.strata import ROUND, Round, Stratum
-from conjcheck.cases.variants import dimensions_of
+from conjcheck.cases.variants import dimensions_of, sizes_of
 from conjref.arithmetic import Balls, Extended, RationalBalls, fn, lift, map_numbers, numbers_in, plain, working
 from conjref.errors import InputError, NotCertified
 from conjref.evaluation import compute
@@ -57,6 +57,8 @@ class Sweep:
         self._reach = (
             BENIGN if benign else FOR_SAMPLERS if op.is_random else MODERATE if op.quadrature_axes else EVERYDAY
         )
+        if op.quantity and op.quantity.longest_case and not benign:
+            self._reach = replace(self._reach, length=(1, op.quantity.longest_case))
         self.thinned = False  # whether slow cases have counted for more than one
 
     def batches(self, longest: int = ROUND) -> Iterator[list[Case]]:
@@ -68,7 +70,7 @@ class Sweep:
                     break
                 estimates = fn.estimates
                 case = self._case(scenes, row)
-                cost = self._cost(is_estimated=fn.estimates > estimates)
+                cost = self._cost(is_estimated=fn.estimates > estimates) * self._cost_of_size(case)
                 self.thinned |= cost > 1
                 left -= cost if case or cost > 1 else 0
                 if case:
@@ -87,6 +89,10 @@ class Sweep:
         if self._op.is_random:
             return _SAMPLER_COST
         return _QUADRATURE_COSTS[min(self._op.quadrature_axes, 2)] if is_estimated or self._op.quadrature_axes else 1
+
+    def _cost_of_size(self, case: Case | None) -> int:
+        cost = self._op.quantity.cost if self._op.quantity and self._kind != "benign" else None
+        return cost(sizes_of(self._op, case.inputs)) if cost and case else 1
 
     def _is_too_large(self, scene: Scene) -> bool:
         """A cumulant has as many entries as the statistics do, to the power of its order."""
@@ -114,6 +120,8 @@ class Sweep:
                 if self._is_too_large(scene):
                     self.thinned = True
                     return None
+                if op.is_structured:
+                    return self._structured_case(scene)
                 given, inputs = with_own_inputs(self._demand, self._reach, scene)
             if dtype == "float32" and not fits_single(op, given):
                 return None
@@ -122,6 +130,12 @@ class Sweep:
         except (InputError, NotCertified):
             return None
         return case if case and case.suits(dtype) and case.leeway not in ("outside", "edge", "degenerate") else None
+
+    def _structured_case(self, scene: Scene) -> Case | None:
+        """A singular covariance is an everyday input here, although a refusal of it is fair."""
+        given = self._demand.accepts.fitted(self._op.inputs_among(scene.plain))
+        case = live_case(self._op, given, self._kind) if given else None
+        return case if case and case.suits(self._demand.dtype) else None
 
 
 @dataclass(frozen=True, eq=False)

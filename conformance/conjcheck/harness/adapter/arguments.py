@@ -8,7 +8,7 @@ import numpy as np
 
 from conjcheck.cases.accepts.declaration import LENGTH
 from conjcheck.cases.case import Plain, count_of
-from conjcheck.cases.variants import RECORDS
+from conjcheck.cases.variants import RECORDS, dimensions_of, sizes_of
 from conjcheck.cases.views import all_names, eta_of, record_of, stats_of
 from conjcheck.harness.adapter.capabilities import Capability, NamedInputs
 from conjcheck.harness.transport.messages import Parameters, Request
@@ -46,7 +46,7 @@ def request_for(
         return request
     if not steps and count_of(inputs.get("data", ())):
         steps = [inputs]
-    start = arguments(capability, capability.start, steps[0] if steps and not capability.op.of_pair else inputs, style)
+    start = arguments(capability, capability.start, steps[0] if steps and not op.has_data else inputs, style)
     updates = tuple(arguments(capability, capability.update, step, style) for step in steps)
     return request._replace(start=start, updates=updates, cold=capability.accepts.size_bounds(LENGTH, {})[0] > 0)
 
@@ -108,6 +108,8 @@ def _value(op: Operation, inputs: Plain, name: str) -> Any:
         return {key: value for key, value in all_names(op, inputs, "params").items() if key in names}
     if name in RECORDS:
         return _record(op, inputs, name)
+    if op.quantity and name == op.quantity.priors:
+        return [_record(op, {"prior": prior}, "prior") for prior in inputs[name]]
     if name == "stats":
         return stats_of(op, inputs)
     if name == "eta" and name not in inputs:
@@ -151,6 +153,8 @@ def _column(op: Operation, inputs: Plain, name: str) -> Any:
         return rows
     if name == "weights":
         return np.ones(n)
+    if op.is_structured:
+        return _structured_column(op, inputs, name)
     if name in op.subject.covariates():
         field = op.subject.covariates()[name]
         known = np.array(all_names(op, inputs, "known")[field])
@@ -161,13 +165,27 @@ def _column(op: Operation, inputs: Plain, name: str) -> Any:
     return np.empty((0, *read.data.shape), np.int64 if discrete else np.float64)
 
 
+def _structured_column(op: Operation, inputs: Plain, name: str) -> Any:
+    """One that is empty, or that the case leaves to what is known."""
+    column, n = op.subject.columns[name], count_of(inputs["data"])
+    if column.otherwise:
+        entry = np.array(column.otherwise(Parameters(inputs["known"])))
+        return np.full((column.length(n), *entry.shape), entry)
+    dims = dict.fromkeys(dimensions_of(op), 1) | sizes_of(op, inputs)
+    return np.empty((0, *column.entry.sized(dims)))
+
+
 def _typed(value: Any, dtype: str, style: Style) -> Any:
     if isinstance(value, dict):
         return Parameters({name: _typed(entry, dtype, style) for name, entry in value.items()})
     if isinstance(value, tuple):
         return tuple(_typed(entry, dtype, style) for entry in value)
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return [_typed(entry, dtype, style) for entry in value]
     if isinstance(value, list | np.ndarray):
         array = np.asarray(value)
+        if array.dtype == bool:
+            return array.tolist() if style == "lists" else array
         if style == "NumPy ints" and _is_whole(array):
             return array.astype(np.int64)
         array = array.astype(np.int64 if array.dtype.kind == "i" and style != "floats" else dtype)

@@ -133,10 +133,10 @@ def _capability(op: Operation, signature: Signature, greeting: Greeting, *, froz
         declarations += [_renamed(declared, "params", other) for declared in declarations]
     accepts = read_accepts(op, *declarations, dtype=dtype)
     capability = Capability(op, signature, dtype, frozen, accepts, named, start, update)
-    is_about_data = op.stage == "posterior" or (op.of_pair and not op.stage and not op.own_inputs)
+    is_about_data = op.stage == "posterior" or op.is_structured or (op.of_pair and not op.stage and not op.own_inputs)
     if is_about_data and not capability.sees_data:
         needed = "".join(f"{name} and " for name in op.covariates if name in op.inputs)
-        raise InputError(f"{op.id}: its function must name {needed}data, or stats")
+        raise InputError(f"{op.id}: its function must name {needed}data{', or stats' if op.of_pair else ''}")
     return capability
 
 

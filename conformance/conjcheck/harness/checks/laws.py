@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from conjcheck.cases.case import PRECISIONS, Plain, each
-from conjcheck.cases.variants import is_valid, with_rows
+from conjcheck.cases.case import PRECISIONS, Plain, count_of, each
+from conjcheck.cases.variants import columns, is_valid, with_rows
 from conjcheck.harness.checks.examiner import Examiner, Outcome
 from conjcheck.harness.diagnosis.display import jsonable
 from conjref.arithmetic import RationalBalls, map_numbers, plain, to_float, working
@@ -25,7 +25,7 @@ _CASES = 2  # that each law is tried on
 
 
 def order(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
-    for base in _with_data(passed) if examiner.op.of_pair and not examiner.op.subject.sequential else ():
+    for base in with_data(passed) if examiner.op.of_pair and not examiner.op.subject.sequential else ():
         rows = range(base.case.n)
         for new in (reversed(rows), [*rows[1:], 0]):
             yield _same(examiner, base, with_rows(examiner.op, base.case.inputs, new), "the order of the data matters")
@@ -33,19 +33,19 @@ def order(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]
 
 def no_data(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
     why = "an update with no data changes the answer"
-    for base in _with_data(passed) if examiner.capability.update else ():
+    for base in with_data(passed) if examiner.capability.update else ():
         steps = [base.case.inputs, with_rows(examiner.op, base.case.inputs, [])]
         outcome = examiner.ask(base.case, steps=steps)
         if outcome.reply.kind != "raised":
             yield _empty(outcome).explained(why)
-    for base in _with_data(passed)[:1] if examiner.op.quantity is None else ():
+    for base in with_data(passed)[:1] if examiner.op.quantity is None else ():
         if case := examiner.live(with_rows(examiner.op, base.case.inputs, [])):
             yield examiner.ask(case).explained(why)
 
 
 def weights(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
     op = examiner.op
-    for base in _with_data(passed)[:1] if "weights" in examiner.capability.optional_inputs else ():
+    for base in with_data(passed)[:1] if "weights" in examiner.capability.optional_inputs else ():
         inputs, n = {"weights": [1.0] * base.case.n, **base.case.inputs}, base.case.n
         repeated = examiner.live(with_rows(op, inputs, [*range(n), n - 1]))
         if repeated and (other := examiner.ask(repeated)).agreed:
@@ -59,7 +59,9 @@ def weights(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | Non
 
 def sequential(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
     op, why = examiner.op, "updating in steps differs from updating at once"
-    for base in _with_data(passed):
+    # An input that lies between observations would lose its entry wherever the data is cut.
+    whole = (o for o in passed if all(count_of(o.case.inputs[name]) == o.case.n for name in columns(op, o.case.inputs)))
+    for base in with_data(list(whole)):
         inputs, n = base.case.inputs, base.case.n
         if examiner.capability.update:
             for cuts in ([[i] for i in range(n)], [range(n // 2), range(n // 2, n)]):
@@ -70,7 +72,7 @@ def sequential(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | 
 
 
 def chain_rule(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
-    for base in _with_data(passed) if examiner.op.id.endswith(".log_evidence") else ():
+    for base in with_data(passed) if examiner.op.id.endswith(".log_evidence") else ():
         if halves := _halves(examiner, base.case.inputs):
             parts = [examiner.value(half) for half in halves]
             total = sum(parts) if all(isinstance(part, float) for part in parts) else math.nan
@@ -94,7 +96,7 @@ def inverse(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | Non
             yield None if holds else _blame(examiner, [inputs], "the cdf does not invert the quantile")
 
 
-def _with_data(passed: list[Outcome]) -> list[Outcome]:
+def with_data(passed: list[Outcome]) -> list[Outcome]:
     """Those with the most inputs come first, since weights and covariates must follow their rows."""
     usable = [o for o in passed if isinstance(o.case.inputs.get("data"), list) and o.case.n >= 2]
     usable.sort(key=lambda o: -len(o.case.inputs))

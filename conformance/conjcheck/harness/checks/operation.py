@@ -8,6 +8,7 @@ from functools import partial
 from conjcheck.cases.case import Case
 from conjcheck.cases.sweep.sweep import Sweep
 from conjcheck.harness.checks import batches, input_types, laws, state
+from conjcheck.harness.checks.declared_laws import laws_of
 from conjcheck.harness.checks.examiner import Examiner, Outcome, name_of
 from conjcheck.harness.checks.record import Evidence
 from conjcheck.harness.checks.search import read_case, search
@@ -114,7 +115,7 @@ class Checker:
         broadcast: dict[str, laws.Check] = {_BROADCAST: partial(batches.broadcast, others=outcomes, seed=self.seed)}
         if self.examiner.op.is_random:
             return broadcast
-        return _ANY_LANGUAGE | (_PYTHON if self.python else {}) | broadcast
+        return _ANY_LANGUAGE | laws_of(self.examiner.op) | (_PYTHON if self.python else {}) | broadcast
 
     def _apply(self, name: str, check: laws.Check, evidence: Evidence) -> Outcome | None:
         """Its first failure, or else a pass; None if it had nothing to compare."""

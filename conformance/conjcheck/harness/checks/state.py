@@ -23,7 +23,7 @@ def stale(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]
             cases = (examiner.live(other) for other in others if other != inputs)
             if case := next((case for case in cases if case and case.kind == "benign"), None):
                 examiner.value(inputs)
-                steps = [inputs, case.inputs] if not examiner.op.of_pair else []
+                steps = [inputs, case.inputs] if not examiner.op.has_data else []
                 outcome = examiner.ask(case, steps=steps)
                 why = f"stale after a call that differed only in {'.'.join(path)}"
                 if outcome.failed and _fails_anyway(examiner, case, passed):

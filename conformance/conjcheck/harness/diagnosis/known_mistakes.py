@@ -12,6 +12,7 @@ from conjcheck.cases.case import Case, DType, Plain, each, flat
 from conjcheck.cases.live import live_case
 from conjcheck.cases.plain import plain_record
 from conjcheck.cases.views import all_names
+from conjcheck.harness.diagnosis.declared_mistakes import declared_for, result_of
 from conjcheck.harness.diagnosis.misreadings import applied, input_mistakes, misreadings
 from conjref.arithmetic import RationalBalls, lift, map_numbers, plain, to_float, working
 from conjref.evaluation import compute
@@ -33,6 +34,8 @@ class Mistake(NamedTuple):
 
 def mistakes(op: Operation, case: Case, got: Named, dtype: DType) -> Iterator[Mistake]:
     """The most specific first. `case` and `got` are one failure, which shows the names and shapes."""
+    for declared in declared_for(op):
+        yield Mistake(declared.words, partial(_as_declared, partial(result_of, declared, op), dtype))
     for words, edit in _statistic_mistakes(case):
         yield Mistake(words, partial(_with_statistics, op, edit, dtype))
     for words, change in input_mistakes(op, case.inputs):
@@ -58,6 +61,10 @@ def _array(tree: Any) -> Any:
 def _budget(case: Case, dtype: DType) -> Named:
     budget = case.budget(dtype)
     return named(budget.error if budget else each(lambda _: math.inf, case.expected))
+
+
+def _as_declared(result: Callable[[Plain], Named], dtype: DType, case: Case) -> Prediction:
+    return Prediction(result(case.inputs), partial(_budget, case, dtype))
 
 
 def _with_inputs(op: Operation, change: Callable[[Plain], Plain], dtype: DType, case: Case) -> Prediction:
