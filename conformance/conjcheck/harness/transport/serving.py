@@ -176,8 +176,10 @@ def _changed(before: dict[str, Any], after: dict[str, Any]) -> Iterable[str]:
 
 
 def _same(a: Any, b: Any) -> bool:
-    if isinstance(a, tuple):
-        return all(map(_same, a, b))
+    if isinstance(a, Parameters):
+        return not any(_changed(vars(a), vars(b)))
+    if isinstance(a, tuple | list) and isinstance(b, tuple | list):
+        return len(a) == len(b) and all(map(_same, a, b))
     try:
         return np.array_equal(a, b)
     except Exception:
