@@ -56,13 +56,19 @@ class _Question:
 @lru_cache(maxsize=64)
 def _log_mass(question: _Question) -> Number:
     """It takes seconds, and a density and an evidence ask for the same one."""
+    count, first, second = map(fn.real, (question.member.count, *question.member.tau))
+    current = of_total = None
 
     def log_f(point: tuple[Number, Number]) -> Number:
-        # alpha and beta lie along a ridge, whereas their sum and their ratio are nearly independent.
-        total, share = point
-        return question.member.log_kernel((total * share, total * (1 - share))) + fn.log(total)
+        """The kernel, with what depends on the total alone worked out once for each inner integral."""
+        nonlocal current, of_total
+        share, total = point  # alpha and beta lie along a ridge, whereas their sum and ratio are nearly independent
+        if current is None or current[0] is not total or current[1] != fn.bits:
+            current, of_total = (total, fn.bits), count * fn.loggamma(total) + fn.log(total) - first - second
+        alpha, beta = total * share, total * (1 - share)
+        return of_total + alpha * first + beta * second - count * (fn.loggamma(alpha) + fn.loggamma(beta))
 
-    return integrate(log_f, Product((POSITIVE, Interval(0, 1)))).log_mass
+    return integrate(log_f, Product((Interval(0, 1), POSITIVE))).log_mass
 
 
 def _identity(x: Number) -> Any:

@@ -38,7 +38,7 @@ def axes_of(domain: Domain) -> Axes | None:
     length = domain.sized({})[0] if domain.shape else 0
     match domain:
         case Interval() | Circle() | Integers():
-            return Axes(1, lambda earlier: domain, lambda values: (values[0], 0))
+            return Axes(1, lambda earlier: domain, _itself)
         case PositiveDefinite() if length == 1:
             return Axes(1, lambda earlier: POSITIVE, lambda values: (_array([values]), 0))
         case Simplex():
@@ -131,7 +131,13 @@ def _joined(parts: Sequence[Axes | None], build: Callable[[list[Any]], Any]) -> 
             log_jacobian += log
         return build(points), log_jacobian
 
+    if all(part.point is _itself for part, _, _ in spans):
+        return Axes(total, domain, lambda values: (build(list(values)), 0))
     return Axes(total, domain, point)
+
+
+def _itself(values: Sequence[Number]) -> tuple[Number, Number]:
+    return values[0], 0
 
 
 def _broken_stick(shares: Sequence[Number]) -> tuple[Array, Number]:

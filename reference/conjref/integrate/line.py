@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from conjref.arithmetic import NEG_INF, Extended, Number, fn, working
 from conjref.errors import Imprecise, NotConverged
-from conjref.integrate.peak import FLAT, Peak, find_peak, peaks_and_valleys, sharpest_bend
+from conjref.integrate.grid import first_grid
+from conjref.integrate.peak import FLAT, Peak, find_peak, peaks_and_valleys
 from conjref.integrate.tally import EMPTY, Integrand, Sample, Tally, combine, log_terms
 from conjref.integrate.trapezoid import Trapezoid
 from conjref.numerics.charts import Chart, chart_of, heavy_chart
@@ -71,24 +72,13 @@ def _one_peak(f: Integrand, chart: Chart, guess: Number, nats: float) -> Tally:
             raise Imprecise("the integrand loses too many digits")
         with working(fn.bits + lacking + 16):
             return _one_peak(f, chart, chart.point(peak.at)[0], nats)
-    log_width = min(peak.log_widths)
-    width = fn.middle(fn.exp(fn.real(log_width)))
     if not chart.logarithmic and _has_power_tails(g, peak, nats):
-        return _one_peak(f, heavy_chart(peak.at, 2 * width), None, nats)
-    # Nodes per unit: a Gaussian needs the first term, and a logarithmic coordinate has singularities pi/2 away.
-    per_width = math.sqrt(2 * nats) / 5.4
-    centre, scale, nodes = peak.at, 10 * width, 10 * per_width
-    if chart.logarithmic:
-        sigma = math.exp(max(min(log_width, 30), -600))
-        if max(peak.log_widths) > 1:
-            centre = sharpest_bend(g, peak)
-        if sigma > 0.3:
-            scale, nodes = fn.real(3), 3 * per_width / sigma
-        nodes = (nodes**1.5 + (min(10 * sigma, 3) * nats / 6.6) ** 1.5) ** (1 / 1.5)
-    rule = Trapezoid(f, chart, centre, scale, peak.height, nats)
+        return _one_peak(f, heavy_chart(peak.at, 2 * fn.middle(fn.exp(fn.real(min(peak.log_widths))))), None, nats)
+    grid = first_grid(g, chart, peak, nats)
+    rule = Trapezoid(f, chart, grid.centre, grid.scale, peak.height, nats)
     widest = max(peak.log_widths)
     breadth = math.exp(widest) if chart.logarithmic and 0 < widest < FLAT else 1.0
-    tally = rule.tally(1 / nodes, chart.point(peak.at)[0], breadth)
+    tally = rule.tally(grid.step, chart.point(peak.at)[0], breadth)
     sums, sizes = list(tally.sums), list(tally.sizes)
     for i, x in rule.remote.items():
         part = _one_peak(_tilted(f, i - 1), chart, x, nats)

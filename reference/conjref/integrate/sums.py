@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 
-from flint import fmpq
+from flint import fmpq, fmpq_poly
 
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Number, fn, working
 from conjref.errors import Divergent, Imprecise, NotConverged
@@ -62,12 +62,11 @@ def _one_peak(f: Integrand, low: int, high: int | None, nats: float) -> Tally:
         if first is not None and last is not None:
             return _terms(f, range(first, last + 1), nats)
         order = int(nats * 0.55) + 4
-        with working(fn.bits + order):
-            for head in (3 * order, 12 * order, 48 * order):
-                if high is not None and high - low < 3 * head:
-                    return _terms(f, range(low, high + 1), nats)
-                if tally := _as_integral(f, top, low, high, nats, head, order):
-                    return tally
+        for head in (3 * order, 12 * order, 48 * order):
+            if high is not None and high - low < 3 * head:
+                return _terms(f, range(low, high + 1), nats)
+            if tally := _as_integral(f, top, low, high, nats, head, order):
+                return tally
     raise NotConverged("the sum is too long to add and too rough to integrate")
 
 
@@ -156,17 +155,18 @@ def _as_integral(
     parts += [_terms(f, outside, nats) for _, _, outside in ends]
     rough, fine = list(parts), list(parts)
     for edge, direction, _ in ends:
-        samples = [_sample(f, edge + direction * j, nats) for j in range(order + 1)]
-        if any(sample[0] is NEG_INF for sample in samples):
-            if all(sample[0] is NEG_INF for sample in samples):
-                continue
-            return None
-        unit = max(fn.middle(sample[0]) for sample in samples)
-        weights = [weight(sample[0] - unit) for sample in samples]
-        for tallies, used in ((rough, order - 4), (fine, order)):
-            corrected = [w * fn.number(c) for w, c in zip(weights, _gregory(used), strict=False)]
-            sums = add_up(corrected, samples[: used + 1])
-            tallies.append(Tally(unit, sums, add_sizes(weights, samples), fn.number(edge)))
+        with working(fn.bits + order):  # the weights are as large as 2^order, and cancel
+            samples = [_sample(f, edge + direction * j, nats) for j in range(order + 1)]
+            if any(sample[0] is NEG_INF for sample in samples):
+                if all(sample[0] is NEG_INF for sample in samples):
+                    continue
+                return None
+            unit = max(fn.middle(sample[0]) for sample in samples)
+            weights = [weight(sample[0] - unit) for sample in samples]
+            for tallies, used in ((rough, order - 4), (fine, order)):
+                corrected = [w * fn.number(c) for w, c in zip(weights, _gregory(used), strict=False)]
+                sums = add_up(corrected, samples[: used + 1])
+                tallies.append(Tally(unit, sums, add_sizes(weights, samples), fn.number(edge)))
     a, b = combine(fine), combine(rough)
     return replace(a, peak=fn.number(top)) if agree(a.sums, b.sums, a.sizes, nats) else None
 
@@ -174,10 +174,11 @@ def _as_integral(
 @cache
 def _gregory(order: int) -> list[Number]:
     """Weights on f(0), ..., f(order) that turn the integral from 0 into the sum from 0."""
-    series = [fmpq(1)]  # of x / log(1 + x)
-    for n in range(1, order + 2):
-        series.append(-sum((series[n - k] * fmpq((-1) ** k, k + 1) for k in range(1, n + 1)), fmpq(0)))
-    return [
-        sum((series[j + 1] * ((-1) ** (j - i) * math.comb(j, i)) for j in range(i, order + 1)), fmpq(0))
-        for i in range(order + 1)
-    ]
+    length = order + 2
+    log_over_x = fmpq_poly([fmpq((-1) ** k, k + 1) for k in range(length)])
+    series = fmpq_poly([1])  # of x / log(1 + x); each of Newton's steps doubles the terms that are right
+    for step in range(1, length.bit_length() + 1):
+        terms = min(2**step, length)
+        series = series.mul_low(2 - log_over_x.mul_low(series, terms), terms)
+    # Its terms after the first multiply the differences at 0, and a difference is a shift less 1.
+    return series.right_shift(1)(fmpq_poly([-1, 1])).coeffs()

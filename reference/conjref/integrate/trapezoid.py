@@ -11,8 +11,11 @@ from conjref.numerics.charts import Chart
 
 _COARSE_LEVELS = 3  # halvings from the first step to the one that is expected to be enough
 _MAX_LEVELS = 11
+_TRIMMED_LEVELS = 2  # later, looking whether an end is negligible costs more than it saves
 _MARGIN = 5.0  # nats by which a term must fall short of the tolerance to be left out
 _FAR = 1e4  # in units of the scale: a tail that has not decayed by here is examined
+_LONGEST = 700.0  # in t: math.sinh overflows a little further
+_ORDINARY = 1e9  # a logarithm below this size keeps six decimal places as a float
 
 
 class Trapezoid:
@@ -43,11 +46,13 @@ class Trapezoid:
         weights, samples = [node[0] for node in kept], [node[1] for node in kept]
         sums, sizes = self._settled(add_up(weights, samples)), add_sizes(weights, samples)
         low, high = float(first), float(last)
+        needed = {k: self._needed(k, slack) for k in range(first, last)}
         for level in range(1, _MAX_LEVELS + 1):
             spacing = 0.5**level
-            low += spacing * self._negligible(step, low + spacing)
-            high -= spacing * self._negligible(step, high - spacing)
-            weights, samples = self._between(step, level, low, high, slack)
+            if level <= _TRIMMED_LEVELS:
+                low += spacing * self._negligible(step, low + spacing)
+                high -= spacing * self._negligible(step, high - spacing)
+            weights, samples = self._between(step, level, low, high, needed)
             added = add_up(weights, samples) if samples else [0] * len(sums)
             if level == 1 and samples:
                 sizes = [a + b for a, b in zip(sizes, add_sizes(weights, samples), strict=True)]
@@ -74,7 +79,9 @@ class Trapezoid:
         if sample[0] is NEG_INF:
             return fn.real(0), sample, [], u
         shift = log_slope - self.unit
-        return weight(sample[0] + shift) * cosh, sample, log_terms(sample, shift + fn.log(cosh)), u
+        log = sample[0] + shift
+        terms = _quick_terms(sample, log, cosh) or log_terms(sample, shift + fn.log(cosh))
+        return weight(log) * cosh, sample, terms, u
 
     def _walk(self, nodes: dict[int, Any], side: int, step: float) -> None:
         """Go outward until every term is negligible. A heavy-tailed moment goes further than the mass."""
@@ -86,7 +93,7 @@ class Trapezoid:
             _, sample, terms, u = nodes[k] = self._node(fn.real(step) * k, self.nats)
             tops = [_higher(a, b) for a, b in zip(tops or terms, terms or tops, strict=True)]
             alive = {i for i, term in enumerate(terms) if float(tops[i] - term) < self.nats + _MARGIN} - endless
-            distance = abs(float((u - self.centre) / self.scale))
+            distance = math.sinh(min(abs(step * k), _LONGEST))
             far = distance > _FAR * (self.breadth if 0 in alive else 1)
             if far and (doubtful := ({0} if 0 in alive else alive) - examined):
                 examined |= doubtful
@@ -115,6 +122,8 @@ class Trapezoid:
 
     def _remote_peak(self, nodes: dict[int, Any], i: int) -> Number:
         """Where a moment's integrand peaks, if that is far to one side of the mass, as under a wide log-normal."""
+        if nodes[0][2] and all(float(self.peak_terms[j] - nodes[0][2][j]) < self.nats for j in (0, i)):
+            return None
         gaps = {k: [float(self.peak_terms[j] - node[2][j]) for j in (0, i)] for k, node in nodes.items() if node[2]}
         top = min(gaps, key=lambda k: gaps[k][1])
         massive = [k for k, (mass, _) in gaps.items() if mass < self.nats]
@@ -146,32 +155,48 @@ class Trapezoid:
         return min(self.nats, max(self.nats - min(slack[k], slack[k + 1]) + _MARGIN, 4.0))
 
     def _negligible(self, step: float, position: float) -> bool:
-        """The coarse walk overshoots, so each level tries to pull the ends in."""
+        """The coarse walk overshoots, so the first levels try to pull the ends in."""
         return self._shortfall(self._node(fn.real(step) * position, 4.0)[2]) > self.nats + _MARGIN
 
     def _between(
-        self, step: float, level: int, low: float, high: float, slack: dict[int, float]
+        self, step: float, level: int, low: float, high: float, needed: dict[int, float]
     ) -> tuple[list[Number], list[Sample]]:
-        """The nodes that a level adds. This is the inner loop of all verification."""
+        """The nodes that a level adds, each to the nats `needed` there. This is the inner loop of all verification."""
         parts = 2**level
         first = (math.floor(low * parts) + 1) | 1
         h = fn.real(step) / parts
+        centre, scale, unit = self.centre, self.scale, self.unit
         up, growth = fn.exp(h * first) / 2, fn.exp(2 * h)
         down, shrinkage = 1 / (4 * up), 1 / growth
-        point, sample_at, exp = self.chart.point, self.f.sample, fn.exp
-        centre, scale, unit = self.centre, self.scale, self.unit
-        needed = {k: self._needed(k, slack) for k in range(math.floor(low), math.ceil(high))}
+        with_slope, sample_at, exp = self.chart.with_slope, self.f.sample, fn.exp
         weights, samples = [], []
         for j in range(first, math.ceil(high * parts), 2):
-            x, log_slope = point(centre + scale * (up - down))
+            u = centre + scale * (up - down)
+            x, slope = with_slope(u)
             sample = sample_at(x, needed[j >> level])
             if sample[0] is not NEG_INF:
-                log = sample[0] + log_slope - unit
-                weights.append((exp(log) if float(log) > -1e9 else weight(log)) * (up + down))
+                log = sample[0] - unit
+                if -_ORDINARY < float(log) < _ORDINARY:
+                    weights.append(exp(log) * slope * (up + down))
+                else:
+                    weights.append(weight(log + self.chart.point(u)[1]) * (up + down))
                 samples.append(sample)
             up *= growth
             down *= shrinkage
         return weights, samples
+
+
+def _quick_terms(sample: Sample, log_weight: Number, cosh: Number) -> list[Number] | None:
+    """A node's log terms as floats, which are enough to steer by unless a number is beyond their range."""
+    log = float(log_weight) + math.log(float(cosh))
+    if not abs(log) < _ORDINARY:
+        return None
+    terms = [log]
+    for value in sample[2] or sample[1]:
+        if not 0 < (size := abs(float(value))) < math.inf:
+            return None
+        terms.append(log + math.log(size))
+    return terms
 
 
 def _higher(a: Number, b: Number) -> Number:

@@ -13,43 +13,66 @@ from conjref.errors import NotConverged
 
 class Chart(NamedTuple):
     point: Callable[[Number], tuple[Number, Number]]  # x and log dx/du
+    with_slope: Callable[[Number], tuple[Number, Number]]  # x and dx/du, which can save a logarithm
     coordinate: Callable[[Number], Number]
     logarithmic: bool  # features are about 1 wide in u, whatever the problem's units
+    crowding: float = 1.0  # how dense a quadrature's nodes must be in u, beside those in a logarithm
 
 
 def chart_of(low: Number, high: Number) -> Chart:
     """The identity, a logarithm or a logit, by which ends are finite."""
     if low is None and high is None:
-        return Chart(lambda u: (u, 0), lambda x: x, logarithmic=False)
+        return Chart(lambda u: (u, 0), lambda u: (u, 1), lambda x: x, logarithmic=False)
     if high is None:
         if low == 0:
-            return Chart(lambda u: (fn.exp(u), u), fn.log, logarithmic=True)
-        return Chart(lambda u: (fn.exp(u) + low, u), lambda x: fn.log(x - low), logarithmic=True)
+            return _exponential(lambda distance: distance, fn.log)
+        return _exponential(lambda distance: distance + low, lambda x: fn.log(x - low))
     if low is None:
-        return Chart(lambda u: (high - fn.exp(u), u), lambda x: fn.log(high - x), logarithmic=True)
+        return _exponential(lambda distance: high - distance, lambda x: fn.log(high - x))
     width = high - low
     ends_at_one = high == 1
 
-    def point(u: Number) -> tuple[Number, Number]:
+    def with_slope(u: Number) -> tuple[Number, Number]:
         odds = fn.exp(u)
-        above = width / (1 + odds)
+        total = odds + 1
+        above = width / total
         below = above * odds
         x = below + low if float(u) < 0 else high - above
-        return fn.proportion(x, above) if ends_at_one else x, fn.log(below * above / width)
+        return fn.proportion(x, above) if ends_at_one else x, below / total
 
-    return Chart(point, lambda x: fn.log((x - low) / (high - x)), logarithmic=True)
+    return _from_slope(with_slope, lambda x: fn.log((x - low) / (high - x)), crowding=0.8)
 
 
 def heavy_chart(centre: Number, scale: Number) -> Chart:
     """For the line when its tails are powers: they become exponential, as they do under a logarithm."""
     half = scale / 2
 
-    def point(u: Number) -> tuple[Number, Number]:
+    def with_slope(u: Number) -> tuple[Number, Number]:
         up = fn.exp(u)
         down = 1 / up
-        return centre + half * (up - down), fn.log(half * (up + down))
+        return centre + half * (up - down), half * (up + down)
 
-    return Chart(point, lambda x: fn.real(0), logarithmic=True)
+    return _from_slope(with_slope, lambda x: fn.real(0), crowding=1.4)
+
+
+def _exponential(at_distance: Callable[[Number], Number], coordinate: Callable[[Number], Number]) -> Chart:
+    """u is the logarithm of the distance from an end."""
+
+    def with_slope(u: Number) -> tuple[Number, Number]:
+        distance = fn.exp(u)
+        return at_distance(distance), distance
+
+    return Chart(lambda u: (at_distance(fn.exp(u)), u), with_slope, coordinate, logarithmic=True)
+
+
+def _from_slope(
+    with_slope: Callable[[Number], tuple[Number, Number]], coordinate: Callable[[Number], Number], crowding: float
+) -> Chart:
+    def point(u: Number) -> tuple[Number, Number]:
+        x, slope = with_slope(u)
+        return x, fn.log(slope)
+
+    return Chart(point, with_slope, coordinate, logarithmic=True, crowding=crowding)
 
 
 class Unconstrained(NamedTuple):

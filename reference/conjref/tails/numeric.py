@@ -51,18 +51,19 @@ def numeric_mean(family: OnLine, f: Callable[..., Number], *others: OnLine) -> N
             value = sum(f(x, *(copy.log_density(x) for copy in copies)) * mass for mass, x in terms)
             peak = max(terms, key=lambda term: term[0])[1]
         else:
-            densities = [_sharp_density(other) for other in others]
+            own = _SharpDensity(family)
+            densities = [own if other is family else _SharpDensity(other) for other in others]
 
             def moment(x: Number) -> list[Number]:
                 return [f(x, *(density(x) for density in densities))]
 
             kinks = [x for other in others for x in other.breaks()]
             try:
-                found = _integral(family, low, high, digits, moment, kinks)
+                found = _integral(family, own, low, high, digits, moment, kinks)
             except NotConverged:
                 # Another density's peak, out in this one's tail, is a feature too fine for the nodes there.
                 peaks = [other.mode() for other in others if other.mode]
-                found = _integral(family, low, high, digits, moment, kinks + peaks)
+                found = _integral(family, own, low, high, digits, moment, kinks + peaks)
             value, peak = found.means[0], found.peak
     if isinstance(value, fmpq | Extended):
         return value
@@ -86,11 +87,28 @@ def _rounding(family: OnLine, x: Number) -> Number:
     return (high - low) / 2
 
 
-def _sharp_density(family: OnLine) -> Callable[[Number], Number]:
-    """The log density at the midpoints of the parameters, since radii would look to quadrature like roughness."""
-    sharp = family.map_numbers(_sharp)
-    normaliser = _sharp(sharp.log_normaliser())
-    return lambda x: sharp.log_kernel(x) - normaliser
+class _SharpDensity:
+    """The log density at the midpoints of the parameters, since radii would look to quadrature like roughness.
+
+    It remembers its last value. An entropy asks for that again, and a sum for the next mass, which is a ratio away.
+    """
+
+    def __init__(self, family: OnLine) -> None:
+        self.family = family.map_numbers(_sharp)
+        self.normaliser = _sharp(self.family.log_normaliser())
+        self.last: tuple[int, Number, Number] = (0, None, None)  # the precision, the point and the value
+
+    def __call__(self, x: Number) -> Number:
+        bits, before, value = self.last
+        is_usable = bits == fn.bits and not isinstance(value, Extended)
+        if is_usable and x is before:
+            return value
+        if is_usable and self.family.mass_ratio and x == before + 1:
+            value += fn.log(self.family.mass_ratio(before))
+        else:
+            value = self.family.log_kernel(x) - self.normaliser
+        self.last = fn.bits, x, value
+        return value
 
 
 def _sharp(x: Number) -> Number:
@@ -101,7 +119,7 @@ def _mass(family: OnLine, low: Number, high: Number, digits: int) -> Number:
     if _is_short(family, low, high):
         fresh = family.replace()
         return sum(_masses(fresh, low, high, fn.exp(fresh.log_density(low))))
-    return fn.exp(_integral(family, low, high, digits).log_mass)
+    return fn.exp(_integral(family, _SharpDensity(family), low, high, digits).log_mass)
 
 
 def _all_masses(family: OnLine) -> list[Number]:
@@ -121,6 +139,7 @@ def _masses(family: OnLine, low: Number, high: Number, first: Number) -> list[Nu
 
 def _integral(
     family: OnLine,
+    log_density: _SharpDensity,
     low: Number,
     high: Number,
     digits: int,
@@ -133,6 +152,4 @@ def _integral(
         raise NotCertified(f"a sum over the masses of {family.id} would have more than 1e330 terms")
     domain = (Integers if discrete else Interval)(ends[0], ends[1])
     breaks = [_sharp(x) for x in (*family.breaks(), *cuts) if not isinstance(x, Extended)]
-    return integrate(
-        _sharp_density(family), domain, moments, digits=digits, breaks=breaks, search=not family.single_peak
-    )
+    return integrate(log_density, domain, moments, digits=digits, breaks=breaks, search=not family.single_peak)
