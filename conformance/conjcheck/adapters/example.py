@@ -15,6 +15,9 @@ from conjcheck import Adapter, __version__
 
 adapter = Adapter("example", version=__version__)
 
+ODD = np.arange(1.0, 34, 2)
+STIRLING = np.array([1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360])  # of 1 / x to the odd powers
+
 
 def summarise(data):
     """The count, mean and scatter. Two passes, since the sum of squares minus n mean^2 cancels at a large offset."""
@@ -30,7 +33,7 @@ def log_det(matrix):
 def log_gamma_rest(x):
     """log Gamma(x) without its large part, x log x - x. From 15 up, that is Stirling's series."""
     small, large = np.minimum(x, 15), np.maximum(x, 15.0)
-    series = np.polyval([-691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12], large**-2) / large
+    series = np.power.outer(large, -ODD[:6]) @ STIRLING
     return np.where(x < 15, gammaln(small) - xlogy(small, small) + small, series + np.log(2 * np.pi / large) / 2)
 
 
@@ -45,7 +48,7 @@ def deviance(x, mean):
     gap = x - mean
     mean = np.where(gap == 0, 1, mean)  # which avoids 0 / 0, and leaves the answer 0
     v = gap / (x + mean)
-    series = gap * v + 2 * x * v**3 * np.polyval(1 / np.arange(33, 1, -2), v * v)
+    series = gap * v + 2 * x * v * (np.power.outer(v * v, ODD[1:] // 2) @ (1 / ODD[1:]))
     return np.where(abs(v) < 0.3, series, xlogy(x, x / mean) - gap)
 
 

@@ -131,6 +131,7 @@ class OperationResult(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=T
     draws: int | None = None  # behind a Monte Carlo estimate, as declared
     declined: dict[str, int] = {}  # how many cases, for each reason
     looks_like: str = ""
+    remedy: str = ""  # why a failure lost its digits, and where the manual has the stable formula
     breaking_points: tuple[BreakingPoint, ...] = ()  # one for each axis that has one
     failures: tuple[Failure, ...] = ()  # one of each kind, the most serious first
     curve: Curve | None = None

@@ -127,18 +127,23 @@ class Pair(Record):
                 yield known, x, fn.number(1)
                 known = known.after(Data([x], data.shape))
             return
-        names = self.covariates()
+        names = self.covariates() if data.covariates else {}
         for part in map(Data.distinct, data.parts()):
             for i, (x, weight) in enumerate(zip(part.block, part.weighted(), strict=True)):
-                varying = {names[name]: values[i] for name, values in part.covariates.items()}
-                yield (self.replace(**varying) if varying else self).describing(x), x, weight
+                known = self
+                if part.covariates:
+                    known = self.replace(**{names[name]: values[i] for name, values in part.covariates.items()})
+                yield known.describing(x), x, weight
 
     def log_likelihood(self, theta: Any, data: Data) -> Number:
         """From the observations' own densities, one at a time: no sufficient statistic is trusted."""
         total = fn.number(0)
+        before: Pair | None = None
         for known, x, weight in self.rows(data):
             if weight != 0:
-                total += known.observation(theta).logpdf(x) * weight
+                if known is not before or self.sequential:  # otherwise the rows share a member, and its normaliser
+                    before, member = known, known.observation(theta)
+                total += member.logpdf(x) * weight
             if self.sequential:
                 if total is NEG_INF:
                     break

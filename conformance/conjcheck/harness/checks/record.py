@@ -10,6 +10,7 @@ from conjcheck.harness.checks.examiner import Examiner, Outcome
 from conjcheck.harness.checks.findings import declined_in, failure_of, most_serious, placed, row_of, to_show
 from conjcheck.harness.diagnosis.causes import breaking_points, looks_like
 from conjcheck.harness.diagnosis.curves import curve_of
+from conjcheck.harness.diagnosis.remedies import remedy_for
 from conjcheck.harness.diagnosis.shrinking import shrunk
 from conjcheck.harness.results import GENERATED, OperationResult, Verdict, at_least, worst
 
@@ -74,15 +75,24 @@ def record_of(
         shown[0] = shown[0]._replace(outcome=shrunk(examiner, first))
     names = {finding.outcome.name for finding in shown}
     loses_digits = not evidence.alone and not any(o.failed and o.case.kind == "benign" for o in evidence.fixed)
+    answers = [finding.outcome for finding in shown if finding.alike and finding.outcome.name not in evidence.checks]
+    remedies = (remedy_for(examiner.op, outcome, examiner.capability.dtype) for outcome in answers)
     bar: Verdict = "inaccurate" if at_least(result.verdict, "inaccurate") else "fragile"
     return replace(
         result,
         looks_like=looks_like(examiner.op, failures, examiner.capability.dtype) if is_formula else "",
+        remedy=next(filter(None, remedies), "") if _is_right_formula(evidence) else "",
         breaking_points=breaking_points(evidence.fixed, bar) if loses_digits else (),
         failures=tuple(failure_of(examiner, finding, command) for finding in shown),
         curve=curve_of(examiner, shown[0].outcome) if is_formula and first.verdict == "wrong" else None,
         cases=(*result.cases, *(row for row in result.generated if row.case in names)),
     )
+
+
+def _is_right_formula(evidence: Evidence) -> bool:
+    """A wrong formula fails on most benign inputs. An unstable one may fail on a few."""
+    benign = [outcome.failed for outcome in evidence.fixed if outcome.case.kind == "benign"]
+    return 2 * sum(benign) <= len(benign)
 
 
 def _counted(examiner: Examiner, evidence: Evidence, available: int) -> OperationResult:
