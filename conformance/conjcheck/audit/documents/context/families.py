@@ -20,6 +20,7 @@ class Convention:
     parameters: str
     support: str = ""  # if not that of the family; one set for each variable
     condition: str = ""
+    mgf_end: str = ""  # below which its moment generating function exists
 
     @property
     def roles(self) -> list[list[str]]:
@@ -51,7 +52,8 @@ _MEANS, _MATRIX, _WISHART_DF = "mean/location:real[d]", "scale:spd[d,d]", "{0} >
 _SIMPLEX, _ALPHAS = "probability:simplex[d]", "concentration:positive[d]"
 _PAIR = "kappa={1}, shape={2}"
 _EX_GAUSSIAN = (
-    "Density({r}*exp({r}^2*{{1}}^2/2 - {r}*(u_ - {{0}}))*normal_cdf((u_ - {{0}})/{{1}} - {r}*{{1}}), u_ in real)"
+    "Density({r}*exp({r}^2*{{1}}^2/2 - {r}*(u_own - {{0}}))*normal_cdf((u_own - {{0}})/{{1}} - {r}*{{1}}), "
+    "u_own in real)"
 )
 
 # fmt: off
@@ -69,16 +71,16 @@ FAMILIES = (
         ("", "MatrixNormal(mean={0}, row_covariance={1}, column_covariance={2})",
             "mean:real[d,e] covariance:spd[d,d] covariance:spd[e,e]")),
     _family("gamma", "gam gamma ga Gamma calG", "gamma", "positive",
-        ("rate", "Gamma(shape={0}, rate={1})", f"{_SHAPE} {_RATE}"),
-        ("scale", "Gamma(shape={0}, scale={1})", f"{_SHAPE} {_SCALE}")),
+        ("rate", "Gamma(shape={0}, rate={1})", f"{_SHAPE} {_RATE}", "", "", "{1}"),
+        ("scale", "Gamma(shape={0}, scale={1})", f"{_SHAPE} {_SCALE}", "", "", "1/{1}")),
     _family("inverse gamma", "ig invgam invgamma inversegamma igam invga", "inverse[- ]gamma", "positive",
         ("scale", "InverseGamma(shape={0}, scale={1})", f"{_SHAPE} scale/rate:positive"),
         ("inverse scale", "InverseGamma(shape={0}, scale=1/{1})", f"{_SHAPE} inverse:positive")),
     _family("exponential", "exp expo expon exponential", "exponential(?! famil)", "positive",
-        ("rate", "Exponential(rate={0})", _RATE),
-        ("scale", "Exponential(scale={0})", "scale/mean:positive")),
+        ("rate", "Exponential(rate={0})", _RATE, "", "", "{0}"),
+        ("scale", "Exponential(scale={0})", "scale/mean:positive", "", "", "1/{0}")),
     _family("chi-squared", "chisq chisquared chisquare", "chi-?squared?", "positive",
-        ("", "ChiSquared(df={0})", _DF)),
+        ("", "ChiSquared(df={0})", _DF, "", "", "1/2")),
     _family("beta", "bet beta be", "beta", "probability",
         ("", "Beta(alpha={0}, beta={1})", _SHAPES)),
     _family("uniform", "U calU unif uniform uni", "uniform", "interval({0},{1})",
@@ -119,11 +121,13 @@ FAMILIES = (
         ("scale", "Rayleigh(scale={0})", _SD),
         ("squared scale", "Rayleigh(scale=sqrt({0}))", _VARIANCE)),
     _family("Wald", "wald invgauss inversegaussian", "wald|inverse[- ]gaussian", "positive",
-        ("mean and shape", "InverseGaussian(mean={0}, shape={1})", f"mean:positive {_SHAPE}"),
-        ("drift and threshold", "InverseGaussian(mean={1}/{0}, shape={1}^2)", "rate:positive threshold:positive")),
+        ("mean and shape", "InverseGaussian(mean={0}, shape={1})", f"mean:positive {_SHAPE}",
+            "", "", "{1}/(2*{0}^2)"),
+        ("drift and threshold", "InverseGaussian(mean={1}/{0}, shape={1}^2)", "rate:positive threshold:positive",
+            "", "", "{0}^2/2")),
     _family("ex-Gaussian", "exgaussian exgauss emg", "ex-?gaussian", "real",
-        ("rate", _EX_GAUSSIAN.format(r="{2}").replace("u_", "u_own"), f"{_MEAN} {_SD} {_RATE}"),
-        ("scale", _EX_GAUSSIAN.format(r="(1/{2})").replace("u_", "u_own"), f"{_MEAN} {_SD} scale/mean:positive")),
+        ("rate", _EX_GAUSSIAN.format(r="{2}"), f"{_MEAN} {_SD} {_RATE}", "", "", "{2}"),
+        ("scale", _EX_GAUSSIAN.format(r="(1/{2})"), f"{_MEAN} {_SD} scale/mean:positive", "", "", "1/{2}")),
     _family("von Mises", "vm vonmises", "von mises", "angle",
         ("", "VonMises(loc={0}, concentration={1})", "mean/location:angle concentration/precision:positive")),
     _family("Bernoulli", "bern ber bernoulli", "bernoulli", "binary",

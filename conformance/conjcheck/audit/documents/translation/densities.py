@@ -96,7 +96,11 @@ def _curve(t: Translation, name: str, script: Printed | None, call: Application)
     if len(kind.shape) > (name == "mgf"):
         raise Unreadable(f"the {name} of a vector or matrix is not read")
     with t.setting(is_piecewise=t.is_piecewise and name in ("cdf", "sf")):
-        return Value(f"{name}({code}, {_at(t, call.own[:1], (kind,), None)})")
+        place = _at(t, call.own[:1], (kind,), None)
+    law = t.scope.law(variable_for(variable, t.scope, t.model), t.model)
+    if name == "mgf" and law and place in t.symbols and (end := laws.of_law(t, law).mgf_end):
+        t.assumptions[f"{place} < {end}"] = {place}  # it is meant where it exists
+    return Value(f"{name}({code}, {place})")
 
 
 _CURVE_WORDS = {"cdf": "distribution function|cdf|cumulative", "sf": "survival", "quantile": "quantile|inverse"}
@@ -194,7 +198,7 @@ def _is_likelihood(t: Translation, unknowns: list[Law], given: Given) -> bool:
     direct = [law for law in unknowns if not any(models.descends(t, other, law) for other in given.variables)]
     if not direct or all(set(law.names) <= named for law in direct):
         return True
-    return not t.model and t.choose(("given", *unknowns), (False, True))
+    return not t.model and not given.names_model and t.choose(("given", *unknowns), (False, True))
 
 
 def _factor(t: Translation, law: Law, points: dict[str, tuple[Printed, Printed | None]]) -> str:

@@ -129,8 +129,9 @@ def _of_law(t: Translation, law: Law, sign: str) -> None:
     recent = since if not scope.in_section(law) else since[-_SENTENCES_BACK:]
     title = scope.at.block.title if law.at.block.chapter != scope.at.block.chapter else ""
     remedy = rf"{spelt} \sim ..."
+    known = {name.removeprefix("matrix ") for name in t.families}
     for family in families_named(" ".join([title, *recent])):
-        if family.name not in t.families and not set(family.name.split("-")) <= t.families and law.notation:
+        if family.name not in t.families and not set(family.name.split("-")) <= known and law.notation:
             t.doubt(f"the text speaks of the {family.name} distribution, which is not that of {spelt}", remedy)
     if (found := cues.SPECIAL_CASE.search(" ".join(since))) and not (sign == "~" and "standard" in found[0].lower()):
         t.doubt(f'the text speaks of a special case ("{found[0].strip()}")', remedy)

@@ -12,6 +12,7 @@ from conjcheck.audit.documents.printed.tree import (
     Unreadable,
     as_latex,
     is_capital,
+    letters_in,
     node,
     symbol_name,
 )
@@ -173,7 +174,7 @@ def _sum(t: Translation, terms: tuple[Printed, ...]) -> Value:
     code = ""
     for position, term in enumerate(terms):
         value = values[position]
-        if shape and inner[position].kind == "number" and ROW not in shape:
+        if shape and not value.shape and not letters_in(inner[position]) and ROW not in shape:
             ones = f"ones({shape[0]})" if len(shape) == 1 else "outer(ones({}), ones({}))".format(*shape)
             value = Value(f"{value.code}*{ones}", shape)
         t.equate(value.shape, shape)

@@ -35,6 +35,7 @@ class Distribution(NamedTuple):
     code: str
     supports: tuple[Kind, ...]  # of each variable
     needs: set[str]  # the symbols that it is written with
+    mgf_end: str = ""
 
     @property
     def is_discrete(self) -> bool:
@@ -73,7 +74,7 @@ def distribution(t: Translation, printed: Notation, law: Law | None = None) -> D
     supports = (convention.support or family.support).split()
     kinds = [_kind(support, sizes) for support in supports]
     kinds = [kind._replace(entry=kind.entry.format(*codes)) for kind in kinds]
-    return Distribution(convention.template.format(*codes), tuple(kinds), set(needs))
+    return Distribution(convention.template.format(*codes), tuple(kinds), set(needs), convention.mgf_end.format(*codes))
 
 
 def _argument(t: Translation, printed: Printed, kind: Kind) -> str:

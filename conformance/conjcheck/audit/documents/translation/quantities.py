@@ -34,6 +34,7 @@ class Given(NamedTuple):
     variables: tuple[Law, ...] = ()
     values: dict[str, Value] = {}
     events: tuple[Printed, ...] = ()
+    names_model: bool = False  # as in p(y | m)
 
 
 def given_by(t: Translation, entries: Sequence[Printed]) -> Given:
@@ -60,7 +61,8 @@ def given_by(t: Translation, entries: Sequence[Printed]) -> Given:
                 if not t.scope.defined(name):
                     raise Unreadable(f"the condition {as_latex(entry)[:40]} is not part of the model")
                 t.doubt(f"the condition {as_latex(entry)[:40]} was left out")
-    return Given(model, tuple(dict.fromkeys(variables)), values, tuple(events))
+    names_model = any(entry.text in _MODEL_LETTERS for entry in entries)
+    return Given(model, tuple(dict.fromkeys(variables)), values, tuple(events), names_model)
 
 
 class Subject(NamedTuple):

@@ -43,6 +43,10 @@ class Reading:
     is_about_model: bool
     left: str  # its LaTeX, where it is a quantity such as E[X]
 
+    @property
+    def has_settings(self) -> bool:
+        return any(definition.is_setting for definition in self.definitions)
+
 
 def readings(scope: Scope, step: Step, left: Printed, sign: str, *, with_settings: bool) -> list[Reading]:
     """Raises Unreadable if one of them cannot be put into the claim language, or if none makes sense."""

@@ -114,6 +114,7 @@ def chosen_definition(t: Translation, candidates: list[Definition]) -> Definitio
     statement = f"{as_latex(definition.symbol)} = {as_latex(definition.body)}"
     is_distant = not t.scope.in_section(definition) and definition.symbol.kind == "letter"
     is_late = t.scope.is_later(definition) and definition.at.sentence.number > t.scope.at.sentence.number + 1
+    is_late &= definition.symbol.kind == "letter" and not is_capital(definition.symbol)
     if definition is not first or (definition.is_setting and t.scope.is_later(definition)):
         t.provisos.append(Doubt(f"{statement}, from line {definition.at.piece.line}", statement))
     elif is_distant or is_late:

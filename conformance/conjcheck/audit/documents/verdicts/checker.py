@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import msgspec
 
@@ -15,7 +15,7 @@ from conjcheck.audit.search.decide import decide, judging, outcome_at
 from conjcheck.audit.search.points import Recipe, Sampler, others
 from conjcheck.audit.search.problem import Problem
 from conjcheck.audit.search.regimes import GENERIC, MIXED, Regime
-from conjcheck.audit.syntax import Malformed
+from conjcheck.audit.syntax import Malformed, Node, call, number
 from conjcheck.audit.syntax.typeset import formula
 from conjcheck.audit.values import Env, axes
 from conjref.errors import NotCertified
@@ -24,6 +24,7 @@ from conjref.symbolic.numbers import as_whole
 # Where a claim is looked at: magnitudes, a length and a dimension. Sizes of 1 hide many errors, and are left out.
 _GLANCE = ((GENERIC, 3, 2), (MIXED, 2, 3))
 _SURVEY = (*_GLANCE, *((regime, 3, 2) for regime in (Regime((-1,)), Regime((1,)), MIXED, GENERIC, MIXED, MIXED)))
+_HUGE = "1e20"
 _WORK_AT_POINT = 3_000_000
 _NARROWER_SETS = ("positive", "probability", "positive_count", "negative")
 
@@ -33,7 +34,7 @@ class Survey:
     """What was seen at a few ordinary points."""
 
     agrees: int = 0
-    coincidences: int = 0  # agreements where a whole number is 0 or 1, or equal to another
+    coincidences: int = 0  # agreements that say little, as where a count is 0
     failures: list[diagnosis.Failure] = field(default_factory=list)  # where both sides have finite values
     one_sided: list[diagnosis.Failure] = field(default_factory=list)  # where one has none, or is infinite
     trouble: str = ""  # why it could not be worked out
@@ -43,9 +44,14 @@ class Survey:
         return not self.failures and not self.one_sided and not self.trouble
 
 
-def _is_special(problem: Problem, env: Env) -> bool:
+def _is_special(problem: Problem, env: Env, context: Context) -> bool:
+    """Whether a wrong term may vanish here, or be lost beside a huge one."""
+    is_huge = Node(">", (call("abs", problem.reading.holds.args[0]), number(_HUGE)))
+    with suppress(Malformed):
+        if outcome_at(Problem(replace(problem.reading, holds=is_huge), others), env, context).kind == "agrees":
+            return True
     values = [env[symbol.slot] for symbol in problem.symbols if not symbol.size and not symbol.given]
-    whole = [number for value in values if axes(value) == 0 and (number := as_whole(value)) is not None]
+    whole = [count for value in values if axes(value) == 0 and (count := as_whole(value)) is not None]
     return len(set(whole)) < len(whole) or not {0, 1}.isdisjoint(whole)
 
 
@@ -81,7 +87,7 @@ class Checker:
                 continue
             outcome = outcome_at(problem, env, context, _WORK_AT_POINT, thorough=position == 0)
             found.agrees += outcome.kind == "agrees"
-            found.coincidences += outcome.kind == "agrees" and _is_special(problem, env)
+            found.coincidences += places is _SURVEY and outcome.kind == "agrees" and _is_special(problem, env, context)
             if outcome.kind == "differs" and outcome.gap:
                 has_values = not outcome.reason and not any(isinstance(side, str) for side in outcome.gap[:2])
                 (found.failures if has_values else found.one_sided).append((env, outcome))

@@ -94,10 +94,14 @@ def settle_conventions(facts: Facts, findings: list[Finding], checker: Checker) 
 def _prefer(findings: list[Finding], notation: str, meanings: set[str], checker: Checker) -> None:
     """A step that is false under every convention is shown under the one that the rest of the text has."""
     for finding in findings:
-        reading = next((one for one in finding.readings if _meaning(one, notation) in meanings), None)
+        reading = next(
+            (one for one in finding.readings if _meaning(one, notation) in meanings and not one.doubts), None
+        )
         if finding.kind == "false" and reading:
             own = false_throughout(finding.step, reading, checker, is_shown=True)
-            finding.reading, finding.failure = own.reading, own.failure
+            finding.reading, finding.failure = (
+                (own.reading, own.failure) if own.failure else (finding.reading, finding.failure)
+            )
 
 
 def _settle(facts: Facts, notation: str, group: list[tuple[Finding, set[str]]], checker: Checker) -> None:

@@ -78,8 +78,8 @@ class _Comparison:
         every = list({repr(one.claim): one for one in (*general, *special)}.values())
         if found := self._holding(sorted(every, key=lambda one: bool(one.provisos)), special):
             return found
-        is_clear = not any(one.doubts for one in general)
-        return self._failing(general if is_clear or any(one.doubts for one in special) else special, every)
+        clear = ([one for one in own if not one.doubts and not one.provisos] for own in (general, special))
+        return self._failing(next(filter(None, clear), general), every)
 
     def _holding(self, candidates: list[Reading], among: list[Reading]) -> Finding | None:
         for reading in candidates:
@@ -99,14 +99,15 @@ class _Comparison:
             if glance.trouble or (result and not failure):
                 reason = glance.trouble or (result.reason if result else "")
                 return Finding(step, "unread", reading, Doubt(f"it could not be worked out: {reason}"))
-        if doubts := [doubt for reading in shown for doubt in reading.doubts]:
+        if doubts := [doubt for reading in shown for doubt in (*reading.doubts, *reading.provisos)]:
             reason, remedy = doubts[0]
             return Finding(step, "doubtful", shown[0], Doubt(f"it is no identity as it was read, but {reason}", remedy))
         for reading in every:
-            if (found := false_throughout(step, reading, checker, is_shown=reading in shown)).kind != "false":
+            is_firm = reading in shown or not (reading.doubts or reading.provisos or reading.has_settings)
+            if (found := false_throughout(step, reading, checker, is_shown=is_firm)).kind != "false":
                 return found
         found = false_throughout(step, shown[0], checker, is_shown=True)
-        found.readings = shown
+        found.readings = [*shown, *(one for one in every if one not in shown)]
         return found
 
 
