@@ -12,7 +12,7 @@ import pytest
 from conjcheck.harness.adapter.declaration import Adapter
 from conjcheck.harness.session import Plan, Session
 from conjcheck.harness.settings import read_options, with_project
-from conjref.errors import InputError
+from conjref.errors import InputError, NotCertified
 from conjref.operations import matching
 
 _BROKEN = "adapter"  # the id of the one test that there is when the adapter or a setting is at fault
@@ -67,7 +67,7 @@ class _Suite(Collection[Any]):
             reasons = {
                 name: why for glob, why in self._xfail.items() for name in matching([glob], self._session.capabilities)
             }
-        except InputError as error:
+        except (InputError, NotCertified) as error:
             self._problem = str(error)
             return [_BROKEN]
         marks = {name: pytest.mark.xfail(reason=why, strict=self._strict) for name, why in reasons.items()}

@@ -12,6 +12,18 @@ class FormulaError(InputError):
     """A user's formula is written in a way that cannot be certified, at any input. The message says what to write."""
 
 
+class DividesByZero(InputError, ZeroDivisionError):
+    """A user's formula has no value at these inputs."""
+
+
+class Refuted(ArithmeticError):
+    """A user's formula disagrees with its density at inputs that a case needs. Nothing may go on as if it had not."""
+
+
+class NotTraceable(ArithmeticError):
+    """A user's formula calls a series or a solver, through which an arithmetic that models rounding cannot follow."""
+
+
 class NotCertified(ArithmeticError):
     """The reference cannot vouch for a value, so it gives none."""
 

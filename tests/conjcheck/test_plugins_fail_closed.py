@@ -109,6 +109,9 @@ def test_right_definitions_pass(conjcheck):
         ("", "def statistics(self, data):\n    return {'t': 7 * data.sum}", 3, "speed-gamma.stats.t is not covered"),
         ("scale = alias(rate, Conversion(lambda x: 2 / x, lambda x: 1 / x))", "", 1, "other names by there and back"),
         ("", "def pseudo_data(self, belief, convention):\n    return {'t': 7}", 3, "pseudo_data is not covered"),
+        ("def mean(self):\n    return 42", "", 3, "name it expectation"),
+        ("def entropy(self):\n    return fn.logg(self.rate)", "", 2, "did you mean 'log'"),
+        ("def entropy(self):\n    return self.rate ^ 2", "", 2, "Write **"),
         ("def entropy(self):\n    return math.pi * self.rate", "", 2, "Write fn.pi()"),
         ("def entropy(self):\n    return fn.log(self.rate, 2)", "", 2, "mine.py, line"),
     ],
@@ -154,6 +157,26 @@ def test_no_fixtures_are_written_from_an_unverified_plugin(conjcheck, tmp_path, 
     status, printed = conjcheck(SPEED + methods(method), "fixtures", "generate", "--only", "speed", "--out", "set")
     assert (status, "do not pass verification" in printed) == (3, True)
     assert not (tmp_path / "set").exists()
+
+
+def test_nothing_is_scored_by_an_unverified_plugin(conjcheck, tmp_path):
+    (tmp_path / "adapter.py").write_text(ADAPTER)
+    status, printed = conjcheck(SPEED + methods(UNROUTED), "run", "adapter.py")
+    assert (status, "speed.answer is not covered" in printed) == (3, True)
+
+
+def test_a_formula_that_is_wrong_between_the_verified_points_makes_no_case(conjcheck, tmp_path):
+    mean = "def expectation(self):\n    return (3 if 2**8 < self.rate < 2**12 else 2) / fn.sqrt(fn.pi() * self.rate)"
+    assert conjcheck(SPEED + methods(mean), "verify", "speed")[0] == 0
+    status, printed = conjcheck(SPEED + methods(mean), "fixtures", "generate", "--only", "speed.mean", "--out", "set")
+    assert (status, "disagrees with the density at params=Speed(rate=" in printed) == (3, True)
+    assert not (tmp_path / "set").exists()
+
+
+def test_a_textbook_cdf_is_asked_only_inside_its_support(conjcheck):
+    source = KUMARASWAMY.replace("LOG", "fn.log(1 - x**self.a)")
+    values = [conjcheck(source, "eval", "kumaraswamy.cdf", "params.a=2", "params.b=3", f"x={x}")[1] for x in (-2, 2)]
+    assert [value.split()[0] for value in values] == ["0", "1"]
 
 
 KUMARASWAMY = """

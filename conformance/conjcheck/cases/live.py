@@ -116,6 +116,10 @@ def solve(
 
     @cache
     def budget(dtype: DType) -> Budget | None:
+        if not op.is_shipped:  # a case is stored, or held against a result, only through its budget
+            from conjref.verify.confirm import require_unrefuted
+
+            require_unrefuted(op, inputs)
         return analysis.budget(dtype, case.kind == "benign", _turns(case.expected, case.angles))
 
     case.budget = budget

@@ -66,14 +66,14 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _explained(error: Exception) -> tuple[Status, str]:
-    from conjref.errors import InputError, NotCertified
+    from conjref.errors import InputError, NotCertified, Refuted
 
     match error:
         case InputError():
             return Status.BAD_USAGE, str(error)
         case OSError():
             return Status.BAD_USAGE, f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        case NotCertified():
+        case NotCertified() | Refuted():
             return Status.NOT_CERTIFIED, f"not certified: {error}"
         case MemoryError():
             return Status.NOT_CERTIFIED, "the machine's memory ran out before the work was done"

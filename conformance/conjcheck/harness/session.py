@@ -26,7 +26,7 @@ from conjcheck.harness.checks.record import record_of
 from conjcheck.harness.results import Library, OperationResult, RunResults, Settings
 from conjcheck.harness.settings import DEFAULT_EXAMPLES, Options
 from conjcheck.harness.transport.sources import Source, load_here, source_of
-from conjcheck.plugins import load_plugins
+from conjcheck.plugins import load_plugins, verify_own
 from conjref.errors import InputError
 from conjref.operations import matching, operations
 
@@ -84,7 +84,13 @@ class Session:
         self.connection.close(gently=gently)
 
     def plan(self) -> Plan:
-        """Raises InputError if something that was asked for cannot be checked."""
+        """Raises InputError if something asked for cannot be checked, and NotCertified if a plugin does not verify."""
+        plan = self._plan()
+        asked = [self.capabilities[name] for name in plan.names]
+        verify_own((each.op for each in asked), statistics=any(each.names("stats") for each in asked))
+        return plan
+
+    def _plan(self) -> Plan:
         options = self._options
         if options.case:
             return Plan(self._with_case(*options.case.partition("/")[::2]))

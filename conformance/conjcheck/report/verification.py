@@ -17,7 +17,7 @@ _UNCONVERGED_HINT = (
 
 def by_check(verification: Verification) -> pd.DataFrame:
     """One row for each identity, route and point."""
-    frame = pd.DataFrame(map(asdict, verification.checks)).drop(columns="covers")
+    frame = pd.DataFrame(map(asdict, verification.checks)).drop(columns=["covers", "inputs"])
     return frame.astype({"digits": float, "standard_error": float})
 
 

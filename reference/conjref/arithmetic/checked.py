@@ -90,6 +90,9 @@ class Checked:
     def __rpow__(self, other: Any) -> Any:
         return NotImplemented if (y := _operand(other)) is NotImplemented else checked(fn.number(y)) ** self
 
+    def __xor__(self, other: Any) -> Any:
+        raise refusal("uses ^, which is no power in Python", "Write **")
+
     def __neg__(self) -> Any:
         return checked(-self.plain, self.near and Near(-self.near.whole, -self.near.offset))
 
@@ -117,6 +120,7 @@ class Checked:
     def __reduce__(self) -> Any:
         return checked, (self.plain,)
 
+    __rxor__ = __xor__
     __radd__ = __add__
     __rmul__ = __mul__
     __lt__ = _comparison(operator.lt, operator.ge)

@@ -3,6 +3,7 @@
 import math
 import numbers
 import re
+from collections.abc import Sequence
 from decimal import Decimal, InvalidOperation
 from typing import Any, TypeAlias
 
@@ -67,12 +68,14 @@ def exact_array(values: Any, axes: int) -> Array:
 
 def show(value: Any) -> str:
     """A number or array, briefly, for a message."""
-    if isinstance(value, np.ndarray | list | tuple):
+    if isinstance(value, np.ndarray | Sequence) and not isinstance(value, str):
         return "[" + ", ".join([show(entry) for entry in value[:6]] + ["..."] * (len(value) > 6)) + "]"
     try:
         return f"{float(value):.15g}"
     except OverflowError:
         return "a number beyond 1e308"
+    except TypeError:
+        return str(value)
 
 
 def _spelled(text: str) -> Number:

@@ -47,6 +47,13 @@ class Extended:
     def __rtruediv__(self, other: Any) -> Any:
         return self if self is UNDEFINED else other * 0
 
+    def __pow__(self, exponent: Any) -> Any:
+        if self is UNDEFINED or exponent == 0:
+            return self if self is UNDEFINED else 1
+        if exponent < 0:
+            return 0
+        return extended(self.value**exponent) if isinstance(exponent, int) else self if self is INF else UNDEFINED
+
     def __lt__(self, other: Any) -> bool:
         return self.value < _sign(other)
 

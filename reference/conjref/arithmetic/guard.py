@@ -12,11 +12,12 @@ from conjref.arithmetic.exact import Number
 from conjref.arithmetic.interface import Arithmetic
 from conjref.arithmetic.literals import inexact, is_ours, is_plainly_exact
 from conjref.arithmetic.trees import map_numbers
-from conjref.errors import FormulaError
+from conjref.errors import DividesByZero, FormulaError, NotTraceable, unknown
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _GUARDED = "_conjref_guarded"
+_FUNCTIONS = [name for name, member in vars(Arithmetic).items() if callable(member) and not name.startswith("_")]
 _COMPOSED = ("power", "xlogy")  # these go through the guard's own log and exp
 
 
@@ -40,8 +41,10 @@ def _guard(formula: F) -> F:
         fn.__class__ = _guarding(outer)
         try:
             result = formula(*map(_entering, arguments), **map_numbers(checked, keywords))
-        except TypeError as error:
-            raise _misuse(error) from error
+        except (TypeError, AttributeError, NameError, ZeroDivisionError) as error:
+            if mistake := _mistake(error):
+                raise mistake from error
+            raise
         finally:
             fn.__class__ = outer
         result = result.plain if isinstance(result, Checked) and not fn.unguarded else _leaving(formula, result)
@@ -58,6 +61,8 @@ def unguarded(routine: F) -> F:
     def run(*arguments: Any, **keywords: Any) -> Any:
         if not fn.unguarded:
             return routine(*arguments, **keywords)
+        if not fn.keeps_digits:
+            raise NotTraceable(routine.__name__)
         outer, fn.__class__ = type(fn), fn.unguarded
         try:
             result = routine(*map_numbers(_for_routine, arguments), **map_numbers(_as_option, keywords))
@@ -96,13 +101,20 @@ def _leaving(formula: Callable[..., Any], result: Any) -> Any:
     return map_numbers(plain, result)
 
 
-def _misuse(error: TypeError) -> Exception:
-    """A TypeError in a user's own line is their mistake, and is told in one line. One in ours is left as it is."""
-    *_, (frame, line) = traceback.walk_tb(error.__traceback__)
-    if is_ours(frame.f_globals.get("__name__")):
-        return error
-    hint = "Formulas take their functions from conjref.arithmetic.fn"
-    return FormulaError(f"the formula in {frame.f_code.co_filename}, line {line} failed: {error}. {hint}")
+def _mistake(error: Exception) -> Exception | None:
+    """An error in a user's own line, told in one line. None for one that arose in our code."""
+    frames = [
+        (frame.f_globals.get("__name__", ""), frame, line) for frame, line in traceback.walk_tb(error.__traceback__)
+    ]
+    module, frame, line = [entry for entry in frames if entry[0] != Checked.__module__][-1]
+    if is_ours(module):
+        return None
+    where = f"the formula in {frame.f_code.co_filename}, line {line}"
+    if isinstance(error, ZeroDivisionError):
+        return DividesByZero(f"{where} divides by zero at these inputs; return INF or UNDEFINED there")
+    if isinstance(error, AttributeError) and error.obj is fn:
+        return FormulaError(f"{where} failed: {unknown('function of fn', str(error.name), _FUNCTIONS)}")
+    return FormulaError(f"{where} failed: {error}")
 
 
 class Remembering:
@@ -120,8 +132,7 @@ def _guarding(arithmetic: type[Arithmetic]) -> type[Arithmetic]:
     """The same arithmetic, taking and giving checked numbers."""
     if arithmetic.unguarded:
         return arithmetic
-    functions = [name for name, member in vars(Arithmetic).items() if callable(member) and not name.startswith("_")]
-    members: dict[str, Any] = {name: _checking(arithmetic, name) for name in functions if name not in _COMPOSED}
+    members: dict[str, Any] = {name: _checking(arithmetic, name) for name in _FUNCTIONS if name not in _COMPOSED}
     members |= {"unguarded": arithmetic, "total": _total}
     guarding = type(f"Guarded{arithmetic.__name__}", (arithmetic,), members)
     # An arithmetic that models a library's rounding must see the formula as it is written.

@@ -25,14 +25,14 @@ class ExponentialFamily(Family, abstract=True):
 
     def log_base(self, x: Any) -> Number:
         """log h(x)."""
-        raise NotImplementedError
+        raise self._missing("log_base(x)")
 
     def statistics(self, x: Any) -> Array:
         """T(x)."""
-        raise NotImplementedError
+        raise self._missing("statistics(x)")
 
     def eta(self) -> Array:
-        raise NotImplementedError
+        raise self._missing("eta()")
 
     @classmethod
     def from_eta(cls, eta: Array, **fixed: Any) -> Self:
@@ -41,7 +41,7 @@ class ExponentialFamily(Family, abstract=True):
 
     def log_partition(self) -> Number:
         """A(eta)."""
-        raise NotImplementedError
+        raise self._missing("log_partition()")
 
     def log_base_at(self, x: Any) -> Number:
         return self.log_base(self._in_support(x))

@@ -53,7 +53,7 @@ class Family(Record):
 
     def support(self) -> Domain:
         """With whole numbers for its sizes."""
-        raise NotImplementedError
+        raise self._missing("support()")
 
     def log_kernel(self, x: Any) -> Number:
         """The part of the log density that depends on `x`, for `x` in the support.
@@ -61,11 +61,11 @@ class Family(Record):
         Leave in `log_normaliser` whatever an improper prior would make infinite. For counts it must be smooth
         between them, as log-gamma is, because wide sums are taken as integrals.
         """
-        raise NotImplementedError
+        raise self._missing("log_kernel(x)")
 
     def log_normaliser(self) -> Number:
         """The log of the kernel's total mass."""
-        raise NotImplementedError
+        raise self._missing("log_normaliser()")
 
     def breaks(self) -> list[Number]:
         """The points of a one-dimensional support where the density jumps or has a kink."""

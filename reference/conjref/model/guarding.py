@@ -8,6 +8,7 @@ from typing import Any
 
 from conjref.arithmetic import guarded
 from conjref.domains import Domain
+from conjref.errors import FormulaError
 from conjref.model.quantities import offer_of
 from conjref.model.registry import is_shipped
 
@@ -30,4 +31,11 @@ def guarded_rule(rule: Callable[[Any], Domain]) -> Callable[[Any], Domain]:
     if guarded(rule) is rule:
         return rule
     of_values = guarded(wraps(rule)(lambda values: rule(SimpleNamespace(**values))))
-    return lambda scope: of_values(vars(scope))
+
+    def in_scope(scope: Any) -> Domain:
+        try:
+            return of_values(vars(scope))
+        except FormulaError as error:  # a scope may lack the prior, which its callers allow for
+            raise error.__cause__ if isinstance(error.__cause__, AttributeError) else error from None
+
+    return in_scope

@@ -51,14 +51,14 @@ class Pair(Record):
 
     def observation(self, theta: Any) -> Family:
         """The distribution of the next observation, given a point of the prior's support."""
-        raise NotImplementedError
+        raise self._missing("observation(theta)")
 
     def posterior(self, prior: Any, data: Data) -> Family:
-        raise NotImplementedError
+        raise self._missing("posterior(prior, data)")
 
     def log_base(self, data: Data) -> Number:
         """The log of the likelihood's factor that is left over when the posterior's kernel is divided out."""
-        raise NotImplementedError
+        raise self._missing("log_base(data), or log_evidence(prior, data)")
 
     def log_evidence(self, prior: Any, data: Data) -> Number:
         return self.log_base(data) + self.posterior(prior, data).log_normaliser() - prior.log_normaliser()

@@ -10,7 +10,7 @@ from flint import fmpq
 from conjref.arithmetic import Number, exact_or_infinite, fn, guarded, map_numbers, show
 from conjref.arithmetic.guard import Remembering
 from conjref.domains import Domain, Integers, Interval, Size
-from conjref.errors import InputError, unknown
+from conjref.errors import FormulaError, InputError, unknown
 from conjref.model.guarding import guard_formulas, guarded_rule
 from conjref.model.registry import is_shipped
 from conjref.numerics.drawing import Source, draw
@@ -188,6 +188,9 @@ class Record(Remembering):
             for size, length in zip(p.domain.shape, self.given[name].shape, strict=True)
             if isinstance(size, str)
         }
+
+    def _missing(self, method: str) -> FormulaError:
+        return FormulaError(f"the class {type(self).__name__} needs a method {method}")
 
     def check(self) -> None:
         """Raise InputError if parameters that are each in their domain do not go together."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from types import FunctionType
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 
 from conjref.domains import Domain
 
@@ -25,15 +25,21 @@ class Offer:
 _OFFERS = "_conjref_offer"
 
 
+@overload
+def quantity(method: F, /) -> F: ...
+@overload
+def quantity(**options: Any) -> Callable[[F], F]: ...
 def quantity(
+    method: Any = None,
+    /,
     *,
     route: Callable[..., Any] | None = None,
     returns: Any = None,
     logarithmic: bool | None = None,
     constructs: bool = False,
     staged: bool | None = None,
-    **inputs: Domain,
-) -> Callable[[F], F]:
+    **inputs: Any,
+) -> Any:
     """Offer a method of one family as an operation under the method's name.
 
     If `conjref.quantities` has a quantity of that name, the method is this family's closed form for it, and that
@@ -45,7 +51,7 @@ def quantity(
         vars(method)[_OFFERS] = Offer(inputs, route, returns, logarithmic, constructs, False if constructs else staged)
         return method
 
-    return declare
+    return declare(method) if method else declare
 
 
 def offer_of(member: Any) -> Offer | None:

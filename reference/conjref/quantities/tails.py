@@ -30,8 +30,20 @@ def has_quantiles(family: type[Family]) -> bool:
 def both_tails(member: Family, x: Number) -> Tails:
     if isinstance(member, Univariate):
         return member.split(x)
-    assert member.cdf and member.sf
-    return member.cdf(x), member.sf(x)
+    return _tail(member, x, upper=False), _tail(member, x, upper=True)
+
+
+def _tail(member: Family, x: Number, *, upper: bool) -> Number:
+    """A family's own `cdf` or `sf` is asked only inside its support, and for counts only at whole numbers."""
+    method = member.sf if upper else member.cdf
+    assert method
+    if isinstance(member, Univariate) or not isinstance(support := member.support(), Interval | Integers):
+        return method(x)
+    if support.high is not None and fn.sign(x - support.high) >= 0:
+        return fn.number(int(not upper))
+    if support.low is not None and fn.sign(x - support.low) < (0 if support.discrete else 1):
+        return fn.number(int(upper))
+    return method(fn.number(fn.floor(x)) if support.discrete else x)
 
 
 def _log_tail(member: Family, x: Number, *, upper: bool) -> Number:
@@ -103,6 +115,7 @@ define(
     Quantity(
         "cdf",
         {"x": Point()},
+        formula=partial(_tail, upper=False),
         hook="cdf",
         route=lambda density, x: density.tail(x, upper=False),
         budget=BudgetRule.LOWER_TAIL,
@@ -113,6 +126,7 @@ define(
     Quantity(
         "sf",
         {"x": Point()},
+        formula=partial(_tail, upper=True),
         hook="sf",
         route=lambda density, x: density.tail(x, upper=True),
         budget=BudgetRule.UPPER_TAIL,

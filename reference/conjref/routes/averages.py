@@ -5,12 +5,16 @@ from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement, product
 from typing import Any, TypeAlias
 
-from conjref.arithmetic import INF, UNDEFINED, Extended, Number, fn, guarded, numbers_in
+from flint import arb
+
+from conjref.arithmetic import INF, UNDEFINED, Extended, Number, bits_for, fn, guarded, numbers_in, working
 from conjref.domains import Interval
 from conjref.errors import NotCertified
 from conjref.numerics.derivatives import log_derivative
 from conjref.routes.density import Density
 from conjref.routes.results import Found
+
+_DIGITS_FOR_CANCELLING = 40  # the squares of the largest parameters and offsets that are verified have fewer
 
 Means: TypeAlias = list[Number]
 
@@ -35,7 +39,21 @@ class Average:
 
 
 def averaged(density: Density, averages: Sequence[Average]) -> list[Any]:
-    """Each average, finished."""
+    """Each average, finished. Where a finish cancels, as a variance from raw moments does, it gets more digits."""
+    results = _split_where_needed(density, averages)
+    if not any(_is_too_wide(result, density.digits) for result in results):
+        return results
+    with working(fn.bits + bits_for(_DIGITS_FOR_CANCELLING)):
+        return _split_where_needed(replace(density.afresh(), digits=density.digits + _DIGITS_FOR_CANCELLING), averages)
+
+
+def _is_too_wide(result: Any, digits: int) -> bool:
+    """A result that states the sizes of its errors is judged by those."""
+    values = [] if isinstance(result, Found) else numbers_in(result)
+    return any(isinstance(x, arb) and x.rel_accuracy_bits() < bits_for(digits) for x in values)
+
+
+def _split_where_needed(density: Density, averages: Sequence[Average]) -> list[Any]:
     if breaks := [x for average in averages for x in average.breaks]:
         density = replace(density, breaks=[*density.breaks, *breaks])
     others = [other for average in averages for other in average.others]

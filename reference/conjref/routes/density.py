@@ -50,7 +50,7 @@ class Density:
     def logpdf(self, x: Any) -> Number:
         return self.log_kernel(x) - self.whole.log_mass if self.domain.contains(x) else NEG_INF
 
-    def tail(self, x: Number, upper: bool) -> Number:
+    def tail(self, x: Number, upper: bool = False) -> Number:
         """The probability above `x`, or up to and including it.
 
         The side away from the peak has one feature, at `x`; the other may have a second, any distance away.

@@ -1,12 +1,14 @@
 """A closed form set against an independent route, and the row of the table that results."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from conjref.arithmetic import Balls, Extended, Number, bits_for, certify, fn, numbers_in, to_ball, working
+from conjref.arithmetic import Balls, Extended, Number, bits_for, certify, fn, numbers_in, show, to_ball, working
 from conjref.errors import FormulaError, InputError, NotCertified
+from conjref.model import Data
+from conjref.model.parameters import Record
 from conjref.routes import Verdict
 
 Outcome: TypeAlias = Literal["agrees", "disagrees", "not converged", "not covered"]
@@ -32,6 +34,8 @@ class Comparison:
     covers: tuple[str, ...] = ()  # the ids of the operations that this confirms
     yes_or_no: bool = False  # the values are 1 for yes and 0 for no, so there are no digits to count
     why_not: str = ""  # what it means if they differ
+    claimed_by: str = "closed form"
+    own: str = ""  # the quantity's own inputs, for a message
 
 
 @dataclass(frozen=True)
@@ -48,12 +52,20 @@ class Check:
     standard_error: float | None = None  # Monte Carlo's, relative to the value, in the entry that strays most
     note: str = ""
     covers: tuple[str, ...] = ()
+    inputs: str = ""  # of a check that did not agree
 
     def problem(self) -> str:
         """In one line, for a check that did not agree."""
         if self.outcome == "not covered":
             return f"{self.subject}.{self.identity} is not covered: {self.note}"
-        return f"{self.subject}, {self.point}: {self.identity} by {self.route} {self.outcome}: {self.note}"
+        at = f" (at {self.inputs})" if self.inputs else ""
+        return f"{self.subject}, {self.point}: {self.identity} by {self.route} {self.outcome}: {self.note}{at}"
+
+
+def shown(inputs: Mapping[str, Any]) -> str:
+    """Inputs by name, briefly."""
+    values = {name: value.block if isinstance(value, Data) else value for name, value in inputs.items()}
+    return ", ".join(f"{name}={value if isinstance(value, Record) else show(value)}" for name, value in values.items())
 
 
 def yes_or_no(identity: str, verdict: Verdict, covers: tuple[str, ...] = ()) -> Comparison:
@@ -77,7 +89,19 @@ def judge(comparison: Comparison, subject: str, point: str, bits: int) -> Check:
 
     def check(outcome: Outcome, digits: float | None = None, error: float | None = None, note: str = "") -> Check:
         c = comparison
-        return Check(subject, point, c.identity, c.route, outcome, digits, c.required, error, note, c.covers)
+        return Check(
+            subject,
+            point,
+            c.identity,
+            c.route,
+            outcome,
+            digits,
+            c.required,
+            error,
+            note,
+            c.covers,
+            "" if outcome == "agrees" else c.own,
+        )
 
     if isinstance(comparison.found, NotCertified):
         return check("not converged", note=str(comparison.found))
@@ -96,7 +120,9 @@ def judge(comparison: Comparison, subject: str, point: str, bits: int) -> Check:
         return check("disagrees", 0.0, note=f"the closed form was refused: {reason}")
     found, sizes = numbers_in(comparison.found), numbers_in(comparison.sizes)
     if len(claimed) != len(found) or not found:
-        return check("disagrees", 0.0, note=f"{len(claimed)} values against {len(found)}")
+        return check(
+            "disagrees", 0.0, note=f"the formula returns {len(claimed)} numbers, and the route finds {len(found)}"
+        )
     if comparison.yes_or_no:
         same = all(a == b for a, b in zip(claimed, found, strict=True))
         return check("agrees") if same else check("disagrees", note=comparison.why_not)
@@ -113,7 +139,7 @@ def judge(comparison: Comparison, subject: str, point: str, bits: int) -> Check:
             error = None if isinstance(a, Extended) else _ratio(size, abs(a) + size)
         if comparison.required and not good and not isinstance(a - b, Extended) and (a - b).contains(0):
             return check("not converged", note="the route lost too many digits to tell")
-        note = "" if good else f"closed form {_shown(a, digits)}, {comparison.route} {_shown(b, digits)}"
+        note = "" if good else f"{comparison.claimed_by} {_shown(a, digits)}, {comparison.route} {_shown(b, digits)}"
     return check("agrees" if good else "disagrees", round(digits, 1), error, note)
 
 

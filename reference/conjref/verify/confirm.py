@@ -4,34 +4,52 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from conjref.arithmetic import Balls, RationalBalls, Value, fn, lift, working
-from conjref.errors import NotCertified
+from conjref.errors import InputError, NotCertified, Refuted
 from conjref.inputs.records import FamilyInputs, Inputs, PairInputs
 from conjref.model import Family
 from conjref.operations import Operation, sibling
 from conjref.quantities import Summary
 from conjref.routes import places_near
 from conjref.routes.density import density_of
-from conjref.verify.comparison import Check, Comparison, judge
+from conjref.verify.comparison import Check, Comparison, judge, shown
 from conjref.verify.points import bits_needed
 from conjref.verify.routes.pairs import bayes_rule, joint_of, predictive_at
 from conjref.verify.routes.questions import Question, compare
 from conjref.verify.routes.structured import by_each_method
 
+_REFUTING_DIGITS = 15
 MAX_CONFIRMED_DIGITS = 100  # quadrature's cost grows faster than the square of its digits
 
 
 def confirm(op: Operation, inputs: Inputs, value: Value) -> list[Check]:
     """The checks that confirm `value`. Raises NotCertified if one disagrees or cannot be made."""
     digits = min(value.digits, MAX_CONFIRMED_DIGITS)
-    bits = bits_needed(inputs, digits) + 20
-    question = Question(op, inputs)
-    with working(bits, Balls):
-        same = Comparison("the value", "its formula", question.claim, value.balls, digits)
-        first, *checks = (judge(row, op.subject.id, "given", bits) for row in (same, *_rows(question, digits)))
+    same = Comparison("the value", "its formula", Question(op, inputs).claim, value.balls, digits)
+    first, *checks = _checks(op, inputs, digits, same)
     for check in (first, *checks):
         if check.outcome != "agrees":
             raise NotCertified(f"{check.route} could not confirm {op.id}: {check.note}")
     return checks
+
+
+def require_unrefuted(op: Operation, inputs: Inputs) -> None:
+    """Raise Refuted if a route disagrees with the formula at these inputs, which verification did not try."""
+    try:
+        checks = _checks(op, inputs, _REFUTING_DIGITS)
+    except (NotCertified, InputError, ZeroDivisionError):
+        return  # no route reaches these inputs, so the formula stands on its verification, as each of ours does
+    for check in checks:
+        if check.outcome == "disagrees":
+            raise Refuted(
+                f"the formula of {op.id} disagrees with the density at {shown(inputs.by_name())}: {check.note}"
+            )
+
+
+def _checks(op: Operation, inputs: Inputs, digits: int, *first: Comparison) -> list[Check]:
+    bits = bits_needed(inputs, digits) + 20
+    question = Question(op, inputs)
+    with working(bits, Balls):
+        return [judge(row, op.subject.id, "given", bits) for row in (*first, *_rows(question, digits))]
 
 
 def _rows(question: Question, digits: int) -> Iterator[Comparison]:

@@ -1,17 +1,22 @@
 """Which operations the checks have covered. One that none reached is not confirmed, and fails the verification."""
 
+import inspect
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from typing import Any
 
 from conjref.arithmetic import RationalBalls, working
-from conjref.model import Pair
+from conjref.model import Family, Pair
+from conjref.model.quantities import offers_of
 from conjref.model.registry import is_shipped
 from conjref.operations import Operation, operations_of
+from conjref.quantities.definition import REGISTRY
 from conjref.verify.comparison import Check, not_covered
 from conjref.verify.identities.pseudo import pseudo_data_id
 from conjref.verify.identities.statistics import STANDARD_STATISTICS, statistic_id, statistics_of
 from conjref.verify.points import points_of
 
+_LIKENESS = 0.9  # of a name with a slip of one letter
 _DIGITS = 20  # at which the names of a pair's statistics are read
 
 
@@ -34,12 +39,26 @@ def uncovered(subjects: Sequence[Any], checks: Sequence[Check]) -> Iterator[Chec
         for op in operations_of(subject).values():
             if not _is_covered(op, covered, subjects):
                 yield not_covered(subject.id, op.id.partition(".")[2], _reason(op))
+        if issubclass(subject, Family) and not is_shipped(subject):
+            yield from _ignored_methods(subject)
         if issubclass(subject, Pair):
             yield from _uncovered_statistics(subject, covered)
             if subject.pseudo_data and pseudo_data_id(subject) not in covered:
                 yield not_covered(
                     subject.id, "pseudo_data", "none of its names is `observations` or that of a statistic"
                 )
+
+
+def _ignored_methods(family: type[Family]) -> Iterator[Check]:
+    """A method that is named like a quantity but offers none would otherwise pass as verified."""
+    hooks = {name: q.hook for name, q in REGISTRY.quantities.items() if not q.of_pair}
+    hooks |= {hook: hook for hook in hooks.values() if hook}
+    ours = {name for base in family.__mro__ if is_shipped(base) for name in vars(base)}
+    for name, _ in inspect.getmembers_static(family, inspect.isfunction):
+        meant = get_close_matches(name, hooks, n=1, cutoff=_LIKENESS)
+        if meant and name not in ours and name not in offers_of(family) and not name.startswith("_"):
+            fix = f"name it {hooks[meant[0]]}" if hooks[meant[0]] else f"offer it as @quantity() def {meant[0]}"
+            yield not_covered(family.id, name, f"nothing calls this method: {fix}, or start its name with _")
 
 
 def _uncovered_statistics(pair: type[Pair], covered: set[str]) -> Iterator[Check]:
@@ -63,7 +82,7 @@ def _reason(op: Operation) -> str:
     if op.stage and op.quantity and op.family:
         return f"it rests on the {op.stage} and on {op.family.id}.{op.quantity.name}, and one of those is not covered"
     if op.is_random:
-        return "draws in several dimensions are checked by a mean and variance or an entropy, and none could be used"
+        return "its draws could not be set against the density, or against a mean and variance or an entropy"
     if op.quantity and op.quantity.constructs:
         return "its inputs must be named after finite quantities of the family, so that it can be inverted"
     if op.quantity and op.quantity.route is None:

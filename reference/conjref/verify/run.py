@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -12,7 +12,7 @@ from conjref.arithmetic.certify import check_digits
 from conjref.errors import FormulaError, InputError, NotCertified, unknown
 from conjref.operations import matching, operations_of
 from conjref.tasks import Progress, run_tasks
-from conjref.verify.comparison import Check, Comparison, judge
+from conjref.verify.comparison import Check, Comparison, judge, shown
 from conjref.verify.coverage import uncovered, with_dependencies
 from conjref.verify.identities.approximations import limit_identities, projection_identities, twin_identities
 from conjref.verify.identities.canonical import canonical_identities
@@ -91,7 +91,12 @@ def verify(
 
 def check_point(arithmetic: str, point: Point) -> list[Check]:
     with working(point.bits, ARITHMETICS[arithmetic]):
-        return [judge(comparison, point.subject.id, point.label, point.bits) for comparison in comparisons(point)]
+        checks = [judge(comparison, point.subject.id, point.label, point.bits) for comparison in comparisons(point)]
+    return [check if check.outcome == "agrees" else _with_inputs(check, point) for check in checks]
+
+
+def _with_inputs(check: Check, point: Point) -> Check:
+    return replace(check, inputs=", ".join(filter(None, (shown(point.inputs.by_name()), check.inputs))))
 
 
 def comparisons(point: Point) -> Iterator[Comparison]:

@@ -21,7 +21,7 @@ from conjcheck.cases.budgets.rounding import Rounded, error_of, rounding
 from conjcheck.cases.budgets.slopes import Floats, Nudge, TooSensitive, slopes
 from conjcheck.cases.case import PRECISIONS, Budget, DType, Tree, flat, shaped_like
 from conjref.arithmetic import Value, lift, numbers_in, to_float
-from conjref.errors import InputError, NotCertified
+from conjref.errors import InputError, NotCertified, NotTraceable
 from conjref.evaluation import compute
 from conjref.inputs.records import FamilyInputs, Inputs, PairInputs
 from conjref.operations import Operation
@@ -142,7 +142,10 @@ class Analysis:
         """R, for operations that each err by `unit`."""
         if self.value.status == "converged" and self.op.quantity:
             return self.of_quadrature(unit)
-        return self.of_formula(unit)
+        try:
+            return self.of_formula(unit)
+        except NotTraceable:
+            return self.of_quadrature(unit)
 
     def of_formula(self, unit: float) -> Floats:
         errors = self.errors(unit, lambda: self.textbook(unit))

@@ -47,7 +47,16 @@ def _against_the_density(draws: Draws, sampler: str) -> Iterator[Comparison]:
         below = to_float(density.tail(x, upper=False))
         error = np.sqrt(max(below * (1 - below), 1 / _DRAWS) / _DRAWS)
         share = np.mean(draws.flat <= to_float(x))
-        yield Comparison("draws below a point", "Monte Carlo", lambda: exact(below), share, 0, error, (sampler,))
+        yield Comparison(
+            "draws below a point",
+            "Monte Carlo",
+            lambda: exact(below),
+            share,
+            0,
+            error,
+            (sampler,),
+            claimed_by="the density",
+        )
     if isinstance(density.domain, Circle):
         means = density.integral(lambda x: [fn.cos(x), fn.sin(x)]).means
         terms = np.hstack([np.cos(draws.flat), np.sin(draws.flat)])

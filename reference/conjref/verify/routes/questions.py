@@ -18,7 +18,7 @@ from conjref.quantities.inputs import Asked, draw_own
 from conjref.routes import Average, Density, Found, FromClaim, Verdict
 from conjref.routes.averages import averaged
 from conjref.routes.density import density_of
-from conjref.verify.comparison import Comparison, attempt, yes_or_no
+from conjref.verify.comparison import Comparison, attempt, shown, yes_or_no
 
 
 @dataclass(frozen=True)
@@ -100,4 +100,4 @@ def comparison_of(question: Question, result: Any, route: str, digits: int) -> C
         return question.claim()
 
     identity, route = found.identity or question.name, found.route or route
-    return Comparison(identity, route, claimed, found.values, digits, sizes, covers)
+    return Comparison(identity, route, claimed, found.values, digits, sizes, covers, own=shown(question.inputs.own))
