@@ -38,20 +38,22 @@ def command(
 ) -> None:
     """Answer one operation, to any number of digits."""
     from conjcheck.answers import ask
+    from conjcheck.cli.progress import progress_line
     from conjcheck.inputs import parse_inputs
     from conjcheck.plugins import load_plugins
 
     load_plugins(plugin or ())
-    given = parse_inputs(
-        inputs or (),
-        columns=column or (),
-        delimiter=delimiter,
-        decimal=decimal,
-        header=header,
-        skip=skip,
-        skip_empty=skip_empty,
-        totals=totals,
-        encoding=encoding,
-    )
-    reply = ask(operation, given, digits, verify=verify)
+    with progress_line():
+        given = parse_inputs(
+            inputs or (),
+            columns=column or (),
+            delimiter=delimiter,
+            decimal=decimal,
+            header=header,
+            skip=skip,
+            skip_empty=skip_empty,
+            totals=totals,
+            encoding=encoding,
+        )
+        reply = ask(operation, given, digits, verify=verify)
     print(reply.json() if as_json else reply.text())

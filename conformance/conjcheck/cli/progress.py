@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _FIRST_LINE, _LONGEST_SILENCE = 10.0, 60.0  # seconds
+_TICK = 1.0  # seconds between updates of a line, and before the first
 
 
 @contextmanager
@@ -45,3 +46,32 @@ def _log(label: str, tasks: str) -> Iterator[Callable[[int, int], None]]:
         yield report
     finally:
         ended.set()
+
+
+@contextmanager
+def progress_line() -> Iterator[None]:
+    """For work of unknown length: the time so far and the points integrated. Quick work shows nothing."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from conjref.integrate.progress import counting
+
+    start, finished = time.monotonic(), threading.Event()
+
+    def show() -> None:
+        line = ""
+        while not finished.wait(_TICK):
+            points = f", {count.points:,} points integrated" if count.points else ""
+            line = f"working: {time.monotonic() - start:.0f} s{points}"
+            print(f"\r{line}", end="", file=sys.stderr, flush=True)
+        if line:
+            print(f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)
+
+    with counting() as count:
+        thread = threading.Thread(target=show, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            finished.set()
+            thread.join()

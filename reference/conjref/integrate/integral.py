@@ -11,6 +11,7 @@ from conjref.domains import Circle, Domain, Integers, Interval
 from conjref.errors import Imprecise, NotConverged
 from conjref.integrate.axes import axes_of, iterated, over_axis
 from conjref.integrate.many import over_many
+from conjref.integrate.progress import counted
 from conjref.integrate.tally import Integrand, Tally, pointwise
 from conjref.integrate.watching import Watched
 
@@ -56,6 +57,7 @@ def integrate(
     """
     digits = max(fn.digits - 5, 6) if digits is None else digits
     nats = digits * math.log(10)
+    log_f = counted(log_f)
     bits = max(fn.bits, bits_for(digits) + _GUARD_BITS)
     for factor in _PRECISIONS:
         watched = Watched(log_f) if factor == _PRECISIONS[-1] else None

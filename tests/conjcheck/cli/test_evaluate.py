@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import conjcheck
-from conjcheck.cli import main
+from conjcheck.cli import main, progress
 from conjref.families.gamma import Gamma
 
 POISSON = "poisson-gamma.posterior prior.shape=2 prior.rate=1"
@@ -118,3 +118,13 @@ def test_no_arguments_give_a_traceback():
         name = arguments.pop(rng.randrange(len(arguments))).partition("=")[0]
         name = rng.choice([name, name, name, name.partition(".")[0], f"{name}.a", "known"])
         assert main(["eval", operation, *arguments, f"{name}={rng.choice(values.split())}"]) in (0, 2, 3)
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_progress_shows_only_on_a_terminal_and_is_wiped(terminal, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_TICK", 0.001)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
+    parameters = ["params.successes=3", "params.alpha=2.5", "params.beta=1.5"]
+    assert main(["eval", "beta_negative_binomial.entropy", *parameters, "--digits", "100"]) == 0
+    shown = capsys.readouterr().err
+    assert ("points integrated" in shown and shown.endswith(" \r")) if terminal else shown == ""

@@ -40,7 +40,7 @@ def visit(browser, tmp_path):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.close()
     assert logged == []
-    assert requested == [(tmp_path / "report.html").as_uri()]
+    assert {address.partition("?")[0] for address in requested} == {(tmp_path / "report.html").as_uri()}
 
 
 def test_filters(visit):
@@ -63,7 +63,49 @@ def test_a_scoreboard_cell_leads_to_its_finding(visit):
     page.locator(".filter label", has_text="wrong").click()
     assert page.locator(".matrix tbody tr:visible").count() == 1
     page.locator(".matrix a:visible").click()
-    playwright.expect(page.get_by_text("n and sum(data) have changed places")).to_be_visible()
+    playwright.expect(page.get_by_text("n and sum(data) have changed places", exact=True)).to_be_visible()
+
+
+@pytest.mark.parametrize("results", [samples.typical(), MANY], ids=["run", "many"])
+def test_a_filter_finds_plain_titles_and_survives_a_reload(visit, results):
+    page = visit(results)
+    page.locator(".filter label", has_text="wrong").click()
+    page.fill("[type=search]", "Exponential-gamma update")
+    page.goto(
+        page.evaluate("location.href")
+    )  # as someone who was sent the address, for whom the browser has no form to restore
+    page.reload()
+    assert page.input_value("[type=search]") == "Exponential-gamma update"
+    assert page.is_checked("[value=wrong]")
+    assert page.locator("tr[data-verdicts]:visible").count() == 1
+    assert page.locator(".entry .title:visible").all_inner_texts() == [
+        "Posterior update: exponential data, gamma prior"
+    ]
+
+
+@pytest.mark.parametrize("results", [samples.typical(), MANY], ids=["run", "many"])
+def test_a_finding_has_a_link_and_a_bug_report(visit, results):
+    page = visit(results)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    finding = page.locator("details[id$='exponential-gamma.posterior']")
+    link = finding.locator(".actions a").evaluate("link => link.href")
+    page.goto(link.replace("#", "?verdicts=pass#"))  # a filter that would hide it
+    playwright.expect(finding.locator(".body")).to_be_visible()
+    finding.get_by_text("Copy a bug report").click()
+    playwright.expect(finding.get_by_text("Copied")).to_be_visible()
+    report = page.evaluate("navigator.clipboard.readText()")
+    for fact in (
+        "mylib 1.2",
+        "data = [10.0, 12.0, 8.0]",
+        'Expected: {"shape": 5.0',
+        'Got: {"shape": 32.0',
+        "precision",
+    ):
+        assert fact in report
+
+
+def test_a_phone_shows_how_many_operations_are_wrong(visit):
+    playwright.expect(visit(MANY).locator(".ranking").get_by_text("1 wrong")).to_be_visible()
 
 
 def test_formulas_are_typeset(visit):

@@ -17,7 +17,9 @@ from conjcheck.report.formats import charts
 from conjcheck.report.formats.escaping import one_line, shortened, visible
 from conjcheck.report.formats.mathml import typeset
 from conjcheck.report.wording import audits, runs
+from conjcheck.report.wording.bug_reports import bug_report
 from conjcheck.report.wording.digest import Digest, stated
+from conjcheck.report.wording.titles import title_of
 from conjcheck.status import Status
 
 # Filled shapes, which read on white and on black. Pass is a blue-green, to stay apart from red in colour blindness.
@@ -87,6 +89,8 @@ def _environment() -> jinja2.Environment:
         frame=charts,
         words=comparison,
         failure_lines=runs.failure_lines,
+        bug_report=bug_report,
+        title_of=title_of,
         typeset=typeset,
     )
     return environment

@@ -2,12 +2,16 @@
 const form = document.querySelector("form.filter");
 const rows = [...document.querySelectorAll("[data-verdicts]")];
 
+// So that "normal-gamma", "normal_gamma" and "normal gamma" find one another.
+const plain = (text) => text.toLowerCase().replace(/[-_]/g, " ");
+const chosenVerdicts = () => [...form.querySelectorAll("input:checked")].map((box) => box.value);
+
 function filter() {
-  const chosen = [...form.querySelectorAll("input:checked")].map((box) => box.value);
-  const words = form.elements.words.value.toLowerCase().split(/\s+/);
+  const chosen = chosenVerdicts();
+  const words = form.elements.words.value.split(/\s+/).map(plain);
   for (const row of rows) {
     const verdicts = row.dataset.verdicts.split(" ");
-    const name = row.dataset.name.toLowerCase();
+    const name = plain(row.dataset.name);
     const wanted = chosen.length === 0 || chosen.some((verdict) => verdicts.includes(verdict));
     row.hidden = !(wanted && words.every((word) => name.includes(word)));
   }
@@ -21,6 +25,39 @@ function filter() {
   document.querySelector(".nothing").hidden = rows.some((row) => !row.hidden);
 }
 
+// The filter is kept in the page's address, so that it survives a reload and can be sent to someone.
+function remember(hash) {
+  const address = new URL(location.href);
+  const kept = { verdicts: chosenVerdicts().join(","), words: form.elements.words.value };
+  for (const [name, value] of Object.entries(kept)) {
+    if (value) address.searchParams.set(name, value);
+    else address.searchParams.delete(name);
+  }
+  address.hash = hash;
+  history.replaceState(null, "", address);
+}
+
+function recall() {
+  const kept = new URLSearchParams(location.search);
+  const chosen = (kept.get("verdicts") ?? "").split(",");
+  for (const box of form.querySelectorAll("[type=checkbox]")) box.checked = chosen.includes(box.value);
+  form.elements.words.value = kept.get("words") ?? "";
+  filter();
+}
+
+// Where the browser keeps the clipboard from the page, the report is selected for the reader to copy.
+async function copy(button) {
+  const report = button.closest(".body").querySelector("pre.paste");
+  try {
+    await navigator.clipboard.writeText(report.textContent);
+    button.textContent = "Copied";
+  } catch {
+    report.parentElement.open = true;
+    getSelection().selectAllChildren(report);
+    button.textContent = "Selected below: copy it";
+  }
+}
+
 // A link to a finding opens it, even when the filter was hiding it.
 function reveal() {
   const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
@@ -28,6 +65,7 @@ function reveal() {
   if (target.hidden) {
     form.reset();
     filter();
+    remember(location.hash);
   }
   for (let fold = target; fold; fold = fold.parentElement.closest("details")) fold.open = true;
   target.scrollIntoView();
@@ -35,9 +73,17 @@ function reveal() {
 
 if (form) {
   form.hidden = false;
-  form.addEventListener("input", filter);
+  form.addEventListener("input", () => {
+    filter();
+    remember(""); // a link to a finding would undo the new filter at the next reload
+  });
   form.addEventListener("submit", (event) => event.preventDefault());
-  addEventListener("pageshow", filter);
+  addEventListener("pageshow", recall);
   addEventListener("hashchange", reveal);
+  recall();
   reveal();
+}
+for (const button of document.querySelectorAll("button.copy")) {
+  button.hidden = false;
+  button.addEventListener("click", () => copy(button));
 }
