@@ -1,4 +1,5 @@
 from conjcheck.fixtures.store import FixtureSet
+from tests.false_alarms import sweeps
 from tests.false_alarms.trial import covered, outcomes_of, summarise
 
 
@@ -14,3 +15,8 @@ def test_the_shipped_updates_raise_no_false_alarm():
     outcomes = [outcome for case in plain if case.kind != "benign" for outcome in outcomes_of(case)]
     assert len(outcomes) > 2_000
     assert [(o.who, o.dtype, o.case.operation, o.case.id) for o in outcomes if o.is_alarm] == []
+
+
+def test_the_sweep_raises_no_false_alarm():
+    counts, alarms = sweeps.trial("a fixed slice", 1_500, size=8)
+    assert alarms == [] and counts["pass"] > 1_200
