@@ -67,8 +67,14 @@ class Operation:
 
     def takes(self, kind: type[K]) -> dict[str, K]:
         """Its own inputs of one kind, by name."""
-        inputs = self.quantity.inputs if self.quantity else {}
-        return {name: declared for name, declared in inputs.items() if isinstance(declared, kind)}
+        if kind not in self._by_kind:
+            inputs = self.quantity.inputs if self.quantity else {}
+            self._by_kind[kind] = {name: declared for name, declared in inputs.items() if isinstance(declared, kind)}
+        return self._by_kind[kind]
+
+    @cached_property
+    def _by_kind(self) -> dict[type, dict[str, Any]]:
+        return {}
 
     @cached_property
     def is_random(self) -> bool:

@@ -84,17 +84,13 @@ def adapter_for(dtype):
     family("weibull", lambda p: td.Weibull(t(p.scale), t(p.shape)), "kl")
     family("wishart", lambda p: td.Wishart(t(p.df), t(p.scale)))
 
-    def few(params):
-        if params.trials > MAX_TRIALS:
-            raise Unsupported(f"it takes memory for each trial, so it is asked about at most {MAX_TRIALS:,}")
-        return params
+    few = {"params.trials": {"max": MAX_TRIALS}}  # it takes memory for each trial
+    adapter.implements("binomial.entropy", accepts=few)(lambda params: binomial(params).entropy())
+    adapter.implements("multinomial.entropy", accepts=few)(lambda params: multinomial(params).entropy())
 
-    adapter.implements("binomial.entropy")(lambda params: binomial(few(params)).entropy())
-    adapter.implements("multinomial.entropy")(lambda params: multinomial(few(params)).entropy())
-
-    @adapter.implements("multinomial.sample")
+    @adapter.implements("multinomial.sample", accepts=few)
     def multinomial_sample(params, size, seed):
-        return View(multinomial(few(params)), t).rvs(size, seed)
+        return View(multinomial(params), t).rvs(size, seed)
 
     @adapter.implements("multinomial.logpdf")
     def multinomial_logpdf(params, x):

@@ -60,11 +60,9 @@ def observe(model, data):
 
 
 def intervals(pair):
-    @adapter.implements(f"{pair}.posterior.quantile")
+    @adapter.implements(f"{pair}.posterior.quantile", accepts={"q": {"min": 0.01, "max": 0.99}})
     def quantile(model, q):
-        """An end of the central interval."""
-        if not 0.01 < q < 0.99:
-            raise Unsupported("an interval is asked for by its mass, which cannot state a far tail exactly")
+        """An end of the central interval, which is asked for by its mass, and so cannot state a far tail exactly."""
         return model.estimate_interval(abs(2 * q - 1))[int(q > 0.5)]
 
 

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from cprior import models
 from cprior.cdist.normal_inverse_gamma import NormalInverseGamma
 
-from conjcheck import Adapter, Unsupported
+from conjcheck import Adapter
 
 adapter = Adapter("cprior", version=version("cprior"))
 
@@ -18,12 +18,13 @@ def keywords(names, params):
     return {theirs: getattr(params, ours) for ours, theirs in names.items()}
 
 
-def hook(pair, kind, names, fixed=lambda known: {}, *, predicts=True):
+def hook(pair, kind, names, fixed=lambda known: {}, *, predicts=True, accepts=None):
     """`names` has the library's name for each of the prior's parameters."""
     adapter.stateful(
         pair,
         start=lambda prior, known: kind(**keywords(names, prior), **fixed(known)),
         update=lambda model, data: model.update(data),
+        accepts=accepts,
     )
 
     @adapter.implements(f"{pair}.posterior")
@@ -47,15 +48,13 @@ def hook(pair, kind, names, fixed=lambda known: {}, *, predicts=True):
 
 
 def successes(known):
-    if known.successes % 1:
-        raise Unsupported("the number of successes must be whole")
     return {"r": int(known.successes)}
 
 
 hook("bernoulli-beta", models.BernoulliModel, BETA)
 hook("binomial-beta", models.BinomialModel, BETA, lambda known: {"m": int(known.trials)})
 hook("exponential-gamma", models.ExponentialModel, GAMMA)
-hook("negative_binomial-beta", models.NegativeBinomialModel, BETA, successes)
+hook("negative_binomial-beta", models.NegativeBinomialModel, BETA, successes, accepts={"known.successes": "integer"})
 hook("normal-normal_inverse_gamma", models.NormalModel, NORMAL)
 hook("poisson-gamma", models.PoissonModel, GAMMA)
 hook("shifted_geometric-beta", models.GeometricModel, BETA)

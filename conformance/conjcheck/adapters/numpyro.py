@@ -79,21 +79,19 @@ family("wishart", lambda p: nd.Wishart(p.df, p.scale), f"{MOMENTS} entropy")
 adapter.implements("von_mises.circular_variance")(lambda params: nd.VonMises(params.loc, params.concentration).variance)
 
 
-def bounded(name, quantity, parameter, limit, reason):
-    """Decline what would take minutes, or all the memory."""
+def bounded(name, quantity, parameter, limit):
+    """Leave out what would take minutes, or all the memory."""
 
-    @adapter.implements(f"{name}.{quantity}")
+    @adapter.implements(f"{name}.{quantity}", accepts={f"params.{parameter}": {"max": limit}})
     def ask(params, **inputs):
-        if getattr(params, parameter) > limit:
-            raise Unsupported(f"{reason}, so {parameter} is kept to {limit:.0e}")
         view = View(BUILDERS[name](params))
         return view.cdf(inputs["x"]) if quantity == "cdf" else view.rvs(inputs["size"], inputs["seed"])
 
 
 for name, parameter in {"gamma": "shape", "inverse_gamma": "shape", "poisson": "rate"}.items():
-    bounded(name, "cdf", parameter, 1e10, "the incomplete gamma function is summed term by term")
+    bounded(name, "cdf", parameter, 1e10)  # the incomplete gamma function is summed term by term
 for name in ("multinomial", "dirichlet_multinomial"):
-    bounded(name, "sample", "trials", 1e3, "every trial is drawn")
+    bounded(name, "sample", "trials", 1e3)  # every trial is drawn
 
 
 def odds(p):
@@ -103,9 +101,10 @@ def odds(p):
 
 
 ROWS, WARMUP, DRAWS = 8, 500, 10_000
+MODERATE = {"min": -100, "max": 100}
 
 
-def nuts(pair, belief, likelihood):
+def nuts(pair, names, belief, likelihood):
     """Data is padded to one length and masked, so that each model is compiled once."""
 
     def model(prior, data, seen):
@@ -120,11 +119,11 @@ def nuts(pair, belief, likelihood):
         _, draws = jax.lax.scan(lambda state, _: (step(state), state.z), state, length=WARMUP + DRAWS)
         return start.postprocess_fn({name: z[WARMUP:] for name, z in draws.items()})
 
-    @adapter.implements(f"{pair}.posterior.sample", correlated=True)
+    accepts = {f"prior.{name}": MODERATE for name in names} | {"data": MODERATE, "n": {"min": 1, "max": ROWS}}
+
+    @adapter.implements(f"{pair}.posterior.sample", correlated=True, accepts=accepts)
     def sample(prior, data, size, seed):
         values = {name: float(value) for name, value in vars(prior).items()}
-        if not 0 < len(data) <= ROWS or max(*map(abs, values.values()), abs(data).max()) > 100:
-            raise Unsupported(f"NUTS is run on 1 to {ROWS} observations, and on numbers of moderate size")
         draws = chain(jax.random.key(seed), values, np.resize(data, ROWS).astype(float), np.arange(ROWS) < len(data))
         parts = tuple(draws[name][:size] for name in sorted(draws))
         return parts if len(parts) > 1 else parts[0]
@@ -135,8 +134,21 @@ def mean_and_precision(prior):
     return numpyro.sample("mean", nd.Normal(prior["mean"], (prior["kappa"] * precision) ** -0.5)), precision
 
 
-nuts("bernoulli-beta", lambda prior: [numpyro.sample("p", nd.Beta(prior["alpha"], prior["beta"]))], nd.Bernoulli)
 nuts(
-    "exponential-gamma", lambda prior: [numpyro.sample("rate", nd.Gamma(prior["shape"], prior["rate"]))], nd.Exponential
+    "bernoulli-beta",
+    ["alpha", "beta"],
+    lambda prior: [numpyro.sample("p", nd.Beta(prior["alpha"], prior["beta"]))],
+    nd.Bernoulli,
 )
-nuts("normal-normal_gamma", mean_and_precision, lambda mean, precision: nd.Normal(mean, precision**-0.5))
+nuts(
+    "exponential-gamma",
+    ["shape", "rate"],
+    lambda prior: [numpyro.sample("rate", nd.Gamma(prior["shape"], prior["rate"]))],
+    nd.Exponential,
+)
+nuts(
+    "normal-normal_gamma",
+    ["mean", "kappa", "shape", "rate"],
+    mean_and_precision,
+    lambda mean, precision: nd.Normal(mean, precision**-0.5),
+)

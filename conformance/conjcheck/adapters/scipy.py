@@ -9,25 +9,19 @@ from conjcheck import Adapter, Unsupported
 adapter = Adapter("scipy", version=scipy.__version__)
 
 MAX_TERMS = 10**5
+FEW = {"max": MAX_TERMS}
 
 
-def whole(successes):
-    if successes % 1:
-        raise Unsupported("betanbinom takes a whole number of successes")
-    return successes
-
-
-def lognormal(params):
-    if abs(params.mu) > 700:
-        raise Unsupported("lognorm takes exp(mu), which is out of range")
-    return stats.lognorm(params.sigma, scale=np.exp(params.mu))
-
+ACCEPTS: dict[str, dict[str, object]] = {
+    "beta_negative_binomial": {"params.successes": "integer"},
+    "lognormal": {"params.mu": {"min": -700, "max": 700}},  # lognorm takes exp(mu)
+}
 
 SCALARS = {
     "bernoulli": lambda params: stats.bernoulli(params.p),
     "beta": lambda params: stats.beta(params.alpha, params.beta),
     "beta_binomial": lambda params: stats.betabinom(params.trials, params.alpha, params.beta),
-    "beta_negative_binomial": lambda params: stats.betanbinom(whole(params.successes), params.alpha, params.beta),
+    "beta_negative_binomial": lambda params: stats.betanbinom(params.successes, params.alpha, params.beta),
     "beta_prime": lambda params: stats.betaprime(params.alpha, params.beta, scale=params.scale),
     "binomial": lambda params: stats.binom(params.trials, params.p),
     "burr": lambda params: stats.burr12(params.power, params.shape, scale=params.scale),
@@ -39,7 +33,7 @@ SCALARS = {
     "inverse_gamma": lambda params: stats.invgamma(params.shape, scale=params.scale),
     "inverse_gaussian": lambda params: stats.invgauss(params.mean / params.shape, scale=params.shape),
     "laplace": lambda params: stats.laplace(params.loc, params.scale),
-    "lognormal": lognormal,
+    "lognormal": lambda params: stats.lognorm(params.sigma, scale=np.exp(params.mu)),
     "lomax": lambda params: stats.lomax(params.shape, scale=params.scale),
     "negative_binomial": lambda params: stats.nbinom(params.successes, params.p),
     "normal": lambda params: stats.norm(params.mean, params.sd),
@@ -68,7 +62,7 @@ OTHERS = {
 }
 
 for family, frozen in SCALARS.items():
-    adapter.distribution(family, skip=["mode", "kl"], broadcasts=True)(frozen)
+    adapter.distribution(family, skip=["mode", "kl"], broadcasts=True, accepts=ACCEPTS.get(family, {}))(frozen)
 for family, frozen in OTHERS.items():
     adapter.distribution(family, lists=True)(frozen)
 
@@ -90,11 +84,11 @@ def few(terms):
 
 
 def summed_tails(family):
-    frozen = SCALARS[family]
-    adapter.implements(f"{family}.cdf")(lambda params, x: frozen(params).cdf(few(x)))
-    adapter.implements(f"{family}.sf")(lambda params, x: frozen(params).sf(few(x)))
+    frozen, accepts = SCALARS[family], ACCEPTS.get(family, {})
+    adapter.implements(f"{family}.cdf", accepts=accepts | {"x": FEW})(lambda params, x: frozen(params).cdf(x))
+    adapter.implements(f"{family}.sf", accepts=accepts | {"x": FEW})(lambda params, x: frozen(params).sf(x))
 
-    @adapter.implements(f"{family}.quantile")
+    @adapter.implements(f"{family}.quantile", accepts=accepts)
     def quantile(params, q):
         distribution = frozen(params)
         end = distribution.support()[1]
@@ -104,9 +98,8 @@ def summed_tails(family):
 
 
 def summed_entropy(family, size):
-    @adapter.implements(f"{family}.entropy")
+    @adapter.implements(f"{family}.entropy", accepts={f"params.{size}": FEW})
     def entropy(params):
-        few(getattr(params, size))
         return (SCALARS | OTHERS)[family](params).entropy()
 
 

@@ -1,9 +1,11 @@
 """A case's inputs in the other forms that an implementation may read, each exact and then rounded once."""
 
+import math
+from collections.abc import Callable
 from typing import Any
 
-from conjcheck.cases.case import Tree
-from conjcheck.cases.plain import plain_record
+from conjcheck.cases.case import Tree, flat
+from conjcheck.cases.plain import is_discrete, plain_record
 from conjref.arithmetic import (
     RationalBalls,
     exact_array,
@@ -13,8 +15,12 @@ from conjref.arithmetic import (
     to_float,
     working,
 )
+from conjref.domains import Domain
 from conjref.inputs.reading import READING_BITS, read_pair_inputs
+from conjref.model.parameters import RECIPROCAL, ROOT, Conversion, Parameter
 from conjref.operations import Operation
+
+_IN_FLOATS: dict[Conversion, Callable[[float], float]] = {RECIPROCAL: lambda x: 1 / x, ROOT: math.sqrt}
 
 
 def expanded(values: Any) -> list[Any]:
@@ -32,12 +38,37 @@ def record_of(op: Operation, name: str) -> Any:
 def all_names(op: Operation, inputs: dict[str, Any], name: str) -> dict[str, Tree]:
     """The input `prior`, `known`, `params` or `other` under every name of its parameters, defaults included."""
     record, given = record_of(op, name), inputs.get(name, {})
+    if (quick := _by_float_arithmetic(record, given)) is not None:
+        return quick
     with working(READING_BITS, RationalBalls):
         values = {}
         for key, value in given.items():
             axes = 0 if not isinstance(value, list) else 2 if value and isinstance(value[0], list) else 1
             values[key] = exact_array(value, axes) if axes else exact_or_infinite(value)
         return plain_record(record(**values), all_names=True)
+
+
+def _by_float_arithmetic(record: Any, given: dict[str, Tree]) -> dict[str, Tree] | None:
+    """One division or square root of floats is itself the exact value rounded once. None for any other conversion."""
+    found = {}
+    for name, parameter in record.parameters.items():
+        value: Tree = given.get(name)
+        if not _is_typed(parameter, value) or (parameter.shape and parameter.aliases):
+            return None
+        found[name] = value
+        for alias, conversion in parameter.aliases.items():
+            if conversion not in _IN_FLOATS or not value > 0:
+                return None
+            found[alias] = _IN_FLOATS[conversion](value)
+    return found
+
+
+def _is_typed(parameter: Parameter, value: Tree) -> bool:
+    """Whether it is as a case holds it: ints in a discrete domain, and floats in any other."""
+    if not isinstance(parameter.domain, Domain):
+        return False
+    kind = int if is_discrete(parameter.domain) else float
+    return type(value) is kind or (type(value) is list and all(type(x) is kind for x in flat(value)))
 
 
 def eta_of(op: Operation, inputs: dict[str, Any]) -> list[float]:

@@ -3,6 +3,7 @@
 import math
 import random
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -103,6 +104,14 @@ def draw(domain: Domain, source: Source, dims: dict[str, int]) -> Any:
 
 def interior_point(domain: Domain) -> Any:
     """Some ordinary point of a domain whose sizes are whole numbers."""
+    is_plain = isinstance(domain, Interval) and all(
+        end is None or type(end) is int for end in (domain.low, domain.high)
+    )
+    return _interior_number(domain) if is_plain else draw(domain, Source("interior"), {})
+
+
+@cache
+def _interior_number(domain: Domain) -> Number:
     return draw(domain, Source("interior"), {})
 
 

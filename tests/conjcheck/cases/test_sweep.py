@@ -51,7 +51,7 @@ def test_points_fall_in_every_band_of_position():
 @pytest.mark.parametrize(
     "name",
     [
-        *("beta.cdf", "poisson.logpdf", "lognormal.quantile", "normal_wishart.logpdf", "multinomial.logpdf"),
+        *("beta.cdf", "poisson.logpdf", "laplace.quantile", "normal_wishart.logpdf", "multinomial.logpdf"),
         *("normal-normal_gamma.log_joint_predictive", "markov_chain-dirichlet_rows.posterior", "gamma.from_eta"),
         "linear_regression-multivariate_normal.predictive.kl",
     ],

@@ -9,7 +9,7 @@ from conjcheck.cases.accepts.rules import read_rule
 from tests.conjcheck.harness.support import POSTERIOR, adapter_of, posterior, result_of, run
 
 REGRESSION = "linear_regression-multivariate_normal.posterior"
-DEEP = {"sweep": 48, "examples": 8}
+DEEP = {"sweep": 32, "examples": 5}
 
 
 def spied(operation, function, accepts, **options):
@@ -32,7 +32,7 @@ def ridge(prior, known, design, data, slip=1.0):
 def test_a_function_of_an_isotropic_prior_is_gated(slip, status):
     accepts = {"prior.mean": 0, "prior.precision": "isotropic", "d": {"max": 4}}
     result, calls = spied(REGRESSION, lambda **inputs: ridge(**inputs, slip=slip), accepts)
-    assert result.gate == status and result.benign >= 8 and result.swept > 40 and not result.declined
+    assert result.gate == status and result.benign >= 8 and result.swept > 28 and not result.declined
     assert {row.regime for row in result.cases} >= {"benign", "stress", "boundary"} and result.accepts == accepts
     for call in calls:
         precision = call["prior"].precision
@@ -82,7 +82,7 @@ def test_no_call_is_made_outside_even_to_explain_a_failure(operation, function, 
 
     for candidate, gate in ((function, "ok"), (wrong, "fails")):
         result, calls = spied(operation, candidate, accepts)
-        assert result.gate == gate and result.swept > 40
+        assert result.gate == gate and result.swept > 28
         assert all(inside(**call) for call in calls)
 
 

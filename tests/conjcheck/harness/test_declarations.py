@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from conjcheck import Adapter, InputError
-from tests.conjcheck.harness.support import POSTERIOR, posterior, result_of, run
+from tests.conjcheck.harness.support import POSTERIOR, result_of, run
 
 
 def normal_logpdf(params, x):
@@ -136,5 +136,7 @@ def test_a_mistake_inside_a_property_is_no_missing_quantity():
 
 
 def test_an_exception_in_the_library_says_so():
-    failure = result_of(POSTERIOR, lambda prior, data: np.linalg.inv(data) and posterior).failures[0]
+    adapter = Adapter("trial")
+    adapter.implements(POSTERIOR)(lambda prior, data: np.linalg.inv(data))
+    failure = run(adapter).operations[POSTERIOR].failures[0]
     assert failure.raised_at.startswith("numpy/linalg/") and "in the library, called from" in failure.raised_at

@@ -31,7 +31,7 @@ from conjref.model import Family, Pair
 from conjref.model.parameters import Parameter
 from conjref.numerics.drawing import Source
 
-QUICK_BITS = 128  # of a first look at a value
+_QUICK_BITS, _MATRIX_BITS = 64, 128  # of a first look at a value; an inverse on balls loses more than one in floats
 
 _ATTEMPTS = 6
 _WRITTEN_OUT = 15  # observations; more are a block that repeats
@@ -54,9 +54,15 @@ class Scene:
     drawn: dict[object, tuple[Plain, Inputs]] = field(default_factory=dict)
 
     @cached_property
+    def bits(self) -> int:
+        records = (value for value in self.plain.values() if isinstance(value, dict) and "repeat" not in value)
+        has_arrays = any(isinstance(value, list) for record in records for value in record.values())
+        return _MATRIX_BITS if has_arrays else _QUICK_BITS
+
+    @cached_property
     def lifted(self) -> Inputs:
         """On short balls. The data keeps its statistics, so that every operation after the first finds them."""
-        with working(QUICK_BITS, Balls):
+        with working(self.bits, Balls):
             return lift(self.inputs)
 
 
@@ -104,7 +110,7 @@ def _model_scene(demand: Demand, reach: Reach, stratum: Stratum, attempt: int) -
     has_matrix = any(isinstance(p.domain, PositiveDefinite) for p in pair.prior.parameters.values())
     for _ in range(_ATTEMPTS):
         scene = _model(demand, reach, stratum, attempt, scale)
-        with working(QUICK_BITS, Balls):
+        with working(scene.bits, Balls):
             posterior = scene.lifted.distribution("posterior")
             if not all(abs(float(x)) < ranges.LARGEST for x in numbers_in(posterior)):
                 break

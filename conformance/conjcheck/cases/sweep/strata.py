@@ -5,7 +5,7 @@ each pair of their 16 levels once, and in each run of 16 rows every column takes
 """
 
 import random
-from functools import cache
+from functools import cache, cached_property
 
 LEVELS = 16
 ROUND = LEVELS**2
@@ -45,7 +45,10 @@ class Stratum:
     def __init__(self, design: Round, row: int, purpose: str = "") -> None:
         self._design, self._row = design, row
         self.seed = f"{design.seed} {row} {purpose}"
-        self.chance = random.Random(self.seed)
+
+    @cached_property
+    def chance(self) -> random.Random:
+        return random.Random(self.seed)
 
     def apart(self, purpose: str) -> "Stratum":
         """The same bands, with other chances."""

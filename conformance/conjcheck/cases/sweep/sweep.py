@@ -16,7 +16,7 @@ from conjcheck.cases.judge import GENERATED_MARGIN
 from conjcheck.cases.live import live_case
 from conjcheck.cases.plain import fits_single
 from conjcheck.cases.sweep.choosing import with_own_inputs
-from conjcheck.cases.sweep.scenes import QUICK_BITS, Scene, draw_scene
+from conjcheck.cases.sweep.scenes import Scene, draw_scene
 from conjcheck.cases.sweep.scope import BENIGN, EVERYDAY, FOR_SAMPLERS, MODERATE, Demand, Reach
 from conjcheck.cases.sweep.strata import ROUND, Round, Stratum
 from conjcheck.cases.variants import dimensions_of, sizes_of
@@ -177,7 +177,7 @@ def _first_look(op: Operation, scene: Scene, given: Plain, inputs: Inputs, dtype
     A ball's radius, scaled to the type's precision, is the rounding of the formula as it is written. The true budget
     allows at least that, so a result within it passes, and only for another is the true case worked out.
     """
-    with working(QUICK_BITS, Balls):
+    with working(scene.bits, Balls):
         try:
             is_shared = type(inputs) is type(scene.inputs)
             lifted = scene.lifted.with_own(lift(dict(inputs.own))) if is_shared else lift(inputs)
@@ -192,7 +192,7 @@ def _first_look(op: Operation, scene: Scene, given: Plain, inputs: Inputs, dtype
     eps, is_logarithm = PRECISIONS[dtype].eps, bool(op.quantity and op.quantity.logarithmic)
     roundings = ITERATION_ROUNDINGS if op.quantity and op.quantity.budget in _BY_SERIES else GENERATED_MARGIN
     roundings += count_of(given.get("data", ()))  # each observation rounds a running sum
-    least, most, per_radius = MARGIN * eps * roundings, math.sqrt(eps), MARGIN * eps * 2.0**QUICK_BITS
+    least, most, per_radius = MARGIN * eps * roundings, math.sqrt(eps), MARGIN * eps * 2.0**scene.bits
     conds = sizes = [max(abs(x), is_logarithm) for x in flat(expected)]
     if len(sizes) > _FEW:
         conds = among_neighbours(expected, np.array(sizes)).tolist()
@@ -202,7 +202,7 @@ def _first_look(op: Operation, scene: Scene, given: Plain, inputs: Inputs, dtype
     ]
     if not all(s < _LARGEST[dtype] and r * 2**_SURE_BITS <= e for s, r, e in zip(sizes, radii, errors, strict=True)):
         return None
-    conds = [max(cond, radius * 2.0**QUICK_BITS) for cond, radius in zip(conds, radii, strict=True)]
+    conds = [max(cond, radius * 2.0**scene.bits) for cond, radius in zip(conds, radii, strict=True)]
     budget = Budget(shaped_like(expected, conds), shaped_like(expected, errors))
     return Case(
         "", op.id, "stress", "sweep", "", given, expected, lambda _: budget, dtype == "float32", provisional=True

@@ -1,5 +1,6 @@
 """Turning a case's inputs into the arguments that an adapter's functions name."""
 
+import pickle
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, Literal, TypeAlias
@@ -22,7 +23,7 @@ from conjref.quantities.inputs import Observations, Other, Point, Setting
 # How the same values are typed. Plainly, counts are ints and all else is floats: Python's alone, NumPy's in arrays.
 Style: TypeAlias = Literal["plain", "lists", "Python ints", "NumPy ints", "NumPy floats", "floats"]
 
-CONVERTED: dict[tuple[Any, str], dict[str, Any]] = {}
+CONVERTED: dict[tuple[Any, bytes], dict[str, Any]] = {}
 _KEPT = 2_000
 _COMPOUND: dict[Operation, bool] = {}
 
@@ -122,8 +123,10 @@ def _value(op: Operation, inputs: Plain, name: str) -> Any:
 
 
 def _record(op: Operation, inputs: Plain, name: str) -> dict[str, Any]:
-    """A subject's operations share their parameters, and exact conversions between names are costly."""
-    key = (record_of(op, name), repr(inputs.get(name)))
+    """A subject's operations share their parameters, and exact conversions of matrices are costly."""
+    if not any(isinstance(value, list) for value in inputs.get(name, {}).values()):
+        return all_names(op, inputs, name)
+    key = (record_of(op, name), pickle.dumps(inputs.get(name)))
     if (found := CONVERTED.get(key)) is None:
         if len(CONVERTED) > _KEPT:
             CONVERTED.clear()

@@ -22,7 +22,7 @@ def types(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]
         if (outcome := _typed(examiner, base.case, "floats")).reply.kind != "raised":  # a count may have to be an int
             yield outcome
         whole = changed_where_valid(examiner.op, base.case.inputs, input_paths(base.case.inputs), _whole)
-        if (case := examiner.live(whole)) and examiner.ask(case).agreed:
+        if (case := examiner.live(examiner.capability.accepts.fitted(whole) or whole)) and examiner.ask(case).agreed:
             yield _typed(examiner, case, "Python ints")
             outcome = _typed(examiner, case, "NumPy ints")
             # NumPy itself refuses some arithmetic on its integers. That is worth knowing, but misleads nobody.
@@ -42,6 +42,7 @@ def _large(
     examiner: Examiner, inputs: Plain, where: list[InputPath], factor: int, style: Style
 ) -> Iterator[Outcome | None]:
     large = changed_where_valid(examiner.op, inputs, where, lambda value: _whole(value, factor))
+    large = examiner.capability.accepts.fitted(large) or large
     if large != inputs and (case := examiner.live(large, "stress")) and not examiner.ask(case).failed:
         outcome = _typed(examiner, case, style)
         if outcome.reply.kind == "value":

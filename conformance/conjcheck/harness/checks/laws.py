@@ -136,8 +136,10 @@ def _halves(examiner: Examiner, inputs: Plain) -> tuple[Plain, Plain] | None:
     try:
         read = read_pair_inputs(op, first)
         with working(READING_BITS, RationalBalls):
-            prior = op.subject.prior.read({name: jsonable(posterior[name]) for name in named if name}).values()
-            known = read.known.after(read.data).values()
+            prior = op.subject.prior.read({name: jsonable(posterior[name]) for name in named if name}).values(
+                all_names=True
+            )
+            known = read.known.after(read.data).values(all_names=True)
             second |= {"prior": _like(inputs["prior"], prior), "known": _like(inputs["known"], known)}
     except InputError:
         return None

@@ -17,6 +17,7 @@ from conjcheck.harness.sampling.samplers import examine_sampler
 from conjref.errors import InputError, unknown
 
 _SWEEP_LOSSES = 3  # hangs and crashes, after which a sweep ends: each can cost a timeout
+_CHAIN_COST = 4  # times that of another sampler's case, since each call starts a chain
 _SURVEY = 7  # further sweeps of an operation that fails, so that a baseline can tell where it does
 
 _ANY_LANGUAGE: dict[str, laws.Check] = {
@@ -97,6 +98,8 @@ class Checker:
         return outcomes
 
     def _sweep_of(self, size: int, seed: str, first: int = 1) -> Sweep:
+        if self.examiner.capability.signature.correlated:
+            size = math.ceil(size / _CHAIN_COST)
         return Sweep(self.examiner.capability.demand, size, seed, benign=self.examiner.reads_posterior_eta, first=first)
 
     def _sweep(self, evidence: Evidence, size: int, seed: str) -> None:
