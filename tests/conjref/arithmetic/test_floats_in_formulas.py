@@ -8,12 +8,12 @@ import mpmath
 import numpy as np
 import pytest
 
-from conjref import InputError, NotCertified, catalogue, certify
+from conjref import InputError, NotCertified, catalogue, certify, theory
 from conjref.arithmetic import fn, lift
 from conjref.evaluation import answer, compute
 from conjref.families.gamma import Gamma
 from conjref.integrate import integrate
-from conjref.model import POSITIVE, PROBABILITY, Interval
+from conjref.model import POSITIVE, PROBABILITY, REAL, Interval
 from conjref.operations import operations_of
 from conjref.tails import incomplete_gamma
 from conjref.verify.points import Point
@@ -95,3 +95,18 @@ def test_a_user_s_formula_may_call_any_of_ours(name):
         if op.quantity.hook and not op.own_inputs:
             inside = certify(lambda op=op: compute(op, lift(point.inputs)), 12)
             assert inside.text() == answer(op, point.inputs, 12).text()
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda: theory.project(theory.density(lambda x: -x * x * fn.exp(0.1), REAL), "normal", digits=20),
+        lambda: theory.cumulant(
+            theory.derive(log_base=lambda x: fn.log(x) / 0.3, statistics=lambda x: [x], support=POSITIVE), 0, eta=[-1]
+        ),
+        lambda: theory.check_closed_forms("exponential", at=[[-2]], mean_stats=lambda eta: [0.1 - 1 / eta[0]]),
+    ],
+)
+def test_the_theory_refuses_them_too(ask):
+    with pytest.raises(InputError, match="16 digits"):
+        ask()

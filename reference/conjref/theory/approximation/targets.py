@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from conjref.arithmetic import NEG_INF, Array, Extended, Number, exact, fn, lift, working
+from conjref.arithmetic import NEG_INF, Array, Extended, Number, exact, fn, guarded, lift, working
 from conjref.errors import InputError
 from conjref.model import Domain, Family, Integers, Interval, vector
 from conjref.reduction.attempt import Attempt
@@ -117,7 +117,7 @@ def density(log_density: LogFunction, support: Domain, *, breaks: Sequence[Any] 
     """Any function written with `fn`, normalised or not. Its jumps and kinks are found, so `breaks` may be left out."""
     if not isinstance(support, Domain):
         raise InputError("support must be a domain, such as conjref.model.REAL")
-    return Target((_Part(exact(1), None, support, (log_density,)),), tuple(map(exact, breaks)))
+    return Target((_Part(exact(1), None, support, (guarded(log_density),)),), tuple(map(exact, breaks)))
 
 
 def mixture(*components: tuple[Any, FamilyName, Mapping[str, Any]]) -> Target:
@@ -138,7 +138,7 @@ def mixture(*components: tuple[Any, FamilyName, Mapping[str, Any]]) -> Target:
 
 def tilted(cavity: Target, log_factor: LogFunction, *, breaks: Sequence[Any] = ()) -> Target:
     """`cavity` times a factor, as in expectation propagation. The factor's log is `NEG_INF` where it is zero."""
-    parts = tuple(replace(part, factors=(*part.factors, log_factor)) for part in cavity.parts)
+    parts = tuple(replace(part, factors=(*part.factors, guarded(log_factor))) for part in cavity.parts)
     return Target(parts, (*cavity.breaks, *map(exact, breaks)))
 
 

@@ -17,6 +17,7 @@ from conjref.arithmetic import (
     certify,
     exact_array,
     fn,
+    guarded,
     lift,
     numbers_in,
     to_float,
@@ -67,11 +68,9 @@ def check_closed_forms(
 
 def _evaluate(name: str, formula: Callable[[Array], Any], eta: Array, like: Value) -> Value:
     def compute() -> Any:
-        result = np.array(formula(lift(eta)), dtype=object)
+        result = np.array(guarded(formula)(lift(eta)), dtype=object)
         if result.shape != np.shape(like.balls):
             raise InputError(f"{name} returned shape {result.shape}, but needs shape {np.shape(like.balls)}")
-        if any(isinstance(entry, float) for entry in result.flat):
-            raise InputError(f"{name} returned a float, which has only 16 digits: write it with fn")
         return lift(result[()])
 
     return certify(compute, like.digits, inputs=eta)

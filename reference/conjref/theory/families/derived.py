@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import Any, ClassVar, Self
 
-from conjref.arithmetic import Array, Number, exact, fn, lift, map_numbers, show, working
+from conjref.arithmetic import Array, Number, exact, fn, guarded, lift, map_numbers, show, working
 from conjref.errors import Divergent, InputError, NotCertified
 from conjref.integrate import Integral
 from conjref.model import REAL, CumulantFamily, Domain, Interval, Vector, parameter, vector
@@ -108,6 +108,7 @@ def derive(
     """
     if not isinstance(support, Domain):
         raise InputError("support must be a domain, such as conjref.model.POSITIVE")
+    log_base, statistics = guarded(log_base), guarded(statistics)
     with reading():
         example = statistics(_real(interior_point(support)))
     if not hasattr(example, "__len__") or not len(example):
@@ -129,5 +130,5 @@ def derive(
 
 
 def _real(x: Any) -> Any:
-    """A rational would refuse to mix with a float such as 0.5 in the user's formula."""
+    """The formulas are integrands, in which rationals would swell."""
     return map_numbers(fn.real, x)
