@@ -11,3 +11,4 @@ MAX_DRAWN_NUMBERS = 100_000_000  # in all the draws together
 MAX_ENTRIES = 1_000_000  # of a result
 MAX_CONFIRMED_ROWS = 10_000  # distinct observations, each of which is visited at every node of a quadrature
 MAX_CONFIRMED_POINT = 120  # numbers in a point of the distribution that is integrated
+MAX_RIVALS = 50  # distributions that one is compared with

@@ -10,7 +10,7 @@ from conjref import catalogue
 from conjref.errors import InputError, unknown
 from conjref.model import Family, Pair, Structured
 from conjref.model.registry import is_shipped
-from conjref.quantities import Input, Quantity, quantities_of
+from conjref.quantities import Input, Quantity, Rival, Rivals, quantities_of
 from conjref.quantities.definition import REGISTRY
 
 K = TypeVar("K", bound=Input)
@@ -80,6 +80,11 @@ class Operation:
     def is_random(self) -> bool:
         """Whether the result is draws, which have no one right value."""
         return bool(self.quantity and self.quantity.random)
+
+    @cached_property
+    def compares(self) -> bool:
+        """Whether it compares the distribution's point with those of rivals."""
+        return bool(self.takes(Rival) or self.takes(Rivals))
 
     @cached_property
     def is_shipped(self) -> bool:

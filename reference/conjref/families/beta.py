@@ -39,6 +39,12 @@ class Beta(Univariate, CumulantFamily):
         total = self.alpha + self.beta
         return self.alpha * self.beta / (total * total * (total + 1))
 
+    def moments(self) -> list[Number]:
+        total, product = self.alpha + self.beta, self.alpha * self.beta
+        third = 2 * product * (self.beta - self.alpha) / ((total + 1) * (total + 2))
+        fourth = 3 * product * (product * (total - 6) + 2 * total * total) / ((total + 1) * (total + 2) * (total + 3))
+        return [fn.number(0), product / (total + 1), third, fourth]
+
     def mode(self) -> Number:
         left, right = fn.sign(self.alpha - 1), fn.sign(self.beta - 1)
         if left > 0 and right > 0:

@@ -1,6 +1,7 @@
 from numpy.random import Generator
 
 from conjref.arithmetic import UNDEFINED, Array, Number, fn, to_float
+from conjref.families._moments import by_steps, from_factorial
 from conjref.model import COUNT, POSITIVE, Domain, Integers, parameter
 from conjref.model.formulary import discrete_mode, exceeds, require_drawable
 from conjref.tails import Univariate
@@ -34,6 +35,10 @@ class BetaBinomial(Univariate):
     def var(self) -> Number:
         total = self.alpha + self.beta
         return self.trials * self.alpha * self.beta * (total + self.trials) / (total * total * (total + 1))
+
+    def moments(self) -> list[Number]:
+        n, a, b = self.trials, self.alpha, self.beta
+        return from_factorial(by_steps(lambda k: (n - (k - 1)) * (a + (k - 1)) / (a + b + (k - 1))))
 
     def mode(self) -> Number:
         total = self.alpha + self.beta

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from conjref.arithmetic import INF, Array, Number, fn, to_float, working
+from conjref.families._moments import by_steps, from_factorial
 from conjref.model import POSITIVE, Domain, Integers, parameter
 from conjref.model.formulary import discrete_mode, exceeds, heavy_variance
 from conjref.tails import Tails, Univariate, from_log_sf
@@ -46,6 +47,10 @@ class BetaFailures(Univariate, abstract=True):
             return heavy_variance(self.alpha)
         r, a, b = self.successes, self.alpha - 1, self.beta
         return r * b * (r + a) * (b + a) / (a * a * (self.alpha - 2))
+
+    def moments(self) -> list[Number]:
+        r, a, b = self.successes, self.alpha, self.beta
+        return from_factorial(by_steps(lambda k: (r + (k - 1)) * (b + (k - 1)) / (a - k), a))
 
     def mode(self) -> Number:
         return self.first + discrete_mode((self.successes - 1) * (self.beta - 1) / (self.alpha + 1))

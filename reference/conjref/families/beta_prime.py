@@ -4,6 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from conjref.arithmetic import INF, Array, Number, fn, to_float
+from conjref.families._moments import by_steps
 from conjref.families.beta import Beta
 from conjref.model import NON_NEGATIVE, POSITIVE, Domain, parameter
 from conjref.model.formulary import exceeds, heavy_variance
@@ -38,6 +39,9 @@ class ScaledOdds(Univariate, abstract=True):
         if not exceeds(self.beta, 2):
             return heavy_variance(self.beta)
         return self.scale**2 * self.alpha * (self.alpha + self.beta - 1) / ((self.beta - 2) * (self.beta - 1) ** 2)
+
+    def moments(self) -> list[Number]:
+        return by_steps(lambda k: (self.alpha + (k - 1)) / (self.beta - k), self.beta)
 
     def mode(self) -> Number:
         return self.scale * (self.alpha - 1) / (self.beta + 1) if exceeds(self.alpha, 1) else fn.number(0)

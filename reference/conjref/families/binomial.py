@@ -4,6 +4,7 @@ from numpy.random import Generator
 
 from conjref.arithmetic import Array, Number, fn, show, to_float
 from conjref.errors import InputError
+from conjref.families._moments import from_cumulants
 from conjref.model import COUNT, PROBABILITY, CumulantFamily, Domain, Integers, parameter, quantity, vector
 from conjref.model.formulary import discrete_mode, entries, exceeds, matrix, positive, require_drawable
 from conjref.tails import Tails, Univariate, incomplete_beta
@@ -11,6 +12,8 @@ from conjref.tails import Tails, Univariate, incomplete_beta
 
 class Successes(Univariate, CumulantFamily, abstract=True):
     """The formulas that Binomial and Bernoulli share."""
+
+    smooth_tails = True
 
     trials: Number
     p: Number
@@ -32,6 +35,9 @@ class Successes(Univariate, CumulantFamily, abstract=True):
 
     def var(self) -> Number:
         return self.trials * self.p * (1 - self.p)
+
+    def moments(self) -> list[Number]:
+        return from_cumulants(self.cumulant)
 
     def mode(self) -> Number:
         return discrete_mode((self.trials + 1) * self.p, 0, self.trials)

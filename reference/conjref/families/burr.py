@@ -2,6 +2,7 @@ import numpy as np
 from numpy.random import Generator
 
 from conjref.arithmetic import INF, Array, Number, fn, to_float
+from conjref.families._moments import by_order
 from conjref.model import NON_NEGATIVE, POSITIVE, Domain, parameter
 from conjref.model.formulary import exceeds, heavy_variance
 from conjref.tails import Tails, Univariate, from_log_sf
@@ -33,6 +34,9 @@ class Burr(Univariate):
     def var(self) -> Number:
         index = self.power * self.shape
         return self._moment(2) - self._moment(1) ** 2 if exceeds(index, 2) else heavy_variance(index)
+
+    def moments(self) -> list[Number]:
+        return by_order(self._moment, self.power * self.shape)
 
     def mode(self) -> Number:
         if not exceeds(self.power, 1):

@@ -1,12 +1,13 @@
 from collections import Counter
 from itertools import product
-from math import factorial
+from math import factorial, prod
 from typing import Any, Self
 
 from numpy.random import Generator
 
 from conjref.arithmetic import UNDEFINED, Array, Number, fn, to_float
 from conjref.errors import InputError
+from conjref.families._moments import by_order
 from conjref.model import CumulantFamily, Domain, Integers, Simplex, parameter, vector
 from conjref.model.formulary import exceeds, positive
 from conjref.tails import Tails, Univariate
@@ -43,6 +44,10 @@ class Categorical(Univariate, CumulantFamily):
     def var(self) -> Number:
         mean = self.expectation()
         return sum((label - mean) * (label - mean) * p for label, p in enumerate(self.p))
+
+    def moments(self) -> list[Number]:
+        mean = self.expectation()
+        return by_order(lambda k: sum(prod([label - mean] * k) * p for label, p in enumerate(self.p)))
 
     def mode(self) -> Number:
         best = max(range(len(self.p)), key=lambda label: self.p[label])

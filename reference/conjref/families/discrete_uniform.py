@@ -3,6 +3,7 @@ from typing import Self
 from numpy.random import Generator
 
 from conjref.arithmetic import INF, UNDEFINED, Array, Number, fn
+from conjref.families._moments import symmetric
 from conjref.model import Domain, Integers, parameter
 from conjref.model.formulary import require_drawable
 from conjref.tails import Tails, Univariate
@@ -33,6 +34,9 @@ class DiscreteUniform(Univariate):
 
     def var(self) -> Number:
         return (self.count() ** 2 - 1) / 12
+
+    def moments(self) -> list[Number]:
+        return symmetric(self.var(), self.var() * (3 * self.count() ** 2 - 7) / 20)
 
     def mode(self) -> Number:
         return self.low if self.low == self.high else UNDEFINED

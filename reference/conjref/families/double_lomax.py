@@ -3,6 +3,7 @@ from functools import cached_property
 from numpy.random import Generator
 
 from conjref.arithmetic import UNDEFINED, Array, Number, fn, to_float
+from conjref.families._moments import symmetric
 from conjref.families.lomax import Lomax
 from conjref.model import POSITIVE, REAL, Domain, parameter
 from conjref.model.formulary import exceeds, heavy_variance
@@ -43,6 +44,10 @@ class DoubleLomax(Univariate):
         if not exceeds(self.shape, 2):
             return heavy_variance(self.shape)
         return 2 * self.scale**2 / ((self.shape - 1) * (self.shape - 2))
+
+    def moments(self) -> list[Number]:
+        _, second, _, fourth = self.distance.moments()
+        return symmetric(second, fourth, self.shape)
 
     def mode(self) -> Number:
         return self.loc

@@ -4,6 +4,7 @@ from numpy.random import Generator
 
 from conjref.arithmetic import INF, Array, Number, fn, to_float
 from conjref.families._matching import gamma_shape
+from conjref.families.beta_prime import BetaPrime
 from conjref.model import NON_NEGATIVE, POSITIVE, RECIPROCAL, CumulantFamily, Domain, alias, parameter, quantity, vector
 from conjref.model.formulary import entries, exceeds, exponential_cumulant, matrix, positive
 from conjref.tails import Tails, Univariate, gamma_quantile, incomplete_gamma
@@ -30,6 +31,9 @@ class WaitingTime(Univariate, CumulantFamily, abstract=True):
     def var(self) -> Number:
         return self.shape / (self.rate * self.rate)
 
+    def moments(self) -> list[Number]:
+        return [fn.number(0), self.shape, 2 * self.shape, 3 * self.shape * (self.shape + 2)]
+
     def mode(self) -> Number:
         return (self.shape - 1) / self.rate if exceeds(self.shape, 1) else fn.number(0)
 
@@ -44,6 +48,9 @@ class WaitingTime(Univariate, CumulantFamily, abstract=True):
             + other.shape * (fn.log(self.rate) - fn.log(other.rate))
             + self.shape * (other.rate - self.rate) / self.rate
         )
+
+    def ratio_to(self, other: Self) -> BetaPrime:
+        return BetaPrime(alpha=self.shape, beta=other.shape, scale=other.rate / self.rate)
 
     def tails(self, x: Number) -> Tails:
         return incomplete_gamma(self.shape, self.rate * x)

@@ -3,6 +3,7 @@ from functools import cached_property
 from numpy.random import Generator
 
 from conjref.arithmetic import Array, Number, fn
+from conjref.families._moments import by_steps, from_factorial
 from conjref.model import Domain, Integers, parameter
 from conjref.model.formulary import discrete_mode, require_drawable
 from conjref.tails import Univariate
@@ -41,6 +42,13 @@ class Hypergeometric(Univariate):
             return fn.number(0)
         left = (self.population - self.draws) / (self.population - 1)
         return self.expectation() * self.failures / self.population * left
+
+    def moments(self) -> list[Number]:
+        def step(k: int) -> Number:
+            draws, successes, left = (count - (k - 1) for count in (self.draws, self.successes, self.population))
+            return draws * successes / left if left > 0 else fn.number(0)
+
+        return from_factorial(by_steps(step))
 
     def mode(self) -> Number:
         return discrete_mode((self.draws + 1) * (self.successes + 1) / (self.population + 2), *self.extent())

@@ -5,6 +5,7 @@ from numpy.random import Generator
 
 from conjref.arithmetic import Array, Number, fn
 from conjref.families._matching import gamma_shape
+from conjref.families._moments import by_steps
 from conjref.families.gamma import Gamma
 from conjref.model import POSITIVE, CumulantFamily, Domain, parameter, quantity, vector
 from conjref.model.formulary import entries, exceeds, heavy_variance, positive
@@ -41,6 +42,9 @@ class GammaReciprocal(Univariate, CumulantFamily, abstract=True):
     def var(self) -> Number:
         return self.expectation() ** 2 / (self.shape - 2) if exceeds(self.shape, 2) else heavy_variance(self.shape)
 
+    def moments(self) -> list[Number]:
+        return by_steps(lambda k: 1 / (self.shape - k), self.shape)
+
     def mode(self) -> Number:
         return self.scale / (self.shape + 1)
 
@@ -49,6 +53,9 @@ class GammaReciprocal(Univariate, CumulantFamily, abstract=True):
 
     def kl(self, other: Self) -> Number:
         return self.reciprocal().kl(other.reciprocal())
+
+    def ratio_to(self, other: Self) -> Univariate:
+        return other.reciprocal().ratio_to(self.reciprocal())
 
     def tails(self, x: Number) -> Tails:
         return incomplete_gamma(self.shape, self.scale / x)[::-1]

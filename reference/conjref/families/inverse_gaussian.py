@@ -38,6 +38,10 @@ class InverseGaussian(Univariate, CumulantFamily):
     def var(self) -> Number:
         return self.mean**3 / self.shape
 
+    def moments(self) -> list[Number]:
+        spread = self.mean / self.shape
+        return [fn.number(0), spread, 3 * spread**2, 15 * spread**3 + 3 * spread**2]
+
     def mode(self) -> Number:
         skew = 3 * self.mean / (2 * self.shape)
         return self.mean / (fn.sqrt(1 + skew * skew) + skew)

@@ -2,6 +2,7 @@ import numpy as np
 from numpy.random import Generator
 
 from conjref.arithmetic import INF, Array, Number, fn, to_float
+from conjref.families._moments import by_steps
 from conjref.model import POSITIVE, Domain, parameter
 from conjref.model.formulary import exceeds
 from conjref.tails import Univariate
@@ -33,6 +34,11 @@ class InverseGaussianGamma(Univariate):
 
     def var(self) -> Number:
         return self.mean**3 * self.rate / (self.shape - 1) if exceeds(self.shape, 1) else INF
+
+    def moments(self) -> list[Number]:
+        """The inverse Gaussian's are powers of mean / shape, which are averaged here."""
+        spread, square, cube, _ = by_steps(lambda k: self.mean * self.rate / (self.shape - k), self.shape)
+        return [fn.number(0), spread, 3 * square, 15 * cube + 3 * square]
 
     def sample(self, rng: Generator, size: int) -> Array:
         """(x - mean)^2 / x is a scaled, squared t. Draw that, and choose between its two roots."""

@@ -3,6 +3,7 @@ from typing import Any, Self
 from numpy.random import Generator
 
 from conjref.arithmetic import Array, Number, fn, to_float
+from conjref.families._moments import symmetric
 from conjref.families.exponential import Exponential
 from conjref.model import POSITIVE, REAL, CumulantFamily, Domain, parameter, vector
 from conjref.model.formulary import entries, exceeds, exponential_cumulant, positive
@@ -34,6 +35,9 @@ class Laplace(Univariate, CumulantFamily):
 
     def var(self) -> Number:
         return 2 * self.scale**2
+
+    def moments(self) -> list[Number]:
+        return symmetric(2, 24)
 
     def mode(self) -> Number:
         return self.loc

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from conjref.arithmetic import INF, UNDEFINED, Array, Number, fn, to_float
+from conjref.families._moments import by_order
 from conjref.families.lomax import Lomax
 from conjref.model import POSITIVE, Domain, Interval, parameter
 from conjref.tails import Tails, Univariate
@@ -40,11 +41,17 @@ class LogLomax(Univariate):
     def var(self) -> Number:
         return UNDEFINED
 
+    def moments(self) -> list[Number]:
+        return by_order(lambda k: INF)
+
     def mode(self) -> Number:
         return self.minimum
 
     def entropy(self) -> Number:
         return self.logarithm.expectation() + self.logarithm.entropy() + fn.log(self.minimum)
+
+    def in_logarithms(self) -> tuple[Lomax, Number]:
+        return self.logarithm, fn.log(self.minimum)
 
     def tails(self, x: Number) -> Tails:
         return self.logarithm.tails(fn.log(x / self.minimum))

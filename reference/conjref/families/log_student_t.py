@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 from conjref.arithmetic import INF, UNDEFINED, Array, Number, fn
 from conjref.errors import NotCertified
+from conjref.families._moments import by_order
 from conjref.families.student_t import StudentT
 from conjref.model import POSITIVE, REAL, Domain, parameter
 from conjref.tails import Tails, Univariate
@@ -44,11 +45,17 @@ class LogStudentT(Univariate):
     def var(self) -> Number:
         return UNDEFINED
 
+    def moments(self) -> list[Number]:
+        return by_order(lambda k: INF)
+
     def entropy(self) -> Number:
         return self.logarithm.expectation() + self.logarithm.entropy()
 
     def kl(self, other: Self) -> Number:
         return self.logarithm.kl(other.logarithm)
+
+    def in_logarithms(self) -> tuple[StudentT, Number]:
+        return self.logarithm, fn.number(0)
 
     def tails(self, x: Number) -> Tails:
         return self.logarithm.tails(fn.log(x))

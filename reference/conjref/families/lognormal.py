@@ -4,6 +4,7 @@ from typing import Any, Self
 from numpy.random import Generator
 
 from conjref.arithmetic import Array, Number, fn, to_float
+from conjref.families._moments import by_order
 from conjref.families.normal import Normal
 from conjref.model import POSITIVE, REAL, CumulantFamily, Domain, parameter, quantity
 from conjref.model.formulary import matrix
@@ -48,6 +49,9 @@ class Lognormal(Univariate, CumulantFamily):
     def var(self) -> Number:
         return fn.expm1(self.sigma**2) * fn.exp(2 * self.mu + self.sigma**2)
 
+    def moments(self) -> list[Number]:
+        return by_order(lambda k: fn.exp((k * self.sigma) ** 2 / 2))
+
     def mode(self) -> Number:
         return fn.exp(self.mu - self.sigma**2)
 
@@ -56,6 +60,9 @@ class Lognormal(Univariate, CumulantFamily):
 
     def kl(self, other: Self) -> Number:
         return self.logarithm.kl(other.logarithm)
+
+    def ratio_to(self, other: Self) -> "Lognormal":
+        return Lognormal(mu=self.mu - other.mu, sigma=fn.sqrt(self.sigma**2 + other.sigma**2))
 
     def tails(self, x: Number) -> Tails:
         return self.logarithm.tails(fn.log(x))

@@ -3,6 +3,7 @@ from typing import Any, Self
 from numpy.random import Generator
 
 from conjref.arithmetic import INF, Array, Number, fn, to_float
+from conjref.families._moments import by_steps
 from conjref.families.exponential import Exponential
 from conjref.model import NON_NEGATIVE, POSITIVE, CumulantFamily, Domain, parameter, vector
 from conjref.model.formulary import entries, exceeds, exponential_cumulant, heavy_variance, positive
@@ -38,6 +39,9 @@ class Lomax(Univariate, CumulantFamily):
         if not exceeds(self.shape, 2):
             return heavy_variance(self.shape)
         return self.expectation() ** 2 * self.shape / (self.shape - 2)
+
+    def moments(self) -> list[Number]:
+        return by_steps(lambda k: k / (self.shape - k), self.shape)
 
     def mode(self) -> Number:
         return fn.number(0)

@@ -4,6 +4,7 @@ from numpy.random import Generator
 
 from conjref.arithmetic import INF, Array, Number, fn, to_float
 from conjref.errors import InputError
+from conjref.families._moments import from_cumulants
 from conjref.model import POSITIVE, CumulantFamily, Domain, Integers, Interval, parameter, quantity, vector
 from conjref.model.formulary import discrete_mode, entries, exceeds, matrix, positive, require_drawable
 from conjref.tails import Tails, Univariate, incomplete_beta
@@ -13,6 +14,8 @@ SUCCESS_PROBABILITY = Interval(0, 1, closed_high=True)
 
 class Failures(Univariate, CumulantFamily, abstract=True):
     """The formulas that the negative binomial and geometric families share. x is `first` plus the failures."""
+
+    smooth_tails = True
 
     first: ClassVar[int] = 0
     successes: Number
@@ -35,6 +38,9 @@ class Failures(Univariate, CumulantFamily, abstract=True):
 
     def var(self) -> Number:
         return self.successes * (1 - self.p) / (self.p * self.p)
+
+    def moments(self) -> list[Number]:
+        return from_cumulants(self.cumulant)
 
     def mode(self) -> Number:
         return self.first + discrete_mode((self.successes - 1) * (1 - self.p) / self.p)

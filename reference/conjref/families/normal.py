@@ -4,6 +4,7 @@ from typing import Any, Self
 from numpy.random import Generator
 
 from conjref.arithmetic import Array, Number, fn, to_float
+from conjref.families._moments import symmetric
 from conjref.model import POSITIVE, REAL, RECIPROCAL, ROOT, CumulantFamily, Domain, alias, parameter, quantity, vector
 from conjref.model.formulary import entries, matrix, positive
 from conjref.tails import Tails, Univariate, normal_quantile, normal_tails
@@ -39,6 +40,9 @@ class Normal(Univariate, CumulantFamily):
 
     def var(self) -> Number:
         return self.variance
+
+    def moments(self) -> list[Number]:
+        return symmetric(1, 3)
 
     def mode(self) -> Number:
         return self.mean

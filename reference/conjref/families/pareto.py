@@ -37,6 +37,9 @@ class Pareto(Univariate, CumulantFamily):
     def var(self) -> Number:
         return self.excess().var()
 
+    def moments(self) -> list[Number]:
+        return self.excess().moments()
+
     def mode(self) -> Number:
         return self.scale
 

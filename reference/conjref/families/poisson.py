@@ -3,6 +3,7 @@ from typing import Any, Self
 from numpy.random import Generator
 
 from conjref.arithmetic import Array, Number, fn, to_float
+from conjref.families._moments import from_cumulants
 from conjref.model import COUNT, POSITIVE, CumulantFamily, Domain, parameter, quantity, vector
 from conjref.model.formulary import discrete_mode, entries, matrix, positive, require_drawable
 from conjref.tails import Tails, Univariate, incomplete_gamma
@@ -12,6 +13,8 @@ class Poisson(Univariate, CumulantFamily):
     """Counts of independent events."""
 
     formulas = {"density": "rate^x exp(-rate) / x!", "h": "1 / x!", "T": "x", "eta": "log rate"}
+
+    smooth_tails = True
 
     rate = parameter(POSITIVE)
 
@@ -29,6 +32,9 @@ class Poisson(Univariate, CumulantFamily):
 
     def var(self) -> Number:
         return self.rate
+
+    def moments(self) -> list[Number]:
+        return from_cumulants(self.cumulant)
 
     def mode(self) -> Number:
         return discrete_mode(self.rate)

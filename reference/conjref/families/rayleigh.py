@@ -3,6 +3,8 @@ from typing import Any, Self
 from numpy.random import Generator
 
 from conjref.arithmetic import Array, Number, fn, to_float
+from conjref.families._moments import by_order
+from conjref.families.burr import Burr
 from conjref.families.exponential import Exponential
 from conjref.model import NON_NEGATIVE, POSITIVE, CumulantFamily, Domain, parameter, quantity, vector
 from conjref.model.formulary import entries, matrix, positive
@@ -36,6 +38,9 @@ class Rayleigh(Univariate, CumulantFamily):
     def var(self) -> Number:
         return (2 - fn.pi() / 2) * self.scale**2
 
+    def moments(self) -> list[Number]:
+        return by_order(lambda k: fn.exp(fn.loggamma(1 + fn.number(k) / 2)))
+
     def mode(self) -> Number:
         return self.scale
 
@@ -44,6 +49,9 @@ class Rayleigh(Univariate, CumulantFamily):
 
     def kl(self, other: Self) -> Number:
         return self.square().kl(other.square())
+
+    def ratio_to(self, other: Self) -> Burr:
+        return Burr(power=fn.number(2), shape=fn.number(1), scale=self.scale / other.scale)
 
     def tails(self, x: Number) -> Tails:
         return self.square().tails(x * x)

@@ -1,6 +1,7 @@
 from numpy.random import Generator
 
 from conjref.arithmetic import UNDEFINED, Array, Number, fn, to_float
+from conjref.families._moments import by_steps, symmetric
 from conjref.model import POSITIVE, REAL, Domain, parameter
 from conjref.model.formulary import exceeds, heavy_variance
 from conjref.tails import Tails, Univariate, student_quantile, student_tails
@@ -30,6 +31,10 @@ class StudentT(Univariate):
 
     def var(self) -> Number:
         return self.scale**2 * self.df / (self.df - 2) if exceeds(self.df, 2) else heavy_variance(self.df)
+
+    def moments(self) -> list[Number]:
+        second, fourth, _, _ = by_steps(lambda k: (2 * k - 1) / (self.df - 2 * k), self.df / 2)
+        return symmetric(second, fourth, self.df)
 
     def mode(self) -> Number:
         return self.loc

@@ -3,6 +3,7 @@ from typing import Self
 from numpy.random import Generator
 
 from conjref.arithmetic import INF, UNDEFINED, Array, Number, fn, to_float
+from conjref.families._moments import symmetric
 from conjref.model import POSITIVE, REAL, Domain, Interval, parameter, quantity
 from conjref.tails import Tails, Univariate
 
@@ -29,6 +30,9 @@ class Uniform(Univariate):
 
     def var(self) -> Number:
         return (self.high - self.low) ** 2 / 12
+
+    def moments(self) -> list[Number]:
+        return symmetric(fn.number(1) / 3, fn.number(1) / 5)
 
     def mode(self) -> Number:
         return UNDEFINED

@@ -3,6 +3,7 @@ from functools import cached_property
 from numpy.random import Generator
 
 from conjref.arithmetic import Array, Number, fn
+from conjref.families._moments import by_order
 from conjref.families.pareto import Pareto
 from conjref.model import NON_NEGATIVE, POSITIVE, Domain, parameter
 from conjref.model.formulary import exceeds, heavy_variance
@@ -43,6 +44,9 @@ class UniformPareto(Univariate):
         if not exceeds(self.shape, 2):
             return heavy_variance(self.shape)
         return self.bound.var() / 3 + self.bound.expectation() ** 2 / 12
+
+    def moments(self) -> list[Number]:
+        return by_order(lambda k: self.shape / ((self.shape - k) * (k + 1)), self.shape)
 
     def entropy(self) -> Number:
         return self.log_normaliser() + 1 / self.shape

@@ -3,6 +3,7 @@ from typing import Any, Self
 from numpy.random import Generator
 
 from conjref.arithmetic import Array, Number, fn, to_float
+from conjref.families._moments import by_order
 from conjref.families.exponential import Exponential
 from conjref.model import NON_NEGATIVE, POSITIVE, CumulantFamily, Domain, parameter, vector
 from conjref.model.formulary import entries, exceeds, exponential_cumulant, positive
@@ -38,6 +39,9 @@ class Weibull(Univariate, CumulantFamily):
     def var(self) -> Number:
         excess = fn.loggamma(1 + 2 / self.shape) - 2 * fn.loggamma(1 + 1 / self.shape)
         return self.expectation() ** 2 * fn.expm1(excess)
+
+    def moments(self) -> list[Number]:
+        return by_order(lambda k: fn.exp(fn.loggamma(1 + k / self.shape)))
 
     def mode(self) -> Number:
         return self.scale * fn.power(1 - 1 / self.shape, 1 / self.shape) if exceeds(self.shape, 1) else fn.number(0)

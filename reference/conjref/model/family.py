@@ -34,6 +34,8 @@ class Family(Record):
     expectation: Callable[[], Any] | None = None
     var: Callable[[], Any] | None = None
     cov: Callable[[], Array] | None = None
+    # The means of the first four powers of x, for skewness and kurtosis. x may be shifted, and scaled by any c > 0.
+    moments: Callable[[], list[Number]] | None = None
     mode: Callable[[], Any] | None = None
     entropy: Callable[[], Number] | None = None
     kl: Callable[[Any], Number] | None = None  # from this member to another

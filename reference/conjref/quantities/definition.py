@@ -27,6 +27,13 @@ class BudgetRule(Enum):
     LOG_UPPER_TAIL = auto()
     QUANTILE = auto()  # by solving for a tail
     UPPER_QUANTILE = auto()
+    MEDIAN = auto()
+    EQUAL_TAILS = auto()  # as two quantiles
+    SHORTEST = auto()  # by a search for the least width
+    SHAPE = auto()  # as a formula, but for a pure number that may be what is left of a difference
+    CHANCE = auto()  # by quadrature or a sum over one distribution, of the others' tails
+    LOSS = auto()
+    RATIO = auto()  # by solving for such a chance
     MOMENT_MATCHING = auto()  # by solving for the mean statistics
     FILTER = auto()  # by any standard form of the Kalman filter
     SMOOTHER = auto()

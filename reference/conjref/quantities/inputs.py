@@ -13,10 +13,11 @@ from conjref.inputs.observations import read_data
 from conjref.inputs.records import Inputs, PairInputs
 from conjref.inputs.sequences import Entries
 from conjref.inputs.structured import read_column
-from conjref.limits import MAX_DRAWS
+from conjref.limits import MAX_DRAWS, MAX_RIVALS
 from conjref.model import Family
 
 _DRAWS_IN_A_CASE = 1_000
+_LEAST_MASS_DIVISOR = 64  # a case's interval holds at least one part in so many
 _LARGEST_SEED_IN_A_CASE = 2**31 - 1  # that every library's generator takes
 
 
@@ -37,6 +38,9 @@ class Chooser(Protocol):
 
     def neighbour(self) -> Any:
         """The parameters of another member of the distribution's family."""
+
+    def rival(self) -> Any:
+        """The same, of a member whose mass mostly overlaps the distribution's."""
 
     def priors(self, count: int) -> list[Any]:
         """The parameters of so many priors for a pair, each of which suits its data."""
@@ -119,6 +123,15 @@ class Probability(InDomain):
 
 
 @dataclass(frozen=True)
+class Mass(Probability):
+    """The probability that an interval holds. Cases go close to 1, and not to 0."""
+
+    def draw(self, chooser: Chooser) -> Any:
+        level = chooser.probability()
+        return level if level * _LEAST_MASS_DIVISOR > 1 else 1 - level
+
+
+@dataclass(frozen=True)
 class Setting(InDomain):
     """A whole number that says how to compute, and enters no arithmetic."""
 
@@ -196,6 +209,25 @@ class Other(Input):
 
     def draw(self, chooser: Chooser) -> Any:
         return chooser.neighbour()
+
+
+class Rival(Other):
+    """Another member, whose point is compared with the distribution's."""
+
+    def draw(self, chooser: Chooser) -> Any:
+        return chooser.rival()
+
+
+class Rivals(Input):
+    """A list of them."""
+
+    def read(self, value: Any, asked: Asked) -> list[Family]:
+        if not isinstance(value, list | tuple) or not 1 <= len(value) <= MAX_RIVALS:
+            raise InputError(f"must be a list of 1 to {MAX_RIVALS} distributions, each a mapping of its parameters")
+        return [Rival().read(entry, asked) for entry in value]
+
+    def draw(self, chooser: Chooser) -> Any:
+        return [chooser.rival() for _ in range(chooser.integer(2, 3))]
 
 
 @dataclass(frozen=True)

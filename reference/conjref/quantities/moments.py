@@ -1,15 +1,64 @@
 """Moments of a distribution's points."""
 
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
-from conjref.arithmetic import Number, fn, numbers_in
-from conjref.quantities.definition import Quantity, define
+from conjref.arithmetic import UNDEFINED, Extended, Number, fn, map_numbers, numbers_in
+from conjref.model import Family
+from conjref.quantities.definition import BudgetRule, Quantity, define
 from conjref.quantities.estimates import Floats, MeanOf, Sample, centred
 from conjref.routes import Average, Density, Found, cumulants
 
 
 def _variance(density: Density) -> Average:
     return replace(cumulants(numbers_in, density, 2, diagonal=True), heavy_tails=True)
+
+
+def _sd(member: Family) -> Any:
+    assert member.var
+    return map_numbers(fn.sqrt, member.var())
+
+
+def _sd_route(density: Density) -> Average:
+    variance = _variance(density)
+
+    def finish(means: list[Number], sizes: list[Number]) -> Found:
+        found = variance.finish(means, sizes)
+        return Found(
+            [fn.sqrt(x if isinstance(x, Extended) else fn.middle(abs(x))) for x in found.values],
+            [fn.sqrt(x) for x in found.sizes],
+        )
+
+    return replace(variance, finish=finish)
+
+
+def _standardised_cumulant(member: Family, order: int) -> Number:
+    """Undefined unless the variance is finite and positive."""
+    assert member.moments
+    first, second, third, fourth = moments = member.moments()
+    if isinstance(second, Extended) or not fn.sign(variance := second - first * first):
+        return UNDEFINED
+    if isinstance(moments[order - 1], Extended):
+        return moments[order - 1]
+    skew = third - first * (3 * variance + first * first)
+    if order == 3:
+        return skew / (variance * fn.sqrt(variance))
+    return (fourth - first * (4 * skew + first * (6 * variance + first * first))) / (variance * variance) - 3
+
+
+def _standardised_route(density: Density, order: int) -> Average:
+    highest, second = (cumulants(numbers_in, density, k) for k in (order, 2))
+
+    def finish(means: list[Number], sizes: list[Number]) -> Found:
+        (variance,), (cumulant,) = second.finish(means[:2], sizes[:2]).values, highest.finish(means, sizes).values
+        if isinstance(variance, Extended) or fn.is_zero(variance):
+            return Found(UNDEFINED)
+        if isinstance(means[-1], Extended):
+            return Found(means[-1])
+        return Found(cumulant / fn.sqrt(variance) ** order, 1)
+
+    return Average(highest.terms, finish, order=4)
 
 
 def _circular_variance(density: Density) -> Average:
@@ -57,3 +106,15 @@ define(
     )
 )
 define(Quantity("circular_variance", route=_circular_variance))
+define(Quantity("sd", formula=_sd, suits=lambda family: callable(family.var), route=_sd_route, on_demand=True))
+for _name, _order in (("skewness", 3), ("kurtosis", 4)):
+    define(
+        Quantity(
+            _name,
+            formula=partial(_standardised_cumulant, order=_order),
+            suits=lambda family: callable(family.moments),
+            route=partial(_standardised_route, order=_order),
+            budget=BudgetRule.SHAPE,
+            on_demand=True,
+        )
+    )

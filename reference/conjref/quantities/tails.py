@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from flint import fmpq
 
@@ -69,16 +70,24 @@ def quantile_route(density: Density, q: Number) -> FromClaim:
     return FromClaim(partial(_corrected, density, q))
 
 
-def _corrected(density: Density, q: Number, claim: Callable[[], Number]) -> Found:
+def settled_claim(density: Density, claim: Callable[[], Any]) -> Any:
+    """With digits to spare. A search for it takes seconds, so a route hands it on to be judged as it is."""
     if fn.name == "arb":
-        x = certify(claim, density.digits + _CLAIM_SPARE_DIGITS).balls
-    else:
-        with working(fn.bits + 64):
-            x = claim()
+        return certify(claim, density.digits + _CLAIM_SPARE_DIGITS).balls
+    with working(fn.bits + 64):
+        return claim()
+
+
+def _corrected(density: Density, q: Number, claim: Callable[[], Number]) -> Found:
+    x = settled_claim(density, claim)
+    return Found(quantile_found(density, q, x), closed_form=lambda member: x)
+
+
+def quantile_found(density: Density, q: Number, x: Number) -> Number:
+    """The true quantile, from a point next to it."""
     spare = _spare_digits(density, q, x)
     with working(fn.bits + bits_for(spare)):
-        found = quantile_near(replace(density, digits=density.digits + spare) if spare else density, q, x)
-    return Found(found, closed_form=lambda member: x)  # a search for it takes seconds, so it is not made again
+        return quantile_near(replace(density, digits=density.digits + spare) if spare else density, q, x)
 
 
 def _spare_digits(density: Density, q: Number, x: Number) -> int:

@@ -16,6 +16,7 @@ class OnLine(Family, abstract=True):
 
     single_peak: ClassVar[bool] = True  # if False, quadrature searches for more
     subtracts_tails: ClassVar[bool] = False  # careful code too takes its tails as differences, so their budgets grow
+    smooth_tails: ClassVar[bool] = False  # of counts: `tails` is a closed form that is smooth between them
     mass_ratio: Callable[[Number], Number] | None = None  # a method: the mass at x + 1 over that at x
 
     def extent(self) -> tuple[Number, Number]:

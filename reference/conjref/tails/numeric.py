@@ -24,9 +24,9 @@ _LONGEST_BITS = 1_100  # of the end of a sum
 def numeric_tails(family: OnLine, x: Number) -> Tails:
     low, high = family.extent()
     digits = (fn.bits + _SPARE_BITS) * 302 // 1000 + 1
-    with working(fn.bits + _extra_bits(family)):
+    with working(fn.bits + extra_bits(family)):
         if _is_short(family, low, high):
-            masses, cut = _all_masses(family.replace()), fn.floor(x - low) + 1
+            masses, cut = all_masses(family.replace()), fn.floor(x - low) + 1
             lower, upper = sum(masses[:cut]), sum(masses[cut:])
         else:
             lower = _mass(family, low, x, digits)
@@ -43,10 +43,10 @@ def numeric_mean(family: OnLine, f: Callable[..., Number], *others: OnLine) -> N
     """The expectation of `f(x, ...)`, which is also given the log density of each of the `others` at x."""
     low, high = family.extent()
     digits = fn.bits * 302 // 1000 + 1
-    with working(fn.bits + _extra_bits(family, *others)):
+    with working(fn.bits + extra_bits(family, *others)):
         if _is_short(family, low, high):
             copies = [other.replace() for other in others]
-            masses = enumerate(_all_masses(family.replace()))
+            masses = enumerate(all_masses(family.replace()))
             terms = [(mass, fn.number(low + k)) for k, mass in masses if not mass == 0]  # noqa: SIM201
             value = sum(f(x, *(copy.log_density(x) for copy in copies)) * mass for mass, x in terms)
             peak = max(terms, key=lambda term: term[0])[1]
@@ -70,7 +70,7 @@ def numeric_mean(family: OnLine, f: Callable[..., Number], *others: OnLine) -> N
     return fn.widen(value, abs(value) * _rounding(family, peak) + sum(_rounding(other, peak) for other in others))
 
 
-def _extra_bits(*families: OnLine) -> int:
+def extra_bits(*families: OnLine) -> int:
     return _GUARD_BITS + size_bits(*numbers_in([family.given for family in families]))
 
 
@@ -94,8 +94,8 @@ class _SharpDensity:
     """
 
     def __init__(self, family: OnLine) -> None:
-        self.family = family.map_numbers(_sharp)
-        self.normaliser = _sharp(self.family.log_normaliser())
+        self.family = family.map_numbers(sharp)
+        self.normaliser = sharp(self.family.log_normaliser())
         self.last: tuple[int, Number, Number] = (0, None, None)  # the precision, the point and the value
 
     def __call__(self, x: Number) -> Number:
@@ -111,7 +111,7 @@ class _SharpDensity:
         return value
 
 
-def _sharp(x: Number) -> Number:
+def sharp(x: Number) -> Number:
     return x if type(x) in (fmpq, Extended) else fn.middle(x)
 
 
@@ -122,7 +122,7 @@ def _mass(family: OnLine, low: Number, high: Number, digits: int) -> Number:
     return fn.exp(_integral(family, _SharpDensity(family), low, high, digits).log_mass)
 
 
-def _all_masses(family: OnLine) -> list[Number]:
+def all_masses(family: OnLine) -> list[Number]:
     """Where their ratios are rational, a few masses are exact."""
     low, high = family.extent()
     masses = _masses(family, low, high, fn.number(1) if high - low <= _EXACT_TERMS else fn.real(1))
@@ -146,10 +146,10 @@ def _integral(
     moments: Callable[[Number], list[Number]] | None = None,
     cuts: Sequence[Number] = (),
 ) -> Integral:
-    ends = [None if isinstance(end, Extended) else _sharp(fn.number(end)) for end in (low, high)]
+    ends = [None if isinstance(end, Extended) else sharp(fn.number(end)) for end in (low, high)]
     discrete = family.support().discrete
     if discrete and any(end is not None and fn.magnitude(end) > _LONGEST_BITS for end in ends):
         raise NotCertified(f"a sum over the masses of {family.id} would have more than 1e330 terms")
     domain = (Integers if discrete else Interval)(ends[0], ends[1])
-    breaks = [_sharp(x) for x in (*family.breaks(), *cuts) if not isinstance(x, Extended)]
+    breaks = [sharp(x) for x in (*family.breaks(), *cuts) if not isinstance(x, Extended)]
     return integrate(log_density, domain, moments, digits=digits, breaks=breaks, search=not family.single_peak)

@@ -1,7 +1,7 @@
 """What every distribution on the line can answer from its density."""
 
 from collections.abc import Callable
-from typing import Self
+from typing import Any, Self
 
 from conjref.arithmetic import INF, Number, fn
 from conjref.tails.line import OnLine, Tails
@@ -14,6 +14,11 @@ class Univariate(OnLine, abstract=True):
 
     With closed forms, override `tails`, `inverse_cdf`, `entropy` or `kl`. To withdraw a quantity, set it to None.
     """
+
+    ratio_to: Callable[[Any], "Univariate"] | None = None  # a method: how x over another member's x is distributed
+
+    # A method, for tails that are heavy even in log x: a distribution, and what to add to its points to get log x.
+    in_logarithms: Callable[[], tuple["Univariate", Number]] | None = None
 
     def tails(self, x: Number) -> Tails:
         return numeric_tails(self, x)

@@ -46,3 +46,6 @@ ORDINARY_LOSS = 1e8
 # A recursion on probabilities multiplies two small numbers before it normalises, so each keeps its digits only down to
 # this power of the type's smallest number.
 LEAST_RELATIVE_PROBABILITY = 0.5
+
+# The excess kurtosis is a ratio less this, so neither it nor a skewness is known better than a number of this size is.
+NORMAL_KURTOSIS = 3

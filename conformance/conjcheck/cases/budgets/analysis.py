@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from flint import arb
@@ -20,11 +20,16 @@ from conjcheck.cases.budgets.conditioning import Stage, given_nudges, total
 from conjcheck.cases.budgets.rounding import Rounded, error_of, rounding
 from conjcheck.cases.budgets.slopes import Floats, Nudge, TooSensitive, slopes
 from conjcheck.cases.case import PRECISIONS, Budget, DType, Tree, flat, shaped_like
-from conjref.arithmetic import Value, lift, numbers_in, to_float
+from conjcheck.cases.plain import plain_value
+from conjref.arithmetic import RationalBalls, Value, certify, lift, numbers_in, to_float, working
+from conjref.domains import Domain
 from conjref.errors import InputError, NotCertified, NotTraceable
 from conjref.evaluation import compute
+from conjref.inputs.reading import READING_BITS
 from conjref.inputs.records import FamilyInputs, Inputs, PairInputs
 from conjref.operations import Operation
+
+A = TypeVar("A", bound="Analysis")
 
 _EXPENSIVE_DIGITS = 20
 
@@ -35,7 +40,7 @@ def is_expensive(op: Operation) -> bool:
 
 
 def digits_for(op: Operation, digits: int) -> int:
-    return min(digits, _EXPENSIVE_DIGITS) if is_expensive(op) else digits
+    return min(digits, _EXPENSIVE_DIGITS) if is_expensive(op) or op.compares else digits
 
 
 class Analysis:
@@ -73,7 +78,7 @@ class Analysis:
                 return None
         return None if error is None else Budget(self._shaped(cond), self._shaped(error))
 
-    def least_error(self, unit: float) -> float:
+    def least_error(self, unit: float) -> float | Floats:
         """What is allowed however small the value is."""
         return 0.0
 
@@ -137,6 +142,21 @@ class Analysis:
     def on_family(self) -> Operation:
         assert self.stage and self.op.quantity
         return self.stage.operation(self.op.quantity.name)
+
+    def of_sibling(self, kind: type[A], quantity: str, own: dict[str, Any], value: Value | None = None) -> A:
+        """The analysis of another quantity of the same distribution, at exact own inputs."""
+        assert self.stage
+        stage, asked = self.stage, self.stage.operation(quantity)
+        value = value or certify(lambda: compute(asked, FamilyInputs(stage.member(), own=own)), _EXPENSIVE_DIGITS)
+        plain = {name: x for name, x in self.plain.items() if name not in self.op.own_inputs}
+        plain |= {name: plain_value(x, self._domain_of(asked, name)) for name, x in own.items()}
+        op = Operation(self.op.subject, self.op.stage, asked.quantity)
+        return kind(op, self.inputs.with_own(own), plain, value, stage, pinned=False)
+
+    def _domain_of(self, op: Operation, own: str) -> Domain | None:
+        assert self.stage and op.quantity
+        with working(READING_BITS, RationalBalls):
+            return op.quantity.inputs[own].domain_in(FamilyInputs(self.stage.member()), None)
 
     def rounding(self, unit: float) -> Floats:
         """R, for operations that each err by `unit`."""

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from conjcheck.cases.budgets import filtering, kernels, mixtures
-from conjcheck.cases.budgets.allowances import ITERATION_ROUNDINGS
+from conjcheck.cases.budgets.allowances import ITERATION_ROUNDINGS, NORMAL_KURTOSIS
 from conjcheck.cases.budgets.analysis import Analysis
 from conjcheck.cases.budgets.conditioning import Stage, given_nudges, total
 from conjcheck.cases.budgets.counts import PointAnalysis
+from conjcheck.cases.budgets.decisions import ChanceAnalysis, LossAnalysis, RatioAnalysis
+from conjcheck.cases.budgets.intervals import EqualTailsAnalysis, MedianAnalysis, ShortestAnalysis
 from conjcheck.cases.budgets.slopes import Floats, Nudge
 from conjcheck.cases.budgets.tails import (
     LogLowerTailAnalysis,
@@ -36,6 +38,13 @@ class DivergenceAnalysis(Analysis):
 
     def rounding(self, unit: float) -> Floats:
         return self.of_quadrature(unit) if self.pinned else super().rounding(unit)
+
+
+class ShapeAnalysis(Analysis):
+    """Skewness and kurtosis are differences of terms that are about 1, even where they come to 0."""
+
+    def moves(self) -> Floats:
+        return super().moves() + NORMAL_KURTOSIS
 
 
 class MatchingAnalysis(Analysis):
@@ -69,6 +78,13 @@ _ANALYSES: dict[BudgetRule, type[Analysis]] = {
     BudgetRule.LOG_UPPER_TAIL: LogUpperTailAnalysis,
     BudgetRule.QUANTILE: QuantileAnalysis,
     BudgetRule.UPPER_QUANTILE: UpperQuantileAnalysis,
+    BudgetRule.MEDIAN: MedianAnalysis,
+    BudgetRule.EQUAL_TAILS: EqualTailsAnalysis,
+    BudgetRule.SHORTEST: ShortestAnalysis,
+    BudgetRule.SHAPE: ShapeAnalysis,
+    BudgetRule.CHANCE: ChanceAnalysis,
+    BudgetRule.LOSS: LossAnalysis,
+    BudgetRule.RATIO: RatioAnalysis,
     BudgetRule.MOMENT_MATCHING: MatchingAnalysis,
     BudgetRule.FILTER: filtering.FilterAnalysis,
     BudgetRule.SMOOTHER: filtering.SmootherAnalysis,

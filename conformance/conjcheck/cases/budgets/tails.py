@@ -107,7 +107,7 @@ class QuantileAnalysis(PointAnalysis):
     inverts = "cdf"
 
     def moves(self) -> Floats:
-        return self._tail.cond / self._density if self._tail else self.size * math.nan
+        return self._tail.cond / self.density if self._tail else self.size * math.nan
 
     def rounding(self, unit: float) -> Floats:
         if self.pinned:
@@ -117,13 +117,14 @@ class QuantileAnalysis(PointAnalysis):
         if not error[0] < min(q, 1 - q) / 2:  # past this the cdf is far from straight
             return self.size + math.inf
         # Far from 1, a solver that works on log x rounds that.
-        return error / self._density + unit * self.size * (ITERATION_ROUNDINGS + abs(math.frexp(self.size[0])[1]))
+        return error / self.density + unit * self.size * (ITERATION_ROUNDINGS + abs(math.frexp(self.size[0])[1]))
 
-    def is_firm(self, unit: float) -> bool:
+    def is_firm(self, unit: float, doubt: float = 0.0) -> bool:
+        """`doubt` is the error that the level has besides."""
         if not self._tail or self.size[0] * unit > 1:
             return False
         above = abs(self._tail.size[0] - self.plain["q"])
-        return bool(min(above, self._density - above) > (unit * self._tail.cond + self._tail.rounding(unit))[0])
+        return bool(min(above, self.density - above) - doubt > (unit * self._tail.cond + self._tail.rounding(unit))[0])
 
     def _at_quantile(self, quantity: str) -> Value:
         assert self.stage
@@ -131,7 +132,7 @@ class QuantileAnalysis(PointAnalysis):
         return certify(lambda: compute(stage.operation(quantity), FamilyInputs(stage.member(), own=own)), _DIGITS)
 
     @cached_property
-    def _density(self) -> float:
+    def density(self) -> float:
         return float(self._at_quantile("pdf"))
 
     @cached_property
@@ -139,7 +140,7 @@ class QuantileAnalysis(PointAnalysis):
         """None where floats cannot resolve the quantile."""
         assert self.stage
         least, most = _DENSITY_RANGE
-        if not (self.is_whole or self.size[0] > _SMALLEST_POINT) or not least < self._density < most:
+        if not (self.is_whole or self.size[0] > _SMALLEST_POINT) or not least < self.density < most:
             return None
         op = Operation(self.op.subject, self.op.stage, self.stage.operation(self.inverts).quantity)
         inputs = self.inputs.with_own({"x": exact(self.expected)})

@@ -24,6 +24,7 @@ from conjref.errors import InputError
 from conjref.evaluation import answer
 from conjref.inputs.examples import draw_member, draw_model
 from conjref.inputs.records import FamilyInputs, Inputs, PairInputs
+from conjref.inputs.rivals import draw_rival
 from conjref.inputs.structured import in_lists
 from conjref.model import Domain, Family, Pair, Structured
 from conjref.numerics.drawing import Source, draw
@@ -34,6 +35,7 @@ from conjref.tails import Univariate
 
 DRAWING_BITS = 256
 _ATTEMPTS = 12
+_RIVAL_HALVINGS = {"close": 14, "apart": -4}  # of the moves that make a rival, by the recipe's place
 _IN_THE_BULK = Recipe("benign-000", "generic", "")
 
 
@@ -138,6 +140,14 @@ class RecipeChooser:
         model = self.setting.shared
         assert isinstance(model, PairInputs)
         return [model.prior.given, *(_moved(model.prior, self.source) for _ in range(count - 1))]
+
+    def rival(self) -> dict[str, Any]:
+        if self.recipe.place == "same":
+            return _itself(self.landscape.member)
+        halvings = _RIVAL_HALVINGS.get(self.recipe.place)
+        if halvings is None:
+            halvings = 0 if self.source.regime.bits < 24 else self.source.integer(-1, 3)
+        return draw_rival(self.landscape.member, self.source, halvings)
 
     def value(self, domain: Domain) -> Any:
         return draw(domain, self.source, self.landscape.member.dims() if self.op.family else {})

@@ -16,8 +16,9 @@ from conjref.numerics.drawing import Regime
 BENIGN = Regime(single=True)
 LEAST = 8  # benign cases, and stress cases, that an operation has with no optional input
 
-# Of x; the last two, of `other`. "unbalanced" has the wrong total, and "indefinite" is not positive definite.
-Place = Literal["bulk", "centre", "tail", "edge", "outside", "unbalanced", "indefinite", "same", "narrower"]
+# Of x. "unbalanced" has the wrong total, and "indefinite" is not positive definite.
+PointPlace = Literal["bulk", "centre", "tail", "edge", "outside", "unbalanced", "indefinite"]
+Place = PointPlace | Literal["same", "narrower", "close", "apart"]  # or of another distribution
 
 
 @dataclass(frozen=True)
@@ -149,6 +150,8 @@ def _stresses() -> list[Recipe]:
     wide, wider, widest = between(-8, 8), between(-20, 24), between(-30, 30)
     far, modelled = replace(_ORDINARY, offset=2.0**30), edits.from_the_model
     prior_only: dict[str, Any] = {"n": 0, "needs": "predictive"}
+    millions = replace(between(22, 23, counts=(5 * 10**6, 10**7)), edge=(1, 6))
+    rival: dict[str, Any] = {"needs": "rival", "reach": "all"}
     unstable, singular = "unstable linear algebra", "null space dropped"
     spares = (5, -5, 7, -7, 4, 12, -4, 14, 6, -12, 8, -6, 16, -3, 9, -9, 11, -14, 5, 6, 7, 8, 9, 10)
     return [
@@ -195,6 +198,9 @@ def _stresses() -> list[Recipe]:
         *(_far_ends(i, deviations, -1, octaves=(12, 13)) for i, deviations in ((405, 12), (406, 50))),
         _ends(407, "truncated to a narrow interval", "cancellation", widths=(-12, -10)),
         *(_centre(i, power) for i, power in ((81, 13), (82, 20), (83, 24), (84, 30))),
+        _stress(501, "large arms", "overflow, or a peak that is missed", millions, **rival),
+        _stress(502, "large arms, nearly equal", "cancellation", millions, **rival | {"place": "close"}),
+        _stress(503, "arms far apart", "1 less the opposite chance", between(8, 10), **rival | {"place": "apart"}),
         *(_magnitude(101 + i, power, reach="spare") for i, power in enumerate(spares)),
     ]
 

@@ -12,6 +12,7 @@ from conjref.arithmetic import RationalBalls, exact, fn, lift, to_float, working
 from conjref.domains import Domain
 from conjref.errors import InputError
 from conjref.inputs.examples import draw_member, draw_observations
+from conjref.inputs.rivals import draw_rival
 from conjref.model import Family
 from conjref.numerics.drawing import draw
 from conjref.operations import Operation
@@ -64,6 +65,11 @@ class Examples:
         return found
 
     @cached_property
+    def rivals(self) -> list[dict[str, Any]]:
+        source = self.point.source("rivals")
+        return [draw_rival(self.point.member, source) for _ in range(2)]
+
+    @cached_property
     def observations(self) -> list[Any]:
         model, source = self.point.model, self.point.source("new", REGIMES[self.point.label][1])
         with working(fn.bits, RationalBalls):
@@ -95,6 +101,9 @@ class Turn:
         prior, source = self._nth([self.examples.point.model.prior], self.number), self.examples.point.source("priors")
         others = (draw_member(type(prior), source, prior.dims()).replace(**_counts(prior)) for _ in range(count - 1))
         return [member.given for member in (prior, *others)]
+
+    def rival(self) -> Any:
+        return self._next(self.examples.rivals)
 
     def value(self, domain: Domain) -> Any:
         point = self.examples.point
