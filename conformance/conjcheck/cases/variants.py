@@ -13,17 +13,18 @@ from conjref.errors import InputError, NotCertified
 from conjref.inputs.reading import read_inputs
 from conjref.model.parameters import Parameter
 from conjref.operations import Operation
-from conjref.quantities.inputs import ListOf
+from conjref.quantities.inputs import ListOf, Rivals
 
 InputPath: TypeAlias = tuple[str, ...]  # ("x",) or ("prior", "shape")
 
+ARMS = "k"  # the size that counts a distribution and its list of rivals
 RECORDS = ("prior", "known", "params", "other")  # the inputs that map parameters to their values
 
 
 @cache
 def records_of(op: Operation) -> dict[str, dict[str, Parameter]]:
     """The parameters of each of an operation's inputs that has any."""
-    return {group: record_of(op, group).parameters for group in op.inputs if group in RECORDS}
+    return {group: record_of(op, group).parameters for group in op.inputs if group in (*RECORDS, *op.takes(Rivals))}
 
 
 @cache
@@ -50,6 +51,8 @@ def _column_domains(op: Operation) -> dict[str, Domain]:
 def sizes_of(op: Operation, inputs: Plain) -> dict[str, int]:
     """Each dimension, and `n` if there is data."""
     sizes = {"n": count_of(inputs["data"])} if "data" in inputs else {}
+    for name in inputs.keys() & op.takes(Rivals):
+        sizes[ARMS] = 1 + len(inputs[name])
     for group, parameter, domain in _sized_parameters(op):
         value = next((inputs[group][name] for name in parameter.names if name in inputs.get(group, ())), None)
         for size in domain.shape:

@@ -126,10 +126,14 @@ class Session:
 
     def _is_held_back(self, name: str) -> bool:
         """A gate gains no quantity that only a newer conjcheck knows, unless it is asked for by its id."""
-        if not (self.baseline and self.capabilities[name].frozen):
+        op, fixtures = self.capabilities[name].op, self.fixtures
+        if not self.capabilities[name].frozen or name in self._options.only:
             return False
-        is_known = name.rpartition(".")[2] in self.baseline.quantities or name in self.baseline.operations
-        return not is_known and name not in self._options.only
+        if self.baseline:
+            return name.rpartition(".")[2] not in self.baseline.quantities and name not in self.baseline.operations
+        # Nor does a run on an older set of fixtures, or on a user's own that lacks the quantity.
+        is_older = self._options.fixtures or fixtures.version < fixtures.manifest.version
+        return bool(is_older and op.quantity and op.quantity.on_demand and not fixtures.rows(name))
 
     def _with_case(self, owner: str, case: str) -> list[str]:
         """`owner` is an operation; or a pair or family, since its operations share their cases' ids."""

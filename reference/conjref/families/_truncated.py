@@ -147,6 +147,10 @@ class Truncated(Univariate, abstract=True):
         _, first, second = self.shifted_moments(2)
         return second - first * first
 
+    def moments(self) -> list[Number]:
+        low, high = self.extent()
+        return [fn.number(0)] * 4 if low == high else self.shifted_moments(4)[1:]
+
     def mode(self) -> Number:
         low, high = self.extent()
         if (peak := self.parent.mode()) is not UNDEFINED:

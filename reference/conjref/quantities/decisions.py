@@ -7,6 +7,8 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
+import numpy as np
+
 from conjref.arithmetic import (
     INF,
     NEG_INF,
@@ -23,6 +25,7 @@ from conjref.errors import InputError
 from conjref.model import vector
 from conjref.numerics.drawing import Source
 from conjref.quantities.definition import BudgetRule, Quantity, define
+from conjref.quantities.estimates import MeanOf, OrderStatistic, Share
 from conjref.quantities.inputs import Probability, Rival, Rivals
 from conjref.quantities.tails import settled_claim
 from conjref.routes import Density, Found, FromClaim
@@ -152,6 +155,7 @@ define(
         suits=_is_comparable,
         route=_greater_route,
         budget=BudgetRule.CHANCE,
+        estimate=Share(),
     )
 )
 define(
@@ -162,6 +166,7 @@ define(
         suits=lambda family: callable(family.expectation) and _is_comparable(family),
         route=_loss_route,
         budget=BudgetRule.LOSS,
+        estimate=MeanOf(lambda sample: np.maximum(sample.other - sample.x, 0)),
     )
 )
 define(
@@ -172,6 +177,7 @@ define(
         suits=lambda family: callable(family.quantile) and _is_positive(family),
         route=lambda density, other, q: FromClaim(partial(_ratio_test, density, other, q)),
         budget=BudgetRule.RATIO,
+        estimate=OrderStatistic(lambda sample: sample.x / sample.other),
     )
 )
 define(
@@ -182,5 +188,6 @@ define(
         suits=_is_continuous,
         route=_best_route,
         budget=BudgetRule.CHANCE,
+        estimate=Share(),
     )
 )

@@ -18,6 +18,7 @@ from conjref.model import Family
 
 _DRAWS_IN_A_CASE = 1_000
 _LEAST_MASS_DIVISOR = 64  # a case's interval holds at least one part in so many
+_RIVALS_IN_A_CASE = (2, 3, 1)  # `verify` takes the first
 _LARGEST_SEED_IN_A_CASE = 2**31 - 1  # that every library's generator takes
 
 
@@ -227,7 +228,7 @@ class Rivals(Input):
         return [Rival().read(entry, asked) for entry in value]
 
     def draw(self, chooser: Chooser) -> Any:
-        return [chooser.rival() for _ in range(chooser.integer(2, 3))]
+        return [chooser.rival() for _ in range(_RIVALS_IN_A_CASE[chooser.integer(0, 2)])]
 
 
 @dataclass(frozen=True)

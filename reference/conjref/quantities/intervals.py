@@ -7,6 +7,7 @@ from typing import Any
 from conjref.arithmetic import Array, Number, fn
 from conjref.model import Family, vector
 from conjref.quantities.definition import BudgetRule, Quantity, define
+from conjref.quantities.estimates import OrderStatistic
 from conjref.quantities.inputs import Mass
 from conjref.quantities.tails import has_quantiles, quantile_found, quantile_route, settled_claim, upper_quantile
 from conjref.routes import Density, Found, FromClaim
@@ -37,6 +38,7 @@ define(
         route=lambda density: quantile_route(density, fn.number(1) / 2),
         expensive=True,
         budget=BudgetRule.MEDIAN,
+        estimate=OrderStatistic(),
         location=True,
         on_demand=True,
     )
@@ -50,6 +52,7 @@ define(
         route=lambda density, mass: FromClaim(partial(_interval_test, density, mass)),
         expensive=True,
         budget=BudgetRule.EQUAL_TAILS,
+        estimate=OrderStatistic(),
         location=True,
         on_demand=True,
     )

@@ -61,6 +61,12 @@ def _standardised_route(density: Density, order: int) -> Average:
     return Average(highest.terms, finish, order=4)
 
 
+def _influence(sample: Sample, order: int) -> Floats:
+    """What each draw adds to a standardised moment, with its pull on the mean and the variance."""
+    z = centred(sample) / sample.x.std()
+    return z**order - order * z * (z ** (order - 1)).mean() - order / 2 * z**2 * (z**order).mean()
+
+
 def _circular_variance(density: Density) -> Average:
     def finish(means: list[Number], sizes: list[Number]) -> Found:
         cosine, sine = means
@@ -106,7 +112,16 @@ define(
     )
 )
 define(Quantity("circular_variance", route=_circular_variance))
-define(Quantity("sd", formula=_sd, suits=lambda family: callable(family.var), route=_sd_route, on_demand=True))
+define(
+    Quantity(
+        "sd",
+        formula=_sd,
+        suits=lambda family: callable(family.var),
+        route=_sd_route,
+        estimate=MeanOf(lambda sample: centred(sample) ** 2 / (2 * sample.x.std(axis=0))),
+        on_demand=True,
+    )
+)
 for _name, _order in (("skewness", 3), ("kurtosis", 4)):
     define(
         Quantity(
@@ -115,6 +130,7 @@ for _name, _order in (("skewness", 3), ("kurtosis", 4)):
             suits=lambda family: callable(family.moments),
             route=partial(_standardised_route, order=_order),
             budget=BudgetRule.SHAPE,
+            estimate=MeanOf(partial(_influence, order=_order)),
             on_demand=True,
         )
     )

@@ -9,6 +9,7 @@ from conjref.arithmetic import NEG_INF, UNDEFINED, Extended, Number, fn
 from conjref.domains import Integers, Interval
 from conjref.model import Family, vector
 from conjref.quantities.definition import BudgetRule, Quantity, define
+from conjref.quantities.estimates import OrderStatistic
 from conjref.quantities.inputs import Mass
 from conjref.quantities.tails import has_quantiles, quantile_found, settled_claim
 from conjref.routes import Density, Found, FromClaim, Verdict
@@ -134,6 +135,7 @@ define(
         route=lambda density, mass: FromClaim(partial(_test, density, mass)),
         expensive=True,
         budget=BudgetRule.SHORTEST,
+        estimate=OrderStatistic(shortest=True),
         location=True,
         must_exist=True,
         on_demand=True,

@@ -7,12 +7,13 @@ from functools import cached_property
 
 from conjcheck.cases.accepts.rules import Declared, End, Rule, Sizes, read_rule
 from conjcheck.cases.case import DType, Plain, Tree, count_of, flat
-from conjcheck.cases.variants import InputPath, changed, columns, dimensions_of, records_of, sizes_of, with_rows
+from conjcheck.cases.variants import ARMS, InputPath, changed, columns, dimensions_of, records_of, sizes_of, with_rows
 from conjcheck.cases.views import all_names, expanded
 from conjref.domains import Domain
 from conjref.errors import InputError, unknown
 from conjref.model.parameters import Parameter, naming
 from conjref.operations import Operation
+from conjref.quantities import Rivals
 
 LENGTH = "n"
 _GENERIC_SIZES = ("d", "k")  # either also names the dimension of a subject that has only one
@@ -57,6 +58,8 @@ class Accepts:
         if not self.rules:
             return inputs
         inputs = self._with_length(inputs)
+        for name in self.op.takes(Rivals) if (most := self.size_bounds(ARMS, {})[1]) < math.inf else ():
+            inputs = inputs | {name: inputs[name][: max(int(most) - 1, 1)]}
         sizes = sizes_of(self.op, inputs)
         for path, rule in self.rules:
             if path[0] in inputs and (value := self._value(inputs, path, sizes)) is not None:
@@ -77,6 +80,8 @@ class Accepts:
         group, name = path
         if group not in inputs:
             return None
+        if isinstance(inputs[group], list):
+            return [self._value({group: entry}, path, sizes) for entry in inputs[group]]
         return inputs[group][name] if name in inputs[group] else all_names(self.op, inputs, group).get(name)
 
     def _with_value(self, inputs: Plain, path: InputPath, value: Tree) -> Plain:
@@ -84,6 +89,9 @@ class Accepts:
             old = inputs[path[0]]
             return changed(inputs, path, old | {"block": value} if isinstance(old, dict) else value)
         group, name = path
+        if isinstance(inputs[group], list):
+            entries = zip(inputs[group], value, strict=True)
+            return inputs | {group: [self._with_value({group: old}, path, new)[group] for old, new in entries]}
         names = next(p.names for p in records_of(self.op)[group].values() if name in p.names)
         renamed = {name if key in names else key: old for key, old in inputs[group].items()}
         return inputs | {group: renamed | {name: value}}
@@ -105,6 +113,7 @@ def keys_of(op: Operation) -> dict[str, InputPath]:
         f"{group}.{name}": (group, name) for group in records for p in records[group].values() for name in p.names
     }
     keys |= {name: (name,) for name in (*op.inputs, *op.optional_inputs) if name not in records}
+    keys |= {ARMS: (ARMS,)} if op.takes(Rivals) else {}
     dimensions = dimensions_of(op)
     if len(dimensions) == 1:
         keys |= dict.fromkeys(_GENERIC_SIZES, (dimensions[0],))

@@ -18,7 +18,7 @@ from conjref.inputs.reading import READING_BITS, read_inputs, read_pair_inputs
 from conjref.inputs.records import FixedInputs
 from conjref.model import Product
 from conjref.operations import Operation
-from conjref.quantities.inputs import Observations, Other, Point, Setting
+from conjref.quantities.inputs import Observations, Other, Point, Rivals, Setting
 
 # How the same values are typed. Plainly, counts are ints and all else is floats: Python's alone, NumPy's in arrays.
 Style: TypeAlias = Literal["plain", "lists", "Python ints", "NumPy ints", "NumPy floats", "floats"]
@@ -42,7 +42,9 @@ def request_for(
     op = capability.op
     request = Request(op.id, sent, twice=twice, watch=watch)
     if capability.frozen:
-        request = request._replace(frozen=True, own=op.own_inputs, other=next(iter(op.takes(Other)), ""))
+        request = request._replace(
+            frozen=True, own=op.own_inputs, other=next(iter([*op.takes(Other), *op.takes(Rivals)]), "")
+        )
     if capability.start is None or capability.update is None:
         return request
     if not steps and count_of(inputs.get("data", ())):
@@ -111,6 +113,8 @@ def _value(op: Operation, inputs: Plain, name: str) -> Any:
         return _record(op, inputs, name)
     if op.quantity and name == op.quantity.priors:
         return [_record(op, {"prior": prior}, "prior") for prior in inputs[name]]
+    if name in op.takes(Rivals):
+        return [_record(op, {name: entry}, name) for entry in inputs[name]]
     if name == "stats":
         return stats_of(op, inputs)
     if name == "eta" and name not in inputs:

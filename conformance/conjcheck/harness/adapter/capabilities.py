@@ -16,7 +16,7 @@ from conjcheck.harness.transport.messages import Greeting, Signature
 from conjref import catalogue
 from conjref.errors import InputError, unknown
 from conjref.operations import Operation, operation, operations_of
-from conjref.quantities.inputs import Observations, Other, Point, Probability, Setting
+from conjref.quantities.inputs import Observations, Other, Point, Probability, Rivals, Setting
 
 _LEAST_DRAWS = 100
 
@@ -129,7 +129,9 @@ def _capability(op: Operation, signature: Signature, greeting: Greeting, *, froz
             raise InputError(f'{op.id} names model, which needs adapter.stateful("{op.subject.id}", ...)')
         start, update = (_named_inputs(op, greeting.hooks[role, op.subject.id]) for role in ("start", "update"))
         declarations.append(greeting.hooks["start", op.subject.id].accepts)
-    for other in op.takes(Other) if frozen else ():  # the same function makes that distribution too
+    for other in (
+        [*op.takes(Other), *op.takes(Rivals)] if frozen else ()
+    ):  # the same function makes that distribution too
         declarations += [_renamed(declared, "params", other) for declared in declarations]
     accepts = read_accepts(op, *declarations, dtype=dtype)
     capability = Capability(op, signature, dtype, frozen, accepts, named, start, update)
@@ -176,7 +178,9 @@ def _require_effect(signature: Signature, served: list[Capability], shared: Sign
 
 
 def _batchable(op: Operation) -> list[str]:
-    return [name for name in op.inputs if name not in {**op.takes(Setting), **op.takes(Observations)}]
+    return [
+        name for name in op.inputs if name not in {**op.takes(Setting), **op.takes(Observations), **op.takes(Rivals)}
+    ]
 
 
 def _named_inputs(op: Operation, signature: Signature, also: tuple[str, ...] = ()) -> NamedInputs:

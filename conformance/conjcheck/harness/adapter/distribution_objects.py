@@ -14,17 +14,31 @@ ATTRIBUTES = {
     "cdf": ("cdf",),
     "sf": ("sf", "ccdf"),
     "quantile": ("ppf", "icdf", "quantile"),
+    "logcdf": ("logcdf", "log_cdf"),
+    "logsf": ("logsf", "logccdf", "log_sf", "log_survival_function"),
+    "isf": ("isf", "iccdf"),
+    "median": ("median",),
+    "interval": ("interval",),
+    "hdi": ("hdi",),
     "mean": ("mean",),
+    "sd": ("std", "stddev", "standard_deviation", "sd"),
+    "skewness": ("skewness", "skew"),
+    "kurtosis": ("excess_kurtosis", "kurtosis"),
     "variance": ("var", "variance"),
     "covariance": ("cov", "covariance"),
     "mode": ("mode",),
     "entropy": ("entropy",),
     "kl": ("kl",),
+    "probability_greater": ("probability_greater",),
+    "expected_loss": ("expected_loss",),
+    "ratio_quantile": ("ratio_quantile",),
+    "probability_best": ("probability_best",),
     "sample": ("rvs", "sample"),
     "log_partition": ("log_partition",),
     "mean_stats": ("mean_stats",),
     "cov_stats": ("cov_stats",),
 }
+_SCIPY_STATS = {"skewness": "s", "kurtosis": "k"}  # its frozen distributions have these only through `stats`
 
 
 class Absent(Exception):
@@ -33,6 +47,8 @@ class Absent(Exception):
 
 def quantity_of(distribution: Any, quantity: str, inputs: dict[str, Any], batch: int = 0) -> Any:
     """`inputs` are the quantity's own. With a `batch`, the distribution is so many along axis 0."""
+    if quantity in _SCIPY_STATS and _derives_from(distribution, "rv_frozen", "rv_generic"):
+        return distribution.stats(moments=_SCIPY_STATS[quantity])
     names = ATTRIBUTES[quantity]
     name, member = _first_member(
         distribution, names[::-1] if names[0].endswith("pmf") and _is_continuous(distribution) else names
@@ -43,6 +59,11 @@ def quantity_of(distribution: Any, quantity: str, inputs: dict[str, Any], batch:
         return member(inputs["size"], rng=np.random.default_rng(inputs["seed"]))
     if not callable(member):
         return member
+    if name == "kurtosis" and _derives_from(distribution, "_ProbabilityDistribution"):
+        return member(convention="excess")
+    if batch and name in ("interval", "hdi"):
+        ends = member(*inputs.values())
+        return np.stack(ends, axis=-1) if isinstance(ends, tuple) else ends
     own = list(inputs.values())
     return member(*own[0]) if own and isinstance(own[0], tuple) and _is_scipy(distribution) else member(*own)
 
@@ -69,8 +90,12 @@ def _first_member(distribution: Any, names: tuple[str, ...]) -> tuple[str, Any]:
 
 def _is_continuous(distribution: Any) -> bool:
     """SciPy gives a frozen continuous distribution mass functions that only raise, or are zero everywhere."""
-    classes = {base.__name__ for base in type(distribution).__mro__}
-    return bool(classes & {"rv_continuous_frozen", "ContinuousDistribution"})
+    return _derives_from(distribution, "rv_continuous_frozen", "ContinuousDistribution")
+
+
+def _derives_from(distribution: Any, *classes: str) -> bool:
+    """By name, since SciPy need not be installed."""
+    return any(base.__name__ in classes for base in type(distribution).__mro__)
 
 
 def _is_scipy(distribution: Any) -> bool:

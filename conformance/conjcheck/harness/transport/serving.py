@@ -115,7 +115,12 @@ class Server:
         if request.other:
             if "params" not in inputs or not has_quantity(distribution, quantity):
                 raise Absent
-            own[request.other] = self._call("distribution", name, {"params": own[request.other]})
+            given = own[request.other]
+            made = [
+                self._call("distribution", name, {"params": one})
+                for one in (given if isinstance(given, list) else [given])
+            ]
+            own[request.other] = made if isinstance(given, list) else made[0]
         if request.twice:
             quantity_of(distribution, quantity, own, request.batch)
         return quantity_of(distribution, quantity, own, request.batch)
