@@ -63,7 +63,7 @@ def adapter_for(dtype):
     family("beta", lambda p: td.Beta(t(p.alpha), t(p.beta)), tails)
     family("binomial", binomial, tails)
     # A categorical's mean and variance are NaN by design: its labels are not taken for numbers.
-    family("categorical", lambda p: td.Categorical(t(p.p)), f"{tails} mean variance")
+    family("categorical", lambda p: td.Categorical(t(p.p)), f"{tails} mean variance sd")
     family("dirichlet", lambda p: td.Dirichlet(t(p.alpha)))
     family("exponential", lambda p: td.Exponential(t(p.rate)))
     family("gamma", lambda p: td.Gamma(t(p.shape), t(p.rate)), "quantile")

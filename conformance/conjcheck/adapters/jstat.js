@@ -61,6 +61,7 @@ function hook(family, name, args, place = () => [0, 1]) {
   });
   add("quantile", "inv", ["q"], ({ params, q }) => placed(params, d.inv(q, ...args(params))));
   add("mean", "mean", [], ({ params }) => placed(params, d.mean(...args(params))));
+  add("median", "median", [], ({ params }) => placed(params, d.median(...args(params))));
   add("mode", "mode", [], ({ params }) => placed(params, d.mode(...args(params))));
   add("variance", "variance", [], ({ params }) => d.variance(...args(params)) * place(params)[1] ** 2);
   add("sample", "sample", ["size", "seed"], ({ params, size, seed }) => {

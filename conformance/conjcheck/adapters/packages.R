@@ -22,7 +22,10 @@ family <- function(id, name, arguments, shift = 0, summed = FALSE) {
   add("d", "logpdf", function(params, x) ask("d", x - shift, params, log = TRUE))
   add("p", "cdf", function(params, x) ask("p", x - shift, params))
   add("p", "sf", function(params, x) ask("p", x - shift, params, lower.tail = FALSE))
+  add("p", "logcdf", function(params, x) ask("p", x - shift, params, log.p = TRUE))
+  add("p", "logsf", function(params, x) ask("p", x - shift, params, lower.tail = FALSE, log.p = TRUE))
   add("q", "quantile", function(params, q) ask("q", q, params) + shift)
+  add("q", "isf", function(params, q) ask("q", q, params, lower.tail = FALSE) + shift)
   add("r", "sample", function(params, size, seed) {
     set.seed(seed)
     ask("r", size, params) + shift
@@ -49,6 +52,9 @@ if (package == "stats") {
   implements("student_t.cdf", function(params, x) pt(standard(params, x), params$df))
   implements("student_t.sf", function(params, x) pt(standard(params, x), params$df, lower.tail = FALSE))
   implements("student_t.quantile", function(params, q) params$loc + params$scale * qt(q, params$df))
+  implements("student_t.logcdf", function(params, x) pt(standard(params, x), params$df, log.p = TRUE))
+  implements("student_t.logsf", function(params, x) pt(standard(params, x), params$df, lower.tail = FALSE, log.p = TRUE))
+  implements("student_t.isf", function(params, q) params$loc + params$scale * qt(q, params$df, lower.tail = FALSE))
   implements("student_t.sample", function(params, size, seed) {
     set.seed(seed)
     params$loc + params$scale * rt(size, params$df)

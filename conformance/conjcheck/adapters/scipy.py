@@ -88,13 +88,24 @@ def summed_tails(family):
     adapter.implements(f"{family}.cdf", accepts=accepts | {"x": FEW})(lambda params, x: frozen(params).cdf(x))
     adapter.implements(f"{family}.sf", accepts=accepts | {"x": FEW})(lambda params, x: frozen(params).sf(x))
 
-    @adapter.implements(f"{family}.quantile", accepts=accepts)
-    def quantile(params, q):
+    def reaching(params, q):
+        """The distribution, if a search for that quantile stays among few terms."""
         distribution = frozen(params)
         end = distribution.support()[1]
         if end > MAX_TERMS and (end < np.inf or distribution.cdf(MAX_TERMS) < q < 1):
             few(end)
-        return distribution.ppf(q)
+        return distribution
+
+    def implements(quantity, function, **more):
+        adapter.implements(f"{family}.{quantity}", accepts=accepts | more)(function)
+
+    # The log tails look for the median first, and the upper quantile searches even where 1 - q rounds to 1.
+    implements("logcdf", lambda params, x: reaching(params, 0.5).logcdf(x), x=FEW)
+    implements("logsf", lambda params, x: reaching(params, 0.5).logsf(x), x=FEW)
+    implements("quantile", lambda params, q: reaching(params, q).ppf(q))
+    implements("isf", lambda params, q: reaching(params, 1 - q).isf(q), q={"min": 2**-52})
+    implements("median", lambda params: reaching(params, 0.5).median())
+    implements("interval", lambda params, mass: reaching(params, (1 + mass) / 2).interval(mass))
 
 
 def summed_entropy(family, size):

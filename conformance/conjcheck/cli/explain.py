@@ -34,12 +34,17 @@ def command(
     encoding: Encoding = "utf-8",
     plugin: Plugin = None,
 ) -> None:
-    """Show one update: the posterior, the prior's pseudo-counts, the weights and the predictive."""
+    """Show one update: the posterior, the prior's pseudo-counts, the weights and the predictive.
+
+    With inputs for two or more arms, such as A.data=[1,0] B.data=[1,1], compare the arms. The first is the control.
+    """
     from conjcheck.inputs import parse_inputs
     from conjcheck.plugins import load_plugins
-    from conjcheck.report.explain.text import explanation_text
+    from conjcheck.report.explain.text import experiment_text, explanation_text
+    from conjcheck.status import exit_status
     from conjref.inputs.sequences import Sheet
     from conjref.theory.subjects import Model
+    from conjref.theory.updates.arms import Experiment, compare_arms, split_arms
     from conjref.theory.updates.explanation import explanation_of
 
     load_plugins(plugin or ())
@@ -54,13 +59,15 @@ def command(
         totals=totals,
         encoding=encoding,
     )
-    explanation = explanation_of(Model(pair, given), digits)
+    arms, shared = split_arms(pair, given)
+    experiment = compare_arms(pair, arms, digits=digits, **shared) if arms else None
+    explanation = experiment or explanation_of(Model(pair, given), digits)
     if plot:
         from conjcheck.report.explain.plot import plot_explanation
 
         plot_explanation(explanation, plot)
-    print(
-        *(value.summary for value in given.values() if isinstance(value, Sheet)),
-        explanation_text(explanation),
-        sep="\n",
-    )
+    files = [value for group in (shared, *arms.values()) for value in group.values() if isinstance(value, Sheet)]
+    text = experiment_text(explanation) if isinstance(explanation, Experiment) else explanation_text(explanation)
+    print(*(file.summary for file in files), text, sep="\n")
+    if experiment and experiment.uncertified:
+        raise typer.Exit(exit_status(not_certified=True))

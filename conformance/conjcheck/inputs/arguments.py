@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -23,6 +23,7 @@ def parse_inputs(arguments: Iterable[str], *, columns: Sequence[str] = (), **fil
     """
     inputs: dict[str, Any] = {}
     chosen = _columns_by_input(columns)
+    used: set[str] = set()
     for argument in arguments:
         name, equals, text = (part.strip() for part in argument.partition("="))
         if not equals or not re.fullmatch(r"\w+(\.\w+)?", name):
@@ -34,19 +35,25 @@ def parse_inputs(arguments: Iterable[str], *, columns: Sequence[str] = (), **fil
             if text.startswith("@"):
                 from conjcheck.inputs.tables import read_csv
 
-                value = read_csv(text[1:], chosen.pop(name, ()), **file_options)
+                value = read_csv(text[1:], chosen.get(source := _chooser_of(name, chosen), ()), **file_options)
+                used.add(source)
             else:
                 value = _value(text)
         _place(inputs, name, value)
-    for name in chosen:
+    for name in sorted(chosen.keys() - used):
         raise InputError(f"--column chooses from a file, and there is no {name}=@FILE")
     return inputs
+
+
+def _chooser_of(name: str, chosen: Collection[str]) -> str:
+    """The columns chosen for `data` serve an arm's `A.data` too, unless that has its own."""
+    return name if name in chosen else name.rpartition(".")[2]
 
 
 def _columns_by_input(columns: Sequence[str]) -> dict[str, list[str]]:
     chosen: dict[str, list[str]] = {}
     for column in columns:
-        match = re.fullmatch(r"([a-z_.]+)=(.*)", column)
+        match = re.fullmatch(r"([a-z_.]+|\w+\.[a-z_]+)=(.*)", column)
         name, column = match.groups() if match else ("data", column)
         chosen.setdefault(name, []).append(column)
     return chosen

@@ -12,12 +12,14 @@ from conjref.theory.priors.canonical import CanonicalPrior, canonical_prior, to_
 from conjref.theory.priors.limits import predictive_gap
 from conjref.theory.priors.noninformative import NamedPrior, named_priors
 from conjref.theory.priors.pseudo import Convention, blend, conflict, prior_share, pseudo_counts
+from conjref.theory.updates.arms import Experiment, compare_arms
 from conjref.theory.updates.explanation import Explanation, explain
 
 __all__ = [
     "Agreement",
     "CanonicalPrior",
     "Convention",
+    "Experiment",
     "Explanation",
     "Minimality",
     "NamedPrior",
@@ -25,6 +27,7 @@ __all__ = [
     "blend",
     "canonical_prior",
     "check_closed_forms",
+    "compare_arms",
     "conflict",
     "convert",
     "cumulant",

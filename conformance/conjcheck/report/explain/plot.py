@@ -9,9 +9,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from conjcheck.files import write_atomically
+from conjcheck.report.explain.arms_plot import arms_figure
 from conjref.errors import InputError
 from conjref.model import Circle
-from conjref.theory import Explanation
+from conjref.theory import Experiment, Explanation
 from conjref.theory.updates.curves import Curve, Panel, Window, panels
 
 _STYLES = {
@@ -24,13 +25,14 @@ _POINTS = 160
 _WIDEST = 12  # times the posterior's window: a view any wider would make a needle of it
 
 
-def plot_explanation(explanation: Explanation, path: Path) -> None:
+def plot_explanation(explanation: Explanation | Experiment, path: Path) -> None:
     """Write a PNG, SVG or PDF, by the file's suffix."""
     kind = path.suffix.lower().lstrip(".")
     if kind not in _FORMATS:
         raise InputError(f"{path}: a plot's name must end in {', '.join(f'.{name}' for name in _FORMATS)}")
     image = io.BytesIO()
-    figure_of(explanation).savefig(image, format=kind, dpi=130)
+    figure = arms_figure(explanation) if isinstance(explanation, Experiment) else figure_of(explanation)
+    figure.savefig(image, format=kind, dpi=130)
     write_atomically(path, image.getvalue())
 
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from conjref import Value
-from conjref.theory import Explanation
+from conjref.theory import Experiment, Explanation
+from conjref.theory.updates.arms import MASS
 
 _SHOWN = 8  # entries of a vector, and rows of a matrix
 _CONVENTIONS = {"mean": "for the mean", "mode": "for the mode", "haldane": "from all zeros"}
@@ -37,6 +38,36 @@ def explanation_text(explanation: Explanation) -> str:
         "\n".join(f"Note: {note}." for note in explanation.notes),
     ]
     return "\n\n".join(filter(None, sections))
+
+
+def experiment_text(experiment: Experiment) -> str:
+    control, mass = experiment.arms[0].name, f"{float(MASS):.0%}"
+    of = f" of the {experiment.marginal.removeprefix('marginal_')}" if experiment.marginal else ""
+    sections = [_section(experiment.pair.id, {"model": experiment.pair.formulas.get("model")})]
+    for arm in experiment.arms:
+        rows = {
+            "posterior": f"{experiment.family.id}({_named(arm.posterior)})",
+            "mean": _shown(arm.mean),
+            f"{mass} interval": _shown(arm.interval),
+            "chance best": _shown(arm.probability_best),
+        }
+        sections.append(_section(f"Arm {arm.name}, n = {len(arm.inputs.data):,}: the posterior{of}", rows))
+    for contrast in experiment.contrasts:
+        name, lift = contrast.name, contrast.lift and [_plain(text) for text in contrast.lift.text()]
+        losses = ((contrast.loss_if_chosen, name), (contrast.loss_if_control, control))
+        rows = {
+            "chance to beat": _shown(contrast.probability_greater),
+            "expected loss": ", ".join(f"{_shown(loss)} if {who} is chosen" for loss, who in losses if loss),
+            "lift": f"{name} / {control} - 1: median {lift[1]}, {mass} interval [{lift[0]}, {lift[2]}]" if lift else "",
+        }
+        sections.append(_section(f"{name} against {control}", rows))
+    notes = [f"Note: {note}." for note in experiment.notes]
+    sections.append("\n".join([*notes, *(f"Not certified: {line}." for line in experiment.uncertified)]))
+    return "\n\n".join(filter(None, sections))
+
+
+def _shown(value: Value | None) -> str:
+    return _plain(value.text()) if value else ""
 
 
 def _section(title: str, rows: Mapping[str, Any]) -> str:

@@ -78,6 +78,12 @@ def panels(model: Model) -> tuple[list[Panel], list[str]]:
     return found, notes
 
 
+def curve_of_member(make: Callable[[], Any]) -> Curve:
+    """Of the distribution on a line that `make` builds in the running arithmetic."""
+    with working(_BITS, Balls):
+        return _curve(marginals(make())[0], True, 0)
+
+
 def _under_flat_prior(update: Update) -> Any:
     flat = update.known.named_priors(update.prior.dims() | update.known.dims()).get("flat")
     try:
