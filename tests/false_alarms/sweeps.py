@@ -43,7 +43,8 @@ def examiner_of(op, dtype, accepts):
 
 def reply_of(how, op, case, dtype):
     try:
-        return Reply("value", reduced(careful(how, op, case, dtype)))
+        result = careful(how, op, case, dtype)
+        return None if result is None else Reply("value", reduced(result))
     except ValueError as error:  # as a failed factorisation is
         return Reply("raised", message=str(error))
 
@@ -63,7 +64,8 @@ def outcomes(seed, size=ROUND, only=""):
                 for case in batch:
                     with warnings.catch_warnings(action="ignore"):
                         reply = reply_of(how, op, case, dtype)
-                    yield f"{who}, {dtype}", examiner.outcome(case, None, reply)
+                    if reply:  # or else it declines
+                        yield f"{who}, {dtype}", examiner.outcome(case, None, reply)
 
 
 def trial(seed, cases, size=ROUND, only=""):

@@ -19,6 +19,7 @@ from conjref.operations import operation, operations
 from tests.false_alarms.arrangements import ARRANGEMENTS
 from tests.false_alarms.families import FAMILIES, method_of
 from tests.false_alarms.pairs import PAIRS
+from tests.false_alarms.summaries import summary_of
 
 BATCH = 250
 _LONGEST = 2_000  # observations; the sequential arrangement is slow
@@ -43,6 +44,12 @@ def _distribution_class(op):
     return model and {"posterior": model.prior, "predictive": model.predicts}.get(op.stage)
 
 
+def _method(op, family):
+    """The summaries of a posterior are those of its family, so only one pair's are tried."""
+    has_summaries = not op.of_pair or op.subject.id == "poisson-gamma"
+    return method_of(family, op.quantity.name) or (has_summaries and summary_of(family, op.quantity.name))
+
+
 def is_implemented(op):
     if op.of_pair and not op.stage:
         return op.quantity.name == "log_evidence" and bool(getattr(PAIRS.get(op.subject.id), "log_evidence", None))
@@ -50,7 +57,7 @@ def is_implemented(op):
     if not family or not op.quantity:
         return bool(family)
     # The compound priors' normalisers serve the evidence alone, and leave out constants.
-    return family in FAMILIES.values() and bool(method_of(family, op.quantity.name))
+    return family in FAMILIES.values() and bool(_method(op, family))
 
 
 @cache
@@ -62,10 +69,15 @@ def arguments(op, case, dtype):
     def typed(value):
         return np.array(value, dtype)[()]
 
+    def record(inputs, name):
+        return SimpleNamespace(**{k: typed(v) for k, v in all_names(op, inputs, name).items()})
+
     found = {}
     for name, value in case.inputs.items():
         if name in ("prior", "known", "params", "other"):
-            found[name] = SimpleNamespace(**{k: typed(v) for k, v in all_names(op, case.inputs, name).items()})
+            found[name] = record(case.inputs, name)
+        elif name == "others":
+            found[name] = [record({name: entry}, name) for entry in value]
         else:
             found[name] = typed(expanded(value))
     return found
@@ -88,7 +100,9 @@ def careful(how, op, case, dtype):
     if not op.quantity:
         return member.written()
     own = [family.read(how, given[name]) if name == "other" else given[name] for name in op.own_inputs]
-    return method_of(family, op.quantity.name)(member, *own)
+    if "others" in given:
+        own = [[family.read(how, other) for other in given["others"]]]
+    return _method(op, family)(member, *own)
 
 
 def shipped(op, case):
@@ -114,6 +128,8 @@ def outcomes_of(case):
             except ValueError:  # as a failed factorisation is
                 judgement = judge_refusal(case, dtype)
             else:
+                if result is None:  # it declines
+                    continue
                 judgement = judge(case, result, dtype)
         yield Outcome(who, dtype, case, judgement)
 

@@ -9,7 +9,7 @@ from tests.false_alarms.summaries import beta_chance_greater
 from tests.faults.registry import fault
 
 
-@fault("normal.logsf", "pymc-devs/pymc/issues/7996")
+@fault("normal.logsf", "pymc-devs/pymc/issues/7996", "inaccurate")
 def log_upper_tail_from_the_log_cdf(params, x, faulty):
     z = (x - params.mean) / params.sd
     if faulty:

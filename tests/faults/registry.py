@@ -30,5 +30,7 @@ def fault(operation, reported, verdict="wrong", dtype="float64"):
 
 
 def faults():
-    modules = [import_module(f"tests.faults.{name}") for name in ("updates", "densities", "summaries", "samplers")]
+    modules = [
+        import_module(f"tests.faults.{name}") for name in ("updates", "densities", "summaries", "decisions", "samplers")
+    ]
     return {name: value for module in modules for name, value in vars(module).items() if isinstance(value, Fault)}
