@@ -1,7 +1,7 @@
 """Verification is only worth what it can catch: each closed form in turn is made wrong by one part in 1e20."""
 
 import inspect
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import pytest
@@ -9,7 +9,7 @@ from flint import fmpq
 
 from conjref import catalogue
 from conjref.arithmetic import Balls, Extended, fn, map_numbers, working
-from conjref.model import Integers, Pair, Structured
+from conjref.model import Family, Integers, Pair, Structured
 from conjref.operations import sibling
 from conjref.quantities import quantities_of
 from conjref.quantities.definition import REGISTRY
@@ -18,7 +18,7 @@ from conjref.verify import verify
 from conjref.verify.comparison import judge
 from conjref.verify.points import points_of
 from conjref.verify.routes import families, pairs
-from conjref.verify.routes.questions import compare
+from conjref.verify.routes.questions import Question, compare
 from conjref.verify.routes.structured import structured_routes
 
 SHIPPED = [subject for subject in catalogue.subjects().values() if subject.__module__.startswith("conjref.")]
@@ -68,14 +68,25 @@ def perturb(patch, subject, form, name):
     patch.setattr(subject, method, classmethod(changed) if isinstance(member, classmethod) else changed)
 
 
+@dataclass(frozen=True)
+class Taken(Question):
+    """A question whose route has been taken already."""
+
+    found: object
+
+    def route(self, density):
+        return self.found
+
+
 class Routes:
     """A subject's routes at one point, taken while every one of its closed forms is wrong.
 
     A route that leans on any closed form then finds a wrong value, and disagrees once they are all right again.
+    A family's `expensive` routes, which only its first point has, are taken apart from the rest.
     """
 
-    def __init__(self, point):
-        self.point, self.from_claims = point, []
+    def __init__(self, point, expensive):
+        self.point, self.expensive, self.from_claims = point, expensive, []
         with pytest.MonkeyPatch.context() as patch, working(point.bits, Balls):
             for form in closed_forms(point.subject):
                 perturb(patch, point.subject, *form)
@@ -89,11 +100,12 @@ class Routes:
         self.density = density = families.density_at(point)
         questions = []
         for question in families.family_questions(point, density):
-            starts_from_claim = isinstance(question.route(density), FromClaim)
-            (self.from_claims if starts_from_claim else questions).append(question)
+            if question.quantity.expensive == self.expensive:
+                taken = Taken(question.op, question.inputs, question.route(density))
+                (self.from_claims if isinstance(taken.found, FromClaim) else questions).append(taken)
         yield families.total_mass(point, density)
         yield from compare(density, questions, partial(families.is_affordable, point, density))
-        yield from families.round_trips(point, density.digits)
+        yield from () if self.expensive else families.round_trips(point, density.digits)
 
     def failures(self, form=None):
         """Of one closed form, or of all. A route that starts from the claim must be taken again to see a wrong one."""
@@ -114,12 +126,16 @@ def slips_that_get_through(subject):
     routes, circular = cache(Routes), set()
 
     @cache
-    def confirmed(point):
-        circular.update(check.identity for check in routes(point).failures())
-        return routes(point)
+    def confirmed(point, expensive):
+        circular.update(check.identity for check in routes(point, expensive).failures())
+        return routes(point, expensive)
 
     def caught(point, form, name):
-        taken = confirmed(point)
+        quantity = quantities_of(subject).get(form)
+        expensive = issubclass(subject, Family) and bool(quantity and quantity.expensive)
+        if expensive and not point.is_first:
+            return False
+        taken = confirmed(point, expensive)
         with pytest.MonkeyPatch.context() as patch:
             perturb(patch, subject, form, name)
             return any(check.outcome == "disagrees" for check in taken.failures(form))
