@@ -6,7 +6,7 @@ import numpy as np
 from scipy import integrate, optimize
 from scipy import special as sp
 
-from tests.false_alarms.families import Beta, Gamma, InverseGamma, Lomax, NegativeBinomial, Normal, StudentT
+from tests.false_alarms.families import Beta, Gamma, InverseGamma, Lomax, NegativeBinomial, Normal, StudentT, Univariate
 
 _TERMS = 20_000
 _SHAPES = (0.25, 1e8)  # for which the quadrature of Betas is sound
@@ -72,9 +72,17 @@ def log_tail(d, x, upper):
     return np.log1p(-rest) if tail > 0.5 and d.how.other_names else np.log(tail)
 
 
+def quantile(d, q):
+    return Univariate.quantile(d, q)
+
+
+def variance(d):
+    return d.mean_() / d.p if isinstance(d, NegativeBinomial) else d.variance_()
+
+
 def isf(d, q):
     if q > 0.5 or q == 0:
-        return d.quantile(1 - q)
+        return quantile(d, 1 - q)
     mirrored = type("Mirrored", (), {"cdf": staticmethod(lambda x: d.sf(-x)), "sf": staticmethod(lambda x: d.cdf(-x))})
     found = -type(d).bisect(mirrored, q)
     return np.ceil(found) if isinstance(d, NegativeBinomial) else found
@@ -82,7 +90,7 @@ def isf(d, q):
 
 def interval(d, mass):
     tail = (1 - mass) / 2
-    return [d.quantile(tail), isf(d, tail) if d.how.other_names else d.quantile((1 + mass) / 2)]
+    return [quantile(d, tail), isf(d, tail) if d.how.other_names else quantile(d, (1 + mass) / 2)]
 
 
 def hdi(d, mass):
@@ -92,7 +100,7 @@ def hdi(d, mass):
     number, outside = type(mass), 1 - mass
 
     def ends(share):
-        return [d.quantile(number(outside * share)), isf(d, number(outside * (1 - share)))]
+        return [quantile(d, number(outside * share)), isf(d, number(outside * (1 - share)))]
 
     def imbalance(share):
         low, high = ends(share)
@@ -164,7 +172,7 @@ def greater(d, other):
             return None if opposite is None else 1 - opposite
         case Beta():
             return beta_chance_greater(d.alpha, d.beta, other.alpha, other.beta)
-        case NegativeBinomial() if max(x.mean_() + 60 * np.sqrt(x.variance_()) + 60 / x.p for x in (d, other)) < _TERMS:
+        case NegativeBinomial() if max(x.mean_() + 60 * np.sqrt(variance(x)) + 60 / x.p for x in (d, other)) < _TERMS:
             counts = np.arange(_TERMS, dtype=type(d.p))
             return (np.exp(other.log_density(counts)) * d.upper(counts)).sum()
     return None
@@ -237,10 +245,10 @@ SUMMARIES = {
     "logcdf": (lambda d, x: log_tail(d, x, upper=False), _ALL),
     "logsf": (lambda d, x: log_tail(d, x, upper=True), _ALL),
     "isf": (isf, _ALL),
-    "median": (lambda d: d.quantile(np.result_type(*d.written().values()).type(0.5)), _ALL),
+    "median": (lambda d: quantile(d, np.result_type(*d.written().values()).type(0.5)), _ALL),
     "interval": (interval, _ALL),
     "hdi": (hdi, (Beta, Gamma, InverseGamma, Normal)),
-    "sd": (lambda d: np.sqrt(d.variance_()), (Beta, Gamma, InverseGamma, NegativeBinomial, StudentT)),
+    "sd": (lambda d: np.sqrt(variance(d)), (Beta, Gamma, InverseGamma, NegativeBinomial, StudentT)),
     "skewness": (lambda d: shape(d)[0], _ALL),
     "kurtosis": (lambda d: shape(d)[1], _ALL),
     "probability_greater": (greater, (Beta, Gamma, NegativeBinomial, Normal)),

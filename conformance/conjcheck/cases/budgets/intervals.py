@@ -42,6 +42,8 @@ class _EndsAnalysis(PointAnalysis):
     def rounding(self, unit: float) -> Floats:
         if self.pinned:
             return self.size * 0
+        if 1 - self.plain.get("mass", 0.0) < unit:  # the level of the upper end may round to 1
+            return self.size + math.inf
         return np.array([end.rounding(unit)[0] if end else 0.0 for end in self.ends])
 
     def is_firm(self, unit: float) -> bool:
