@@ -17,7 +17,7 @@ from flint import arb
 from conjref.arithmetic import INF, Extended, Number, fn, working
 from conjref.errors import Imprecise, NotConverged
 from conjref.integrate.gauss import chosen_rule, mean_of
-from conjref.numerics.bounds import FIRST_TAIL, Enclosure, further, levelled, next_tail, segments, singular_ends
+from conjref.numerics.bounds import FIRST_TAIL, Enclosures, further, next_tail, segments, singular_ends
 from conjref.numerics.crossings import Endless, Piece, pieces
 from conjref.symbolic.algebra import Variable, exp, substitute
 from conjref.symbolic.growth import sign_of
@@ -62,9 +62,12 @@ class Diverges(Exception):
         self.value = INF * sign_of(tail.series[0][1])
 
 
-def total_of(parts: list[Part], digits: int) -> Number:
-    """The sum of the parts. It is infinite if one of them turns out to diverge."""
-    order, value, size = count(), arb(0), arb(0)
+def total_of(parts: list[Part], digits: int, beside: Number = 0) -> Number:
+    """The sum of the parts. It is infinite if one of them turns out to diverge.
+
+    Its error need only be small `beside` a number that it will be added to.
+    """
+    order, value, size = count(), arb(0), arb(beside).abs_lower()
     heap: list[tuple[float, int, Part]] = []
     for _ in range(_MOST_PARTS * max(1, digits // 40)):
         for part in parts:
@@ -90,21 +93,22 @@ def _log_of(bound: arb) -> float:
 
 
 class _Panel:
-    def __init__(self, f: Enclosure, low: arb, high: arb) -> None:
+    def __init__(self, f: Enclosures, low: arb, high: arb) -> None:
         self._f, self._low, self._high = f, low, high
         self.bound = (f.over(low, high).size * (high - low)).upper()
 
     def resolved(self, accuracy: Accuracy) -> Total | list[Part]:
-        f, width = self._f, self._high - self._low
+        width = self._high - self._low
         middle, half = (self._low + width / 2).mid(), width / 2
         if not width > abs(middle) * arb(2) ** (30 - fn.bits) or not width > arb(2) ** -(4 * fn.bits):
             raise Imprecise("the integrand has a feature that is narrower than the working precision")
         if self.bound.is_finite():
+            f = self._f.near(middle)
             tolerance = accuracy.tolerance(f.at(middle + half * _OFF_CENTRE) * width) / width
             if rule := chosen_rule(f, middle, half, tolerance, accuracy.most_nodes):
                 mean, size = mean_of(f, middle, half, rule.nodes)
                 return Total(fn.widen(mean, rule.error) * width, size * width)
-        return [_Panel(f, self._low, middle), _Panel(f, middle, self._high)]
+        return [_Panel(self._f, self._low, middle), _Panel(self._f, middle, self._high)]
 
 
 @dataclass
@@ -124,7 +128,7 @@ class _Ray:
         start, tail = next_tail(formula, u, start)
         if tail.diverges:
             raise Diverges(tail)
-        f = Enclosure(levelled(formula, u, start), u)
+        f = Enclosures(formula, u)
         return [_Panel(f, arb(reached), arb(start)), cls(formula, u, start, tail)]
 
     def resolved(self, accuracy: Accuracy) -> Total | list[Part]:
@@ -152,17 +156,18 @@ class _Patient:
 def _slow_tail(f: Callable[[arb], arb], start: arb, tail: Tail, accuracy: Accuracy) -> Total:
     """The trapezoid rule in t, where u = start + scale exp(t - exp(-t)), halving the step until two levels agree."""
     scale = 1 / max(tail.rate, arb(1))
-    tolerance, reach = accuracy.tolerance(f(start) * scale), 1.0
+    tolerance, reach = accuracy.tolerance(f(start) * scale) / 100, 3.0
     while not (rest := tail.mass((start + scale * arb(reach).exp()).lower())) <= tolerance:
-        if (reach := reach * 1.25 + 0.5) > 40 * accuracy.digits:
+        if (reach := reach + max(0.25, reach / 8 - 0.5)) > 40 * accuracy.digits:
             raise NotConverged("a tail of the integrand falls too slowly")
     first, step = -math.ceil(math.log(3 * accuracy.digits + 30)), 0.5
     length = math.ceil(reach) + 1 - first
+    last = scale * arb(reach).exp()
 
     def term(t: float) -> arb:
         inner = arb(-t).exp()
         offset = scale * (t - inner).exp()
-        return f(start + offset) * offset * (1 + inner)
+        return arb(0) if offset > last else f(start + offset) * offset * (1 + inner)
 
     total = sum(term(first + k * step) for k in range(int(length / step) + 1)) * step
     for level in range(_HALVINGS):
@@ -173,7 +178,7 @@ def _slow_tail(f: Callable[[arb], arb], start: arb, tail: Tail, accuracy: Accura
     raise NotConverged("a tail of the integrand did not converge")
 
 
-def over_piece(piece: Piece, digits: int) -> Number:
+def over_piece(piece: Piece, digits: int, beside: Number = 0) -> Number:
     """The integral, which is `Extended` if it diverges."""
     x, formula = piece
     if not isinstance(formula, Node):
@@ -183,13 +188,13 @@ def over_piece(piece: Piece, digits: int) -> Number:
     for segment in segments(x.low, x.high, singular=singular_ends(formula, x, x.low, x.high)):
         along = segment.along(formula, x) * segment.stretch
         if not segment.is_ray:
-            parts.append(_Panel(Enclosure(along, segment.u), arb(0), arb(1)))
+            parts.append(_Panel(Enclosures(along, segment.u), arb(0), arb(1)))
             continue
         try:
             parts += _Ray.parts(along, segment.u, 0, FIRST_TAIL)
         except Diverges as error:
             endless += error.value
-    return endless if type(endless) is Extended else total_of(parts, digits)
+    return endless if type(endless) is Extended else total_of(parts, digits, beside)
 
 
 def integral(formula: Formula, x: Variable, digits: int, rule: Callable[[Piece, int], Number] = over_piece) -> Number:

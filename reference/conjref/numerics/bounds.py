@@ -3,6 +3,8 @@
 A formula that runs on balls also runs on a whole range, so nothing that it does between two points can go unseen.
 """
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -34,7 +36,7 @@ from conjref.symbolic.ranges import ABOVE_ALL, Range
 from conjref.symbolic.tails import Tail
 
 FIRST_TAIL = 4  # where a ray's tail is first looked at
-_LAST_TAIL = 2**26
+_LAST_TAIL, _LAST_LIMIT = 2**26, 2**10
 _LARGE_EXPONENT = 6
 _ROUNDING = 1e-25  # an offset that holds zero and is this narrow, beside the end that made it, is zero
 _NEAR_END = 2**-12  # of a segment: a singularity so near an end is treated as if it were at the end
@@ -119,24 +121,19 @@ def further(start: Number) -> Number:
     return 2 * start
 
 
-def levelled(formula: Formula, x: Variable, at: Number) -> Formula:
-    """With the exponential that is largest at a point taken out of each sum under a logarithm or a power.
-
-    Far to the right, log(1 + exp(x)) is analytic only in narrow boxes, and x + log(exp(-x) + 1) in wide ones.
-    """
-    changes = {}
-    for node in walk(formula):
-        bases = [base for base, e in factors_of(node)[1] if not (as_whole(e) or 0) > 0] if type(node) is Product else []
-        for total in node.args if type(node) is Log else bases:
-            offset, terms = terms_of(total)
-            exponents = [ZERO, *(base.args[0] for t, _ in terms for base, _ in factors_of(t)[1] if type(base) is Exp)]
-            if type(total) is Sum and total.smooth and len(exponents) > 1:
-                heights = Program(exponents, [x]).at(arb(at))
-                has_plain_term = len(exponents) <= len(terms) or differs(offset)
-                top = exponents[max(range(0 if has_plain_term else 1, len(heights)), key=lambda k: heights[k].mid())]
-                if variables_of(top):
-                    changes[total] = exp(top) * combine([(exp(-top), offset), *((t * exp(-top), w) for t, w in terms)])
-    return substitute(formula, changes) if changes else formula
+def limit_of(formula: Formula, u: Variable, digits: int) -> Number:
+    """As `u` goes to infinity. Raises Unsettled if its growth does not show one."""
+    start = FIRST_TAIL * digits
+    while True:
+        start, tail = next_tail(formula, u, start)
+        with suppress(Unsettled):
+            return tail.limit
+        values = tail.range
+        if values.high - values.low < values.size / 10 ** (digits + 2):
+            return values.ball()
+        if tail.is_regular and start > _LAST_LIMIT:
+            raise Unsettled("a formula has no limit that can be told")
+        start = further(4 * start)
 
 
 class Enclosure:
@@ -179,6 +176,60 @@ class Enclosure:
             real = Range.of(log.real).meet(Range.of((rate * offsets).real + centre))
             total += real.exp().high * rest.abs_upper()
         return total.upper() if total.is_finite() else ABOVE_ALL
+
+
+class Enclosures:
+    """A formula, with a form for each stretch in which its bounds are tight.
+
+    Far to the right, log(1 + exp(x)) is analytic only in narrow boxes, and x + log(exp(-x) + 1) in wide ones. So the
+    exponential that is largest in a stretch is taken out of each sum that stands under a logarithm or a power.
+    """
+
+    def __init__(self, formula: Formula, x: Variable) -> None:
+        self._formula, self._x, self._plain = formula, x, Enclosure(formula, x)
+        self._logs = {total: logs for total in _inner_sums(formula) if len(logs := _logs_of_terms(total)) > 1}
+        self._heights = Program([log for logs in self._logs.values() for log in logs], [x])
+        self._known: dict[tuple[Formula, ...], Enclosure] = {}
+
+    def near(self, point: arb) -> Enclosure:
+        if not self._logs:
+            return self._plain
+        heights = iter(self._heights.at(point))
+        tops = tuple(
+            max([(next(heights).mid(), log) for log in logs], key=lambda pair: pair[0])[1]
+            for logs in self._logs.values()
+        )
+        if tops not in self._known:
+            changes = {total: _levelled(total, top) for total, top in zip(self._logs, tops, strict=True)}
+            self._known[tops] = Enclosure(substitute(self._formula, changes), self._x)
+        return self._known[tops]
+
+    def over(self, low: arb, high: arb) -> Range:
+        found = self._plain.over(low, high)
+        return found.meet(self.near(((low + high) / 2).mid()).over(low, high)) if self._logs else found
+
+
+def _inner_sums(formula: Formula) -> Iterator[Formula]:
+    for node in walk(formula):
+        bases = [base for base, e in factors_of(node)[1] if not (as_whole(e) or 0) > 0] if type(node) is Product else []
+        yield from (
+            total for total in (node.args if type(node) is Log else bases) if type(total) is Sum and total.smooth
+        )
+
+
+def _logs_of_terms(total: Formula) -> list[Formula]:
+    """The log of each term's coefficient and exponential. None of them if it has no exponential."""
+    offset, terms = terms_of(total)
+    exponents = [add(base.args[0] for base, _ in factors_of(term)[1] if type(base) is Exp) for term, _ in terms]
+    sizes = [*((x, weight) for x, (_, weight) in zip(exponents, terms, strict=True)), (ZERO, offset)]
+    found = [x + arb(weight).abs_upper().log().mid() for x, weight in sizes if differs(weight)]
+    return found if any(map(variables_of, exponents)) else []
+
+
+def _levelled(total: Formula, log: Formula) -> Formula:
+    offset, terms = terms_of(total)
+    top = combine(terms_of(log)[1])
+    return exp(top) * combine([(exp(-top), offset), *((term * exp(-top), weight) for term, weight in terms)])
 
 
 def _split(term: Formula) -> tuple[Formula, Formula]:

@@ -8,7 +8,7 @@ from flint import arb, fmpq, fmpq_poly
 
 from conjref.arithmetic import UNDEFINED, Number, fn
 from conjref.errors import Imprecise, NotConverged
-from conjref.numerics.bounds import FIRST_TAIL, Enclosure, Segment, further, next_tail, segments
+from conjref.numerics.bounds import FIRST_TAIL, Enclosure, Enclosures, Segment, further, next_tail, segments
 from conjref.numerics.roots import positive_root
 from conjref.symbolic.algebra import (
     Branch,
@@ -34,6 +34,7 @@ from conjref.symbolic.programs import Program
 from conjref.symbolic.ranges import Range
 
 _ORDINARY_SHARE = fmpq(563, 1009)
+_STEADY = 8  # a zero is solved for once the slope around it varies by less than this factor
 _MOST_PIECES = 1_000
 _MOST_STEPS = 4_000  # ranges that are looked at in the search for one formula's zeros
 _WAVERING_TAIL = 2**10  # a tail that has no sign by here is taken to have none
@@ -210,7 +211,7 @@ def _on_segment(formula: Formula, segment: Segment) -> list[Number]:
     if not isinstance(formula, Node):
         return []
     last = _signed_from(formula, segment.u) if segment.is_ray else 1
-    values, slopes = Enclosure(formula, segment.u), Enclosure(slope(formula, segment.u), segment.u)
+    values, slopes = Enclosures(formula, segment.u), Enclosures(slope(formula, segment.u), segment.u)
     found: list[arb] = []
     waiting, narrowest = [(arb(0), arb(last))], arb(2) ** -(fn.bits // 2 - 10)
     for _ in range(_MOST_STEPS):
@@ -220,9 +221,9 @@ def _on_segment(formula: Formula, segment: Segment) -> list[Number]:
         if values.over(a, b).sign:
             continue
         middle, rate = ((a + b) / 2).mid(), slopes.over(a, b)
-        if rate.sign:
-            found += _only_zero(values, a, b, rate)
-        elif (rate * (Range(a, b) - middle) + values.at(middle)).sign:
+        if rate.sign and (rate.size < _STEADY * rate.absolute().low or not _may_cross(values.near(middle), a, b)):
+            found += _only_zero(values.near(middle), a, b, rate)
+        elif (rate * (Range(a, b) - middle) + values.near(middle).at(middle)).sign:
             continue
         elif b - a < narrowest:  # it touches zero
             found.append(a.union(b))
@@ -243,14 +244,19 @@ def _signed_from(formula: Formula, u: Variable) -> Number:
     return tail[0]
 
 
+def _may_cross(values: Enclosure, a: arb, b: arb) -> bool:
+    return not values.at(a) * values.at(b) > 0
+
+
 def _only_zero(values: Enclosure, a: arb, b: arb, rate: Range) -> list[arb]:
     """That of a monotone function, if it has one."""
     ends = [values.at(a), values.at(b)]
     if not all(value.is_finite() for value in ends):
         raise Imprecise("a function could not be evaluated")
     for end, value in zip((a, b), ends, strict=True):
-        if value.contains(0):
-            return [end + arb(0, (value.abs_upper() / rate.absolute().low).upper())]
+        distance = (value.abs_upper() / rate.absolute().low).upper()
+        if value.contains(0) or distance < (b - a) * arb(2) ** -fn.bits:
+            return [end + arb(0, distance)]
     if ends[0] * ends[1] > 0:
         return []
     odds = positive_root(lambda r: values.at(a + (b - a) * r / (1 + r)) * rate.sign, 1)

@@ -1,9 +1,10 @@
 """The last resorts, for integrals in several variables that no rule reduces to one."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import permutations
 
-from flint import arb
+from flint import arb, fmpq
 
 from conjref.arithmetic import NEG_INF, Extended, Number, fn
 from conjref.errors import Divergent, NotConverged
@@ -15,14 +16,31 @@ from conjref.reduction.attempt import attempt
 from conjref.reduction.nodes import Dirac, Pending
 from conjref.reduction.terms import Irreducible, Term, product_of
 from conjref.reduction.variables import is_single
-from conjref.symbolic.algebra import Branch, Exp, Variable, add, exp, factors_of, multiply, power, substitute, terms_of
+from conjref.symbolic.algebra import (
+    Branch,
+    Exp,
+    Log,
+    Product,
+    Sum,
+    Variable,
+    add,
+    exp,
+    factors_of,
+    multiply,
+    power,
+    substitute,
+    terms_of,
+)
 from conjref.symbolic.calculus import is_polynomial
-from conjref.symbolic.nodes import Formula, Node, range_of, walk
-from conjref.symbolic.numbers import ZERO
+from conjref.symbolic.functions import Maximum
+from conjref.symbolic.nodes import Formula, Node, range_of, variables_of, walk
+from conjref.symbolic.numbers import ZERO, constant, differs
 from conjref.symbolic.programs import Program
 
 _SPARE_DIGITS = 2
 _COUNTS = (16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1_024)  # of terms, tried in turn
+_SMALL_POWER = fmpq(1, 64)
+_UNPROVED = "an integral in two dimensions is not shown to converge"
 _NO_METHOD = "no method fits this integral in several dimensions"
 
 
@@ -90,16 +108,62 @@ def _double_sum(
     return total
 
 
-def by_quadrature(term: Term, inner: Callable[[Term, int], Number]) -> Number:
+def by_quadrature(term: Term, inner: Callable[[Term, int], Number], value: Callable[[Term], Number]) -> Number:
     """Of two real variables. Each in turn is the inner one, whose integral is bounded, and the two must agree."""
     if len(term.variables) != 2 or not all(is_single(x) and not x.whole for x in term.variables) or _can_hide(term):
         raise Irreducible(_NO_METHOD)
+    _require_convergence(term, value)
     first, second = (_iterated(term, x, y, inner) for x, y in permutations(term.variables))
     if not fn.is_zero(first - second):
         raise NotConverged("an integral in two dimensions depends on the order in which it is taken")
     second_opinion.require_agreement(term, first)
     attempt().reached = attempt().fewest_digits
     return first
+
+
+def _require_convergence(term: Term, value: Callable[[Term], Number]) -> None:
+    """No quadrature sees a divergence that starts far out, so a larger integrand must have a finite integral."""
+    with suppress(Irreducible):
+        powers = [power(base, exponent) for base, exponent in term.factors]
+        kept = [part for part in powers if type(part) is Exp or not part.range.is_bounded]
+        larger = multiply(part if type(part) is Exp else _majorant(part) for part in kept)
+        if len(kept) < len(powers) and type(value(term.step(larger))) is not Extended:
+            return
+    alone, without, both = _by_reach(term, term.variables[0])
+    if type(value(term.step(abs(alone) * abs(without) * _majorant(both)))) is Extended:
+        raise Irreducible(_UNPROVED)
+
+
+def _majorant(x: Formula) -> Formula:
+    """A bound on the absolute value that is a sum of products of functions of one variable each."""
+    if len(variables_of(x)) < 2:
+        return abs(x)
+    if x.range.is_bounded:
+        return constant(x.range.size)
+    match x:
+        case Sum():
+            return add([abs(x.offset), *(_majorant(term) * abs(weight) for term, weight in terms_of(x)[1])])
+        case Product():
+            return multiply(_of_power(base, exponent) for base, exponent in factors_of(x)[1])
+        case Log():  # |log s| is at most k (s^(1/k) + s^(-1/k))
+            return add(_of_power(x.args[0], sign * _SMALL_POWER) for sign in (1, -1)) / _SMALL_POWER
+        case Branch() | Maximum():
+            return add(map(_majorant, x.args[isinstance(x, Branch) :]))
+    raise Irreducible(_UNPROVED)
+
+
+def _of_power(base: Formula, exponent: Number) -> Formula:
+    if len(base.free) < 2:
+        return power(abs(base), exponent)
+    if (whole := power(base, exponent)).range.is_bounded:
+        return constant(whole.range.size)
+    offset, terms = terms_of(_majorant(base) if exponent > 0 else base)
+    parts = [part for part in (offset, *(term * weight for term, weight in terms)) if differs(part)]
+    if exponent > 0:  # the power of a sum is at most that of its largest term times their number
+        return add(power(part * len(parts), exponent) for part in parts)
+    if len(parts) < 2 or not all(range_of(part).low >= 0 for part in parts):
+        raise Irreducible(_UNPROVED)
+    return multiply(_majorant(power(part, exponent / len(parts))) for part in parts)  # by the geometric mean
 
 
 def _can_hide(term: Term) -> bool:

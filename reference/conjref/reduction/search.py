@@ -1,6 +1,7 @@
 """Working an integral out: take it apart, apply the rules, and integrate what is left of it within bounds."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number
@@ -42,6 +43,7 @@ class _Search:
 
     def __init__(self, *, numerically: bool) -> None:
         self._numerically, self._dead_ends, self._depth = numerically, 0, 0
+        self._sizing = False  # only whether an integral is finite matters
         self._known: dict[Any, Formula] = {}
         self._watched = not attempt().second_opinion
 
@@ -76,13 +78,13 @@ class _Search:
         return multiply([*endless, *(sign or UNDEFINED for sign in signs)])
 
     def _remembered(self, term: Term) -> Formula:
-        key = (term.formula if isinstance(term.formula, Node) else repr(term.formula), term.variables)
+        key = (term.formula if isinstance(term.formula, Node) else repr(term.formula), term.variables, self._sizing)
         if key not in self._known:
             self._known[key] = one_dimensional(term) if _is_one_dimensional(term) else self._checked(term)
         return self._known[key]
 
     def _checked(self, term: Term) -> Formula:
-        if self._watched or not term.is_numeric:
+        if self._watched or self._sizing or not term.is_numeric:
             return self._of_product(term)
         self._watched = True  # the steps inside need no opinion of their own
         try:
@@ -114,14 +116,31 @@ class _Search:
         if term.is_numeric and (found := nested.by_terms(term, self.value)) is not None:
             return found
         if self._numerically and term.is_numeric:
-            return nested.by_quadrature(term, one_dimensional)
+            return nested.by_quadrature(term, one_dimensional, _Search(numerically=False).value)
         raise Irreducible(NO_METHOD)
 
     def _after(self, step: Step) -> Formula:
         found = self.value(step.term)
-        if type(found) is not Extended and any(type(self.value(witness)) is Extended for witness in step.witnesses):
-            return UNDEFINED
-        return found
+        if type(found) is Extended or self._sizing:
+            return found
+        self._sizing = True
+        try:
+            return found if self._is_absolute(step) else UNDEFINED
+        finally:
+            self._sizing = False
+
+    def _is_absolute(self, step: Step) -> bool:
+        """Whether the integral of the absolute value is finite, without which what cancelled had no integral."""
+        if any(type(self.value(witness)) is Extended for witness in step.witnesses):
+            return False
+        if not step.signed or not step.signed[0].is_numeric:
+            return True
+        term, factor = step.signed
+        rest = term.formula / factor
+        with suppress(Irreducible):  # this is larger, and usually has a standard form
+            if type(self.value(term.step(rest * (1 + factor * factor)))) is not Extended:
+                return True
+        return type(self.value(term.step(rest * abs(factor)))) is not Extended
 
 
 def _is_sure(value: Formula) -> bool:
@@ -165,7 +184,7 @@ def _is_odd(formula: Formula, x: Variable) -> bool:
 
 def _over_piece(piece: Piece, digits: int) -> Number:
     closed, rest = _closed_part(piece.formula, piece.x)
-    return closed + over_piece(Piece(piece.x, rest), digits)
+    return closed + over_piece(Piece(piece.x, rest), digits, closed)
 
 
 def _closed_part(formula: Formula, x: Variable) -> tuple[Number, Formula]:

@@ -13,8 +13,9 @@ from conjref.arithmetic import Extended, Number, to_float
 from conjref.errors import NotConverged
 from conjref.reduction.terms import Term
 from conjref.reduction.variables import Share
-from conjref.symbolic.algebra import Exp, Variable, factors_of
+from conjref.symbolic.algebra import Branch, Exp, Variable, factors_of
 from conjref.symbolic.matrices import Entry
+from conjref.symbolic.nodes import walk
 from conjref.symbolic.numbers import Opaque, as_whole
 from conjref.symbolic.programs import Program
 
@@ -28,6 +29,9 @@ _ERRORS, _SLACK = 6, 0.08  # it objects past so many standard errors, plus this 
 def require_agreement(term: Term, value: Number) -> None:
     if type(value) is Extended or not 1 < len(term.continuous) == len(term.variables) <= _MOST_VARIABLES:
         return
+    switches = [node.args[0] for node in walk(term.formula) if type(node) is Branch]
+    if not all(term.never_ties(switch) for switch in switches if switch.smooth):
+        return  # floats cannot tell a tie
     try:
         with np.errstate(all="ignore"):
             found = _estimate(term)

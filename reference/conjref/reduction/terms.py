@@ -104,6 +104,7 @@ class Step(NamedTuple):
 
     term: Term
     witnesses: tuple[Term, ...] = ()
+    signed: tuple[Term, Formula] | None = None  # the term before, and a factor of it whose signs may have cancelled
 
 
 def product_of(factors: Iterable[Factor]) -> Formula:

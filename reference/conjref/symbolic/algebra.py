@@ -72,8 +72,8 @@ class Sum(Expression):
         terms = [(self.offset, ONE)]
         for arg, weight in _branches_first(self.args, self.weights):
             terms.append((changed := change(arg), weight))
-            if changed is NEG_INF and isinstance(arg, Branch) and weight > 0:
-                return NEG_INF  # outside a support, the rest of a log density need have no value
+            if changed is NEG_INF and isinstance(arg, Branch):
+                return NEG_INF * weight  # outside a support, the rest of a log density need have no value
         return combine(terms)
 
     def enclose(self, *ranges: Range) -> Range:

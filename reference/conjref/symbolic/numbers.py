@@ -1,5 +1,6 @@
 """The constants of an expression, which are rationals or balls, and the ways in which a formula can lack a value."""
 
+import math
 from collections.abc import Hashable
 from typing import Any
 
@@ -7,6 +8,7 @@ from flint import arb, fmpq
 
 from conjref.arithmetic import Extended, Number, fn
 from conjref.arithmetic.checked import unchecked
+from conjref.arithmetic.literals import inexact, is_plainly_exact
 from conjref.errors import Imprecise, NotConverged
 
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
@@ -38,8 +40,10 @@ def constant(x: Any) -> Number:
         return x if (whole := as_whole(x)) is None else fmpq(whole)
     if type(x) is int or type(x) is Extended:
         return fmpq(x) if type(x) is int else x
-    x = unchecked(x)  # from a user's formula, where a float that is not plainly exact is refused
-    return constant(arb(x) if isinstance(x, arb) else fmpq(x))
+    if isinstance(x, float) and math.isfinite(x) and not is_plainly_exact(x):
+        raise inexact(x)
+    x = unchecked(x)  # it comes from a user's formula
+    return constant(x if type(x) is Extended else arb(x) if isinstance(x, arb) else fmpq(x))
 
 
 def as_whole(value: Any) -> int | None:

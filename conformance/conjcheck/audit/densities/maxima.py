@@ -12,7 +12,7 @@ from conjcheck.audit.context import NotUnique
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, fn
 from conjref.errors import NotConverged
 from conjref.model import Domain, Integers
-from conjref.numerics.bounds import FIRST_TAIL, next_tail, segments
+from conjref.numerics.bounds import limit_of, segments, singular_ends
 from conjref.numerics.charts import unconstrained
 from conjref.numerics.crossings import Piece, pieces, zeros
 from conjref.numerics.maxima import newton_ascent
@@ -76,12 +76,10 @@ def _at_end(piece: Piece, side: int) -> Candidate:
     x, formula = piece
     end = (x.low, x.high)[side]
     place = (NEG_INF, INF)[side] if end is None else end
-    if end is not None or not isinstance(formula, Node):
-        with suppress(NoValue):
-            if type(height := substitute(formula, {x: end})) is fmpq or not isinstance(formula, Node):
-                return place, height
+    if not isinstance(formula, Node) or not singular_ends(formula, x, x.low, x.high)[side]:
+        return place, substitute(formula, {x: end})
     ray = segments(x.low, x.high)[side]
-    return place, next_tail(ray.along(formula, x), ray.u, FIRST_TAIL)[1].limit
+    return place, limit_of(ray.along(formula, x), ray.u, attempt().digits)
 
 
 def _on_interval(formula: Formula, x: Variable) -> list[Candidate]:

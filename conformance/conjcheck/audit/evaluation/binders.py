@@ -18,7 +18,7 @@ from conjcheck.audit.evaluation.compiler import Compiler, Form, Scope, require_a
 from conjcheck.audit.evaluation.sets import SignedIntegers, compile_kind, normal_form
 from conjcheck.audit.syntax import Malformed, Node, call, number
 from conjcheck.audit.values import Code, Env, describe, has_variables, scalar, whole
-from conjref.arithmetic import INF, NEG_INF, Extended, Number
+from conjref.arithmetic import INF, NEG_INF, Extended, Number, fn
 from conjref.model import Domain, Integers, Interval, Product
 from conjref.symbolic.algebra import exp, known_sign, log
 from conjref.symbolic.functions import is_whole
@@ -224,7 +224,12 @@ def _limit(compiler: Compiler, node: Node, scope: Scope) -> Code:
         )
     f, target = bound(compiler, body, variable, scope), compiler.code(end, scope)
     above = node.text == "limit_above" or (variable.text in compiler.positive and end == number(0))
-    return lambda env: limit(f(env), scalar(target(env), "the point of a limit"), from_above=above)
+
+    def run(env: Env) -> Any:
+        reach = max((abs(fn.magnitude(value)) for value in compiler.literals), default=0)
+        return limit(f(env), scalar(target(env), "the point of a limit"), from_above=above, reach=reach)
+
+    return run
 
 
 BINDERS: dict[str, Form] = {

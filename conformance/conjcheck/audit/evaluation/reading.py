@@ -58,7 +58,13 @@ def read(claim: Claim) -> Reading:
     heads = [_head(source, "=", 'write let = ["kappa_n = kappa0 + n"]') for source in lets]
     variables = [_head(source, "~∼", 'write model = ["x[i] ~ Poisson(rate=lam)"]') for source in lines]
     _require_distinct([*(word for word, _ in declared), *(head for head, _ in heads)])
-    symbols = {"pi", "n", *(word.text for word, _ in declared), *(head.text for head, _ in heads if head.op == "name")}
+    symbols = {
+        "pi",
+        "euler_gamma",
+        "n",
+        *(word.text for word, _ in declared),
+        *(head.text for head, _ in heads if head.op == "name"),
+    }
     symbols |= {part.text for head, _ in variables for part in head.walk()}
     functions = {*FUNCTIONS, *forms()}
     kinds = {word.text: _kind(kind, symbols, functions) for word, kind in declared}

@@ -13,7 +13,7 @@ from conjcheck.audit.values import whole
 from conjref import tails
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, fn
 from conjref.reduction.incomplete import BETA_OF_ODDS, LOWER_GAMMA, UPPER_GAMMA
-from conjref.symbolic.algebra import add, branch, exp, log, multiply, power, valued
+from conjref.symbolic.algebra import add, branch, exp, log, multiply, positive, power, valued
 from conjref.symbolic.functions import ATAN, BESSEL_I, COS, ERFC, LOGGAMMA, POLYGAMMA, SIN, floor, is_whole
 from conjref.symbolic.nodes import Formula, Node
 from conjref.symbolic.numbers import HALF, ONE, ZERO, NoValue, Opaque, Outside, as_whole
@@ -76,6 +76,8 @@ def _recorded_gamma(x: Formula, exponent: int) -> Formula:
         if is_whole(x)
         else valued(lambda: power(fn.pi() / SIN(x * fn.pi()), exponent) * exp(-exponent * LOGGAMMA(1 - x)))
     )
+    if exponent < 0 and is_whole(x):
+        return positive(x) * exp(-LOGGAMMA(x))
     return branch(x, reflected, pole, exp(LOGGAMMA(x) * exponent))
 
 

@@ -7,7 +7,7 @@ differs refute that. To confirm it takes the structure of the two kernels, or an
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 from typing import Any
 
 from flint import fmpq
@@ -21,14 +21,14 @@ from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, exact,
 from conjref.errors import Divergent, Imprecise, NotCertified, NotConverged
 from conjref.model import Circle, Domain, Integers, Interval
 from conjref.numerics.crossings import inside, zeros
-from conjref.reduction.forms import quadratic
+from conjref.reduction.forms import ordered, quadratic
 from conjref.reduction.nodes import Dirac, Pending
 from conjref.reduction.variables import Space, is_single, space_of
 from conjref.symbolic.algebra import Branch, Exp, Log, Product, Sum, Variable, add, exp, substitute
 from conjref.symbolic.calculus import is_polynomial
 from conjref.symbolic.functions import LOGGAMMA, Apply, Maximum
 from conjref.symbolic.matrices import InverseEntry, LogDet
-from conjref.symbolic.nodes import Formula, Node, walk
+from conjref.symbolic.nodes import Formula, Node, variables_of, walk
 from conjref.symbolic.numbers import HALF, ONE, ZERO, NoValue, Opaque
 
 _SHARES = (fmpq(2, 3), fmpq(1, 4), fmpq(4, 5), fmpq(97, 100), fmpq(1, 1001), fmpq(1000, 1001))
@@ -76,15 +76,33 @@ class _Kernel:
         """None if they could not be found."""
         if self.space is None or len(self.space.variables) != 1:
             return None
-        x, switches = self.space.variables[0], []
+        x = self.space.variables[0]
+        with suppress(NoValue, NotConverged):
+            return [zero for switch in self._switches() for zero in zeros(switch, x, x.low, x.high)]
+        return None
+
+    def _switches(self) -> Iterator[Formula]:
         for node in walk(self.formula):
             if type(node) is Branch:
-                switches.append(node.args[0])
+                yield node.args[0]
             elif type(node) is Maximum:
-                switches += [a - b for a, b in combinations(node.args, 2)]
-        with suppress(NoValue, NotConverged):
-            return [zero for switch in switches for zero in zeros(switch, x, x.low, x.high)]
-        return None
+                yield from (a - b for a, b in combinations(node.args, 2))
+
+    def beside_breaks(self) -> Iterator[Any]:
+        """In several dimensions, points on each side of a break, found along the axes."""
+        if self.space is None or not all(is_single(x) and not x.whole for x in self.space.variables):
+            return
+        start = {x: inside(x.low, x.high) for x in self.space.variables}
+        for switch in self._switches():
+            for x in ordered(variables_of(switch))[:2]:
+                others = {y: value for y, value in start.items() if y is not x}
+                with suppress(NoValue, NotConverged):
+                    ends = [x.low, *zeros(substitute(switch, others), x, x.low, x.high), x.high]
+                    yield from (self._point(others | {x: _exactly(inside(*piece))}) for piece in pairwise(ends))
+
+    def _point(self, values: dict[Variable, Number]) -> Any:
+        assert self.space
+        return refilled(self.space.point, [substitute(entry, values) for entry in entries(self.space.point)])
 
     def vertices(self) -> Iterator[Any]:
         """The points where a quadratic inside the formula is level, since a peak may stand there."""
@@ -100,8 +118,7 @@ class _Kernel:
             if len(inner.free) == len(variables) and (form := quadratic(inner, variables)) and abs(fn.det(form.a)) > 0:
                 values = {x: _exactly(entry) for x, entry in zip(variables, form.vertex()[0], strict=True)}
                 if all(Interval(x.low, x.high).contains(value) for x, value in values.items()):
-                    point = self.space.point
-                    yield refilled(point, [substitute(entry, values) for entry in entries(point)])
+                    yield self._point(values)
 
     @property
     def is_plain(self) -> bool:
@@ -199,7 +216,10 @@ def _by_overlap(kernels: list[_Kernel], base: Any, precision: Precision) -> Gap 
     if any(type(mass) is Extended for mass in masses):
         raise NotConverged("kernels that have no finite integral cannot be compared everywhere")
     if len(space.variables) != 1:
-        return _densities(p, q, [base], precision, needed=True) or _by_products(p, q, masses, precision)
+        found = _densities(p, q, [base], precision, needed=True) or _by_products(p, q, masses, precision)
+        if not found and not gap.smooth:
+            raise NotConverged("densities that branch in several dimensions cannot be compared everywhere")
+        return found
     overlap = integral(lambda x: exp(add([p.log_kernel(x), q.log_height(x)]) * HALF), p.support)
     overlap /= fn.sqrt(masses[0] * masses[1])
     if precision.sign(overlap, ONE):
@@ -255,6 +275,7 @@ def _test_points(kernels: list[_Kernel]) -> Iterator[Any]:
     if not all(isinstance(support, Interval | Integers | Circle) for support in supports):
         yield from (Picker(f"point {k}", MIXED if k > 3 else GENERIC).pick(supports[k % 2]) for k in range(6))
         yield from list(vertices.values())[:_MOST_VERTICES]
+        yield from (x for kernel in kernels for x in islice(kernel.beside_breaks(), _MOST_VERTICES))
         return
     lines = [line for line in supports if isinstance(line, Interval | Integers)] or [Interval(-3 * ONE, 3 * ONE)]
     ends = [end for line in lines for end in (line.low, line.high) if end is not None]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from conjref.reduction.forms import sign_of
 from conjref.reduction.rules.kernels import require_positive, unfit
 from conjref.reduction.terms import Factor, Step, Term, is_multiplied_out, product_of
 from conjref.reduction.variables import at_least, vanishes
@@ -18,7 +19,7 @@ from conjref.symbolic.algebra import (
     terms_of,
 )
 from conjref.symbolic.calculus import CONSTANT, coefficients, expand
-from conjref.symbolic.functions import LOGGAMMA, Apply, is_whole
+from conjref.symbolic.functions import LOGGAMMA, Apply, is_whole, maximum, minimum
 from conjref.symbolic.nodes import Formula, Node
 from conjref.symbolic.numbers import ONE, ZERO, as_whole, differs
 
@@ -26,28 +27,16 @@ from conjref.symbolic.numbers import ONE, ZERO, as_whole, differs
 class _Summand:
     """constant * polynomial * z^k * Gamma functions of k + a and of m - k, over k!, for k from 0 to `last`."""
 
-    def __init__(self, factors: list[Factor], k: Variable) -> None:
-        self.constant, self.polynomial, self.log_z, self.last = ONE, ONE, ZERO, k.high
+    def __init__(self, factors: list[Factor], k: Variable, last: Formula) -> None:
+        self.constant, self.polynomial, self.log_z, self.last = ONE, ONE, ZERO, last
         self._powers: dict[int, list[list[Formula]]] = {1: [[ONE, 1]], -1: []}  # by direction: each offset and power
-        lasts = []
         for base, exponent in factors:
             if type(base) is Exp:
                 self._read_exponent(base.args[0], k)
-            elif type(base) is Branch and base.args[1:] == (0, 1, 1) and is_whole(last := base.args[0] + k):
-                lasts.append(last)
             elif is_multiplied_out(exponent):
                 self.polynomial *= power(base, exponent)
             else:
                 raise unfit()
-        if len(lasts) > 1 or any(k in last.free for last in lasts if isinstance(last, Node)):
-            raise unfit()
-        if (
-            lasts
-            and k.high is not None
-            and not (k.high - lasts[0].range.high >= 0 if isinstance(lasts[0], Node) else k.high >= lasts[0])
-        ):
-            raise unfit()
-        self.last = lasts[0] if lasts else k.high
 
     def _read_exponent(self, exponent: Formula, k: Variable) -> None:
         for key, weight in expand(exponent, frozenset([k])).items():
@@ -79,6 +68,12 @@ def _falling(x: Formula, count: int) -> Formula:
     return multiply(x - j for j in range(count))
 
 
+def _partial_geometric(z: Formula, last: Formula, order: int) -> Formula:
+    if order:
+        raise unfit()
+    return (1 - power(z, last + 1)) / (1 - z)
+
+
 def _factorial_moments(summand: _Summand) -> Callable[[int], Formula]:
     """From j to the sum with k (k - 1) ... (k - j + 1) for its polynomial."""
     z, last = exp(summand.log_z), summand.last
@@ -91,6 +86,11 @@ def _factorial_moments(summand: _Summand) -> Callable[[int], Formula]:
                 return lambda j: power(z, j) * _gamma(r + j) * power(require_positive(1 - z), -r - j)
             case [a, b], [c] if z == 1:  # Gauss's sum
                 return lambda j: _gamma(a + j) * _gamma(b + j) * _gamma(c - a - b - j) / (_gamma(c - a) * _gamma(c - b))
+    if last is not None and top == [1] and not (bottom or top_back or bottom_back):
+        if z == 1:
+            return lambda j: at_least(last) * _falling(last + 1, j + 1) / (j + 1)
+        if sign_of(1 - z):
+            return lambda j: at_least(last) * _partial_geometric(z, last, j)
     if last is None or bottom or len(bottom_back) != 1 or not vanishes(bottom_back[0] - last - 1):
         raise unfit()
     scale = at_least(last) * exp(-LOGGAMMA(last + 1))
@@ -105,14 +105,36 @@ def _factorial_moments(summand: _Summand) -> Callable[[int], Formula]:
     raise unfit()
 
 
+def _limits(factors: list[Factor], k: Variable) -> tuple[Formula, Formula, list[Factor]]:
+    """The first and last values that the indicators among some factors allow, and the other factors."""
+    lows, highs, others = [k.low], [] if k.high is None else [k.high], []
+    for base, exponent in factors:
+        if type(base) is not Branch:
+            others.append((base, exponent))
+            continue
+        switch, below, at, above = base.args
+        if not (exponent > 0 and (below, above) in ((0, 1), (1, 0)) and at in (0, 1) and is_whole(switch)):
+            raise unfit()
+        room = switch * (above - below) + (at - 1)  # which must not be negative
+        if len(line := coefficients(room, k, 1) or []) != 2 or line[1] not in (1, -1):
+            raise unfit()
+        (lows if line[1] == 1 else highs).append(-line[0] * line[1])
+    ends = maximum(lows), minimum(highs) if highs else None
+    if any(isinstance(end, Node) and not end.smooth for end in ends):
+        raise unfit()
+    return *ends, others
+
+
 def summed(term: Term, k: Variable) -> Step:
     """Raises Irreducible unless the sum has a standard form."""
     factors, conditions, rest = term.parted([k])
     if conditions:
         raise unfit()
-    j = k if k.low == 0 else Variable(0, None if k.high is None else k.high - k.low, whole=True)
-    coefficient, factors = factors_of(substitute(product_of(factors), {k: j + k.low}))
-    summand = _Summand(factors, j)
+    first, last, factors = _limits(factors, k)
+    j = k if first == 0 else Variable(0, whole=True)
+    coefficient, moved = factors_of(substitute(product_of(factors), {k: j + first}))
+    coefficient *= product_of(pair for pair in moved if j not in pair[0].free)
+    summand = _Summand([pair for pair in moved if j in pair[0].free], j, None if last is None else last - first)
     moment = _factorial_moments(summand)
     if (powers := coefficients(summand.polynomial, j)) is None:
         raise unfit()

@@ -7,9 +7,9 @@ from conjref.reduction.conditions import limits
 from conjref.reduction.nodes import Dirac, sifted
 from conjref.reduction.rules import changes, counts, dirichlet, events, normal, wishart
 from conjref.reduction.rules.kernels import definite
-from conjref.reduction.terms import Irreducible, Step, Term
+from conjref.reduction.terms import Irreducible, Step, Term, product_of
 from conjref.reduction.variables import is_single
-from conjref.symbolic.algebra import Variable, add, multiply, substitute
+from conjref.symbolic.algebra import Variable, add, multiply, power, substitute
 from conjref.symbolic.numbers import NoValue, Opaque
 
 Rule = Callable[[], Step | Term | None]
@@ -36,6 +36,7 @@ def _rules(term: Term) -> Iterator[Rule]:
     yield partial(counts.pinned, term)
     yield partial(normal.integrated, term)
     yield partial(wishart.integrated, term)
+    yield partial(wishart.partitioned, term)
     yield from (partial(Step, step.term) for step in dirichlet.steps(term))
     yield from (partial(written_out, term, k) for k in whole[:1] if k.high - k.low < _FEW_TERMS)
     yield partial(changes.to_radius, term)
@@ -69,11 +70,13 @@ def _if_bounded(aligned: Term | None, term: Term) -> Step | None:
 
 def over_one(term: Term, x: Variable) -> Step:
     """Raises Irreducible unless the integral over this variable has a standard form."""
-    if x.whole:
-        return counts.summed(term, x)
     factors, conditions, rest = term.parted([x])
+    mixed = [pair for pair in factors if power(*pair).range.low < 0 < power(*pair).range.high]
+    signed = (term, product_of(mixed)) if mixed else None
+    if x.whole:
+        return counts.summed(term, x)._replace(signed=signed)
     parts = [multiply([guard, definite(factors, x, low, high)]) for guard, low, high in limits(conditions, x)]
-    return Step(term.step(multiply([rest, add(parts)]), [x]))
+    return Step(term.step(multiply([rest, add(parts)]), [x]), signed=signed)
 
 
 def written_out(term: Term, k: Variable) -> Term:

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from conjref.arithmetic import INF, UNDEFINED, Array, fn
+from conjref.model import PositiveDefinite
 from conjref.reduction.forms import is_definite, sign_of
 from conjref.reduction.rules.kernels import unfit
 from conjref.reduction.rules.normal import Diverges
 from conjref.reduction.terms import Step, Term, product_of
-from conjref.reduction.variables import sampled, vanishes
+from conjref.reduction.variables import sampled, space_of, vanishes
 from conjref.symbolic.algebra import Exp, Variable, add, exp, factors_of, log, multiply, power, substitute
 from conjref.symbolic.calculus import CONSTANT, Polynomial, coefficients, expand, slope
 from conjref.symbolic.functions import LOGGAMMA
@@ -129,3 +130,22 @@ class _Moments:
             raise unfit()
         p, q = inverses[-1][0]
         return ((m - 2) * b[i, j] * b[p, q] + b[i, p] * b[j, q] + b[i, q] * b[j, p]) / (m * (m - 1) * (m - 3))
+
+
+def partitioned(term: Term) -> Term | None:
+    """Bartlett's step, for a matrix whose entry is under a condition or a function: one diagonal entry w, the
+    regression z of the rest on it, and what that leaves of them, R."""
+    if (matrix := next((x.matrix for x in term.variables if isinstance(x, Entry)), None)) is None:
+        return None
+    hard = frozenset().union(*(base.free for base, _ in term.factors if not base.smooth))
+    pivot, size = next((k for k in range(len(matrix)) if matrix[k, k] in hard), 0), len(matrix)
+    others = [k for k in range(size) if k != pivot]
+    w, z = Variable(0), np.array([Variable() for _ in others], dtype=object)
+    r, own, _ = space_of(PositiveDefinite(size - 1))
+    back = np.ix_(*[np.argsort([pivot, *others])] * 2)
+    column, pull = z[:, None], inverse(r) @ z[:, None]
+    direct = np.block([[np.array([[w]]), column.T * w], [column * w, r + column @ column.T * w]])[back]
+    inverted = np.block([[column.T @ pull + 1 / w, -pull.T], [-pull, inverse(r)]])[back]
+    values = dict(zip([*matrix.flat, *inverse(matrix).flat], [*direct.flat, *inverted.flat], strict=True))
+    formula = substitute(term.formula, values | {logdet(matrix): log(w) + logdet(r)})
+    return term.step(formula * power(w, size - 1), matrix.flat, [*z, *own, w])
