@@ -97,9 +97,9 @@ def positive_mixture(rng):
     return equation(rng, f"mean(Kernel({parts}, x in positive))", truth, f"{shape}/{rate}")
 
 
+SLOW_KINDS = [mixture_under_a_root]
 KINDS = [
     mass_of_a_mixture,
-    mixture_under_a_root,
     moments_of_a_mixture,
     mixture_against_its_part,
     highest_of_two_peaks,

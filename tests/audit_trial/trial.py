@@ -3,7 +3,7 @@ import random
 from conjcheck import check_claim
 from tests.audit_trial import divergences, mixtures, thresholds
 
-KINDS = [*mixtures.KINDS, *thresholds.KINDS, *divergences.KINDS]
+KINDS = [*mixtures.SLOW_KINDS, *[*mixtures.KINDS, *thresholds.KINDS, *divergences.KINDS] * 3]
 
 
 def judged_pairs(seed, count):

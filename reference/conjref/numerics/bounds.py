@@ -185,24 +185,25 @@ class Enclosures:
     exponential that is largest in a stretch is taken out of each sum that stands under a logarithm or a power.
     """
 
-    def __init__(self, formula: Formula, x: Variable) -> None:
-        self._formula, self._x, self._plain = formula, x, Enclosure(formula, x)
-        self._logs = {total: logs for total in _inner_sums(formula) if len(logs := _logs_of_terms(total)) > 1}
+    def __init__(self, formula: Formula, x: Variable, done: frozenset[Formula] = frozenset()) -> None:
+        """The sums that are `done` have had their turn. Inner ones go first."""
+        self._formula, self._x, self._done, self._plain = formula, x, done, Enclosure(formula, x)
+        sums = {total: logs for total in _inner_sums(formula) if total not in done and (logs := _logs_of_terms(total))}
+        self._logs = {total: logs for total, logs in sums.items() if sums.keys().isdisjoint(walk(*total.args))}
         self._heights = Program([log for logs in self._logs.values() for log in logs], [x])
-        self._known: dict[tuple[Formula, ...], Enclosure] = {}
+        self._known: dict[tuple[Formula, ...], Enclosures] = {}
 
     def near(self, point: arb) -> Enclosure:
         if not self._logs:
             return self._plain
         heights = iter(self._heights.at(point))
-        tops = tuple(
-            max([(next(heights).mid(), log) for log in logs], key=lambda pair: pair[0])[1]
-            for logs in self._logs.values()
-        )
+        ranked = ([(next(heights).mid(), log) for log in logs] for logs in self._logs.values())
+        tops = tuple(max(pairs, key=lambda pair: pair[0])[1] for pairs in ranked)
         if tops not in self._known:
             changes = {total: _levelled(total, top) for total, top in zip(self._logs, tops, strict=True)}
-            self._known[tops] = Enclosure(substitute(self._formula, changes), self._x)
-        return self._known[tops]
+            done = self._done.union(walk(*changes.values()))
+            self._known[tops] = Enclosures(substitute(self._formula, changes), self._x, done)
+        return self._known[tops].near(point)
 
     def over(self, low: arb, high: arb) -> Range:
         found = self._plain.over(low, high)
@@ -223,7 +224,7 @@ def _logs_of_terms(total: Formula) -> list[Formula]:
     exponents = [add(base.args[0] for base, _ in factors_of(term)[1] if type(base) is Exp) for term, _ in terms]
     sizes = [*((x, weight) for x, (_, weight) in zip(exponents, terms, strict=True)), (ZERO, offset)]
     found = [x + arb(weight).abs_upper().log().mid() for x, weight in sizes if differs(weight)]
-    return found if any(map(variables_of, exponents)) else []
+    return found if len(found) > 1 and any(map(variables_of, exponents)) else []
 
 
 def _levelled(total: Formula, log: Formula) -> Formula:

@@ -93,13 +93,35 @@ class Source:
         """An entry below the unit diagonal of the factor of a positive definite matrix."""
         return self.integer(1, 6) / 8 * (-1) ** self.integer(0, 1)
 
+    def number(self, domain: Interval | Circle | Integers) -> Number:
+        match domain:
+            case Interval():
+                return _in_interval(domain, self)
+            case Circle():
+                return 6 * self.probability() - 3
+            case Integers(low=None, high=high):
+                return self.count(None) * (-1) ** self.integer(0, 1) if high is None else high - self.count(None)
+        first, most = (
+            int(to_float(domain.low)),
+            None if domain.high is None else int(to_float(domain.high - domain.low)),
+        )
+        return first + (self.integer(0, most) if domain.labels and most is not None else self.count(most))
+
+    def shares(self, length: int) -> Array:
+        """A probability vector."""
+        return probabilities([self.probability() for _ in range(length)], self.regime.bits, self.regime)
+
+    def held(self, x: Number) -> Number:
+        """A drawn number as it is handed over."""
+        return exact(self.rounded(to_float(exact(x))))
+
 
 def draw(domain: Domain, source: Source, dims: dict[str, int]) -> Any:
     """An exact value of the domain. Rounding to float64 can push it out in an extreme regime, so callers check it."""
     for size in domain.shape:
         if isinstance(size, str) and size not in dims:
             dims[size] = source.dimension(size)
-    return map_numbers(lambda x: exact(source.rounded(to_float(exact(x)))), _draw(domain, source, dims))
+    return map_numbers(source.held, _draw(domain, source, dims))
 
 
 def interior_point(domain: Domain) -> Any:
@@ -118,15 +140,8 @@ def _interior_number(domain: Domain) -> Number:
 def _draw(domain: Domain, source: Source, dims: dict[str, int]) -> Any:
     length = domain.sized(dims)[0] if domain.shape else 0
     match domain:
-        case Interval():
-            return _in_interval(domain, source)
-        case Circle():
-            return 6 * source.probability() - 3
-        case Integers(low=None, high=high):
-            return source.count(None) * (-1) ** source.integer(0, 1) if high is None else high - source.count(None)
-        case Integers(low=low, high=high, labels=labels):
-            first, most = int(to_float(low)), None if high is None else int(to_float(high - low))
-            return first + (source.integer(0, most) if labels and most is not None else source.count(most))
+        case Interval() | Circle() | Integers():
+            return source.number(domain)
         case Vector(entry=entry) | Matrix(row=entry):
             return np.array([draw(entry, source, dims) for _ in range(length)], dtype=object)
         case Counts(total=None):
@@ -134,7 +149,7 @@ def _draw(domain: Domain, source: Source, dims: dict[str, int]) -> Any:
         case Counts(total=total):
             return _split(int(to_float(total)), length, source)
         case Simplex():
-            return probabilities([source.probability() for _ in range(length)], source.regime.bits, source.regime)
+            return source.shares(length)
         case PositiveDefinite():
             factor = np.eye(length, dtype=object)
             factor[np.tril_indices(length, -1)] = [exact(source.correlation()) for _ in range(math.comb(length, 2))]

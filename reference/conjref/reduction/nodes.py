@@ -3,14 +3,15 @@
 from collections.abc import Callable
 
 from conjref.arithmetic import fn
+from conjref.numerics.crossings import zeros
 from conjref.reduction.conditions import solved
 from conjref.reduction.forms import ordered
 from conjref.reduction.terms import Irreducible, Step, Term
-from conjref.reduction.variables import is_single
+from conjref.reduction.variables import is_single, vanishes
 from conjref.symbolic.algebra import Change, Expression, Variable, add, multiply, positive, power, substitute
 from conjref.symbolic.calculus import slope, together
 from conjref.symbolic.nodes import Formula, Node, interned, range_of, variables_of
-from conjref.symbolic.numbers import ZERO, NoValue, Opaque, differs
+from conjref.symbolic.numbers import ONE, ZERO, NoValue, Opaque, differs
 from conjref.symbolic.ranges import EVERYTHING, NOT_NEGATIVE, Range
 
 
@@ -71,12 +72,23 @@ def dirac(x: Formula) -> Formula:
     return ZERO
 
 
+def _roots(formula: Formula, x: Variable) -> list[tuple[Formula, Formula]]:
+    """Each with the guard under which it is one."""
+    if formula.free == {x} and formula.smooth:
+        return [(ONE, root) for root in zeros(formula, x, x.low, x.high)]
+    found = ((region.guard, together(root)) for region in solved(formula, x) for root in (*region.lows, *region.highs))
+    return list(
+        {(guard, root if isinstance(root, Node) else repr(root)): (guard, root) for guard, root in found}.values()
+    )
+
+
 def sifted(term: Term, node: Dirac, x: Variable) -> Step:
     """The integral over x of a delta is the sum over its zeros, each over the slope there."""
     inner, rest = node.args[0], term.formula * power(node, -1)
-    roots = dict.fromkeys((r.guard, together(root)) for r in solved(inner, x) for root in (*r.lows, *r.highs))
+    if vanishes(together(slope(inner, x))):
+        raise Irreducible("a delta does not depend on its variable")
     terms = []
-    for guard, root in roots:
+    for guard, root in _roots(inner, x):
         try:
             steepness = abs(substitute(together(slope(inner, x)), {x: root}, together))
         except NoValue:  # a pole, where the sign changes too

@@ -17,7 +17,7 @@ from conjref.reduction.terms import Irreducible, Step, Term, independent, region
 from conjref.reduction.variables import is_single
 from conjref.symbolic.algebra import Variable, add, known_sign, multiply, substitute, valued
 from conjref.symbolic.nodes import Formula, Node, walk
-from conjref.symbolic.numbers import ZERO
+from conjref.symbolic.numbers import ZERO, NoValue
 
 _MOST_DEAD_ENDS = 40
 _MOST_DEPTH = 150
@@ -104,7 +104,7 @@ class _Search:
             for step in steps(term):
                 try:
                     return self._after(step)
-                except Irreducible:
+                except (Irreducible, NoValue):  # a rule's formula may have no value outside its own region
                     self._dead_ends += 1
         except Diverges as error:
             return error.value

@@ -54,7 +54,7 @@ class Tail:
     @property
     def is_regular(self) -> bool:
         """Whether every part of the formula has settled to its leading term, so that no peak or jump is left."""
-        return self._quiet and bool(self.sign)
+        return self._quiet and bool(self.sign) and self._beyond.leading(self.series).is_bounded
 
     @property
     def is_slow(self) -> bool:

@@ -48,7 +48,7 @@ class Distribution:
 
     @cached_property
     def log_mass(self) -> Formula:
-        return ZERO if self.normalised else log_of_mass(self._mass, "a density is zero everywhere")
+        return ZERO if self.normalised else log_of_mass(self._mass, NoValue("a density is zero everywhere"))
 
     def log_height(self, x: Any) -> Formula:
         """The log kernel at any point."""
@@ -81,11 +81,11 @@ class Distribution:
         return self.expect(lambda t: branch(values.subtract(scalar(t, "a random variable"), x), *sides))
 
 
-def log_of_mass(mass: Formula, if_zero: str) -> Formula:
+def log_of_mass(mass: Formula, if_zero: NoValue) -> Formula:
     if type(mass) is Extended:
         raise Divergent("a kernel has no finite integral")
     if mass is None or mass == 0:
-        raise NoValue(if_zero)
+        raise if_zero
     return log(mass)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from flint import fmpq
 
+from conjcheck.audit.context import NotUnique
 from conjcheck.audit.densities.distributions import Distribution, log_of_mass
 from conjcheck.audit.densities.integrals import integral
 from conjcheck.audit.syntax import Malformed, Node
@@ -160,7 +161,7 @@ class Conditional(Distribution):
 
     @cached_property
     def log_mass(self) -> Formula:
-        return log_of_mass(self._whole.mass(self._env), "the data are impossible under the model")
+        return log_of_mass(self._whole.mass(self._env), NotUnique("what is given is impossible under the model"))
 
 
 def _widened(domain: Domain, unknowns: set[Any]) -> Domain:

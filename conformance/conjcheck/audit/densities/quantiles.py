@@ -10,7 +10,7 @@ from conjcheck.audit.densities.distributions import Distribution
 from conjcheck.audit.densities.maxima import highest
 from conjcheck.audit.syntax import Malformed
 from conjref.arithmetic import INF, NEG_INF, Array, Number, bits_for, fn, working
-from conjref.errors import NotConverged
+from conjref.errors import Imprecise, NotConverged
 from conjref.model import Circle, Integers, Interval
 from conjref.numerics.crossings import pieces, zeros
 from conjref.numerics.roots import positive_root
@@ -18,8 +18,9 @@ from conjref.reduction.attempt import attempt
 from conjref.symbolic.algebra import Variable
 from conjref.symbolic.calculus import slope
 from conjref.symbolic.nodes import Node, variables_of
-from conjref.symbolic.numbers import HALF, Opaque, Outside
+from conjref.symbolic.numbers import HALF, Opaque, Outside, differs
 
+_TIE_BITS = 2_000  # a level that agrees with a step to so many bits is on it
 _EMPTY_STEPS = 1_000  # whole numbers of no probability that may stand at an end of a declared support
 
 
@@ -44,7 +45,14 @@ def quantile(d: Distribution, q: Number, *, upper: bool = False) -> Number:
         q, upper = 1 - q, not upper
     tail = _tail_of(d, upper=upper)
     if isinstance(support, Integers):
-        return fn.estimate(_first_reaching(lambda k: not (tail(k) > q if upper else tail(k) < q), support), 0)
+
+        def reaches(k: Number) -> bool:
+            gap = (tail(k) - q) * (-1 if upper else 1)
+            if fn.is_zero(gap) and differs(gap) and fn.bits < _TIE_BITS:
+                raise Imprecise("a quantile's level cannot be told from a step of the distribution function")
+            return not gap < 0
+
+        return fn.estimate(_first_reaching(reaches, support), 0)
 
     def excess(x: Number) -> Number:
         """Rises with x."""

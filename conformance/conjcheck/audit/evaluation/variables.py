@@ -4,13 +4,14 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from conjcheck.audit.densities.distributions import Distribution
-from conjcheck.audit.densities.models import Line, Model
+from conjcheck.audit.densities.models import Conditional, Line, Model
 from conjcheck.audit.densities.quantities import QUANTITIES, between_variables
-from conjcheck.audit.densities.variables import Derived
+from conjcheck.audit.densities.variables import Derived, observed
 from conjcheck.audit.evaluation import functions
 from conjcheck.audit.evaluation.compiler import Compiler, Form, Scope, require_arguments
 from conjcheck.audit.syntax import COMPARISONS, Malformed, Node
-from conjcheck.audit.values import Code, Env, axes, describe
+from conjcheck.audit.values import Code, Env, axes, describe, entries
+from conjref.symbolic.algebra import multiply
 
 CONDITIONALS = ("posterior", "prior", "predictive", "prior_predictive")
 _PROBABILITIES = ("P", "Pr", "probability")
@@ -132,12 +133,26 @@ def _subject(compiler: Compiler, node: Node, arguments: _Arguments, scope: Scope
     compiler.used[start:] = (read - loose - set(condition.values)) | condition.free
     compiler.used += ["n"] if any(line.index for line in lines) else []
 
+    slots = tuple(scope.get(part.text, "") if part.op == "name" else "" for part in body.entries)
+    if set(slots) <= loose and len(set(slots)) == len(slots) and not condition.event and not loose & data:
+        return _of_variables(model, lines, slots, condition, compiler.given)
+
     def run(env: Env) -> Derived:
         if spread_of_data and axes(value.run(env)) != 0:
             raise _ambiguous_spread(node)
         return Derived(lines, condition.applied(env), value.run, condition.held, condition.event)
 
     return run
+
+
+def _of_variables(
+    model: Model, lines: list[Line], slots: tuple[str, ...], condition: "_Condition", given: frozenset[str]
+) -> Code:
+    """The distribution of variables of the model themselves, whose densities need no change of variable."""
+    if len(lines) == 1 and lines[0].slots == slots:
+        return lambda env: lines[0].distribution(condition.applied(env))
+    fixed = condition.held | {slot for line in lines for slot in line.free & given}
+    return lambda env: Conditional(model, condition.applied(env), slots, fixed)
 
 
 def _averaged(value: Code, body: Node) -> Code:
@@ -185,10 +200,15 @@ class _Condition:
                 events.append(part)
             else:
                 raise Malformed("a condition is a variable of the model, or an event", "write Y, Y = y or Y > 0", part)
-        event = compiler.term(Node("and", tuple(events), span=events[0].span), scope) if events else None
-        self.event = event.run if event else None
+        self._equations = [compiler.term(Node("-", e.args, span=e.span), scope) for e in events if e.op in ("=", "==")]
+        self._events = [compiler.term(event, scope) for event in events if event.op not in ("=", "==")]
+        self.event = self._weight if events else None
         self.held = frozenset(self.values)
-        self.mentioned = self.held | (event.free & variables if event else frozenset())
+        self.mentioned = self.held.union(*(term.free & variables for term in (*self._equations, *self._events)))
+
+    def _weight(self, env: Env) -> Any:
+        indicators = [entry for event in self._events for entry in entries(event.run(env))]
+        return multiply([*indicators, *(observed(equation.run(env)) for equation in self._equations)])
 
     def applied(self, env: Env) -> Env:
         return env | {slot: value(env) for slot, value in self.values.items()}

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from conjcheck.audit.context import Context
 from conjcheck.audit.limits import MAX_WORK, MAX_WORK_AT_POINT
+from conjcheck.audit.search.advice import DIVERGENCE, NO_POINT, NO_VALUE, advice_for
 from conjcheck.audit.search.comparison import Gap, OneSided, Precision, Tie
 from conjcheck.audit.search.descent import tightest
 from conjcheck.audit.search.points import Recipe, Sampler, recipes
@@ -44,6 +45,7 @@ class Outcome:
     gap: Gap | None = None
     estimated: bool = False
     excusable: bool = False
+    advice: str = ""  # what to try next, if this leaves the claim undecided
     digits: int = 0  # to which the sides agree
 
 
@@ -92,17 +94,19 @@ def _attempted(
             gap = problem.test(env, precision)
     except Imprecise as error:
         kind: Any = "unknown" if attempt.reached else "imprecise"
-        return Outcome(kind, str(error), excusable=isinstance(error, Tie) and precision.estimated), precision
+        return Outcome(
+            kind, str(error), excusable=isinstance(error, Tie) and precision.estimated, advice=advice_for(error)
+        ), precision
     except (NoValue, ZeroDivisionError) as error:
         silent = Outcome("silent", str(error), error.gap if isinstance(error, OneSided) else None, True)
-        return Outcome("diverges", _DIVERGES) if attempt.diverged else silent, precision
+        return Outcome("diverges", _DIVERGES, advice=DIVERGENCE) if attempt.diverged else silent, precision
     except (NotCertified, InputError, OverflowError, RecursionError) as error:
-        return Outcome("unknown", str(error)), precision
+        return Outcome("unknown", str(error), advice=advice_for(error)), precision
     if gap:
         reason = _DIVERGES if attempt.diverged else ""
-        return Outcome("differs", reason, gap, precision.estimated or attempt.diverged), precision
+        return Outcome("differs", reason, gap, precision.estimated or attempt.diverged, advice=DIVERGENCE), precision
     agrees = Outcome("agrees", digits=min(digits, attempt.reached or digits))
-    return Outcome("diverges", _DIVERGES) if attempt.diverged else agrees, precision
+    return Outcome("diverges", _DIVERGES, advice=DIVERGENCE) if attempt.diverged else agrees, precision
 
 
 _DIVERGES = "an integral or sum diverges"
@@ -202,19 +206,24 @@ def decide(problem: Problem, context: Context, *, brief: bool = False) -> Findin
                 spared = outcome.kind == "silent" or (outcome.kind == "unknown" and excused)
                 unknown += outcome.kind == "unknown"
                 spared &= outcome.kind == "silent" or unknown <= 4 + finding.points // 2
-                (finding.left_out if spared else finding.doubts).append(outcome.reason + _place(problem, env))
+                if spared:
+                    finding.left_out.append(outcome.reason + _place(problem, env))
+                else:
+                    finding.doubts.append(f"{outcome.reason}{_place(problem, env)}. {outcome.advice}")
                 if len(finding.doubts) >= _MOST_DOUBTS or (finding.doubts and dearest > MAX_WORK_AT_POINT / 2):
                     break
         except TooMuchWork as error:
-            finding.doubts.append(str(error))
+            finding.doubts.append(f"{error}. {advice_for(error)}")
         except NotCertified as error:
-            finding.doubts.append(f"no point could be drawn: {error}")
+            finding.doubts.append(f"no point could be drawn: {error}. {NO_POINT}")
     if not finding.doubts and len(poles) > 2 * ordinary.count("agrees"):
         env, outcome = poles[0]
         finding.failure = env, replace(outcome, reason="one side has no value at most ordinary points")
     elif not finding.doubts and (not finding.points or (ordinary and "agrees" not in ordinary)):
         nowhere = "no point was found that meets the assumptions" + (sampler.obstacle and f": {sampler.obstacle}")
         finding.doubts.append(
-            f"no ordinary point gives both sides a value: {finding.left_out[0]}" if finding.left_out else nowhere
+            f"no ordinary point gives both sides a value: {finding.left_out[0]}. {NO_VALUE}"
+            if finding.left_out
+            else f"{nowhere}. {NO_POINT}"
         )
     return finding

@@ -21,10 +21,11 @@ from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, exact,
 from conjref.errors import Divergent, Imprecise, NotCertified, NotConverged
 from conjref.model import Circle, Domain, Integers, Interval
 from conjref.numerics.crossings import inside, zeros
+from conjref.reduction.attempt import attempt
 from conjref.reduction.forms import ordered, quadratic
 from conjref.reduction.nodes import Dirac, Pending
 from conjref.reduction.variables import Space, is_single, space_of
-from conjref.symbolic.algebra import Branch, Exp, Log, Product, Sum, Variable, add, exp, substitute
+from conjref.symbolic.algebra import Branch, Exp, Log, Product, Sum, Variable, add, exp, multiply, substitute
 from conjref.symbolic.calculus import is_polynomial
 from conjref.symbolic.functions import LOGGAMMA, Apply, Maximum
 from conjref.symbolic.matrices import InverseEntry, LogDet
@@ -166,7 +167,7 @@ def between_distributions(p: Distribution, q: Distribution, precision: Precision
     needs_masses = proper and not is_direct and not (is_plain and (p.trusted or q.trusted))
     if needs_masses and (gap := _densities(p, q, [base], precision, needed=True)):
         return gap
-    return None if is_plain else _by_overlap(kernels, base, precision)
+    return None if is_plain else _by_masses(kernels, base, precision)
 
 
 def _at_points(kernels: list[_Kernel], points: list[Any], precision: Precision) -> tuple[Any, Gap | None]:
@@ -196,11 +197,11 @@ def _at_points(kernels: list[_Kernel], points: list[Any], precision: Precision) 
     return base[0], None
 
 
-def _by_overlap(kernels: list[_Kernel], base: Any, precision: Precision) -> Gap | None:
-    """The root of the product of two densities has their mass only if they are equal.
+def _by_masses(kernels: list[_Kernel], base: Any, precision: Precision) -> Gap | None:
+    """Integrals that are bounded everywhere show any mass that one density has and the other lacks.
 
     A density that holds an integral or a limit cannot be bounded. It is smooth, and is accepted if it is normalised
-    and agrees, at every point tried, with one that is plain or that comes from the catalogue.
+    and agrees with the other at every point tried, which leaves no mass for it to have elsewhere.
     """
     p, q = (kernel.d for kernel in kernels)
     if not all(kernel.is_explicit for kernel in kernels):
@@ -215,27 +216,25 @@ def _by_overlap(kernels: list[_Kernel], base: Any, precision: Precision) -> Gap 
     masses = [integral(lambda x, d=d: exp(d.log_kernel(x)), d.support) for d in (p, q)]  # type: ignore[misc]
     if any(type(mass) is Extended for mass in masses):
         raise NotConverged("kernels that have no finite integral cannot be compared everywhere")
-    if len(space.variables) != 1:
-        found = _densities(p, q, [base], precision, needed=True) or _by_products(p, q, masses, precision)
-        if not found and not gap.smooth:
-            raise NotConverged("densities that branch in several dimensions cannot be compared everywhere")
+    if found := _densities(p, q, [base], precision, needed=True) or _by_products(p, q, masses, precision):
         return found
-    overlap = integral(lambda x: exp(add([p.log_kernel(x), q.log_height(x)]) * HALF), p.support)
-    overlap /= fn.sqrt(masses[0] * masses[1])
-    if precision.sign(overlap, ONE):
-        return Gap(overlap, ONE, "the integral of the root of the densities' product, and what it is for equal ones")
+    if len(space.variables) > 1 and not gap.smooth:
+        raise NotConverged("densities that branch in several dimensions cannot be compared everywhere")
     return None
 
 
 def _by_products(p: Distribution, q: Distribution, masses: list[Number], precision: Precision) -> Gap | None:
-    """In several dimensions a mixture has no root that can be integrated, but the square of p - q has an integral."""
+    """The integral of (p - q)^2 is zero only if they are equal. Where it is infinite, that of their roots serves."""
 
-    def product(a: Distribution, b: Distribution) -> Number:
-        return integral(lambda x: exp(add([a.log_kernel(x), b.log_height(x)])), a.support)
+    def product(a: Distribution, b: Distribution, power: Number = ONE) -> Number:
+        return integral(lambda x: exp(multiply([add([a.log_kernel(x), b.log_height(x)]), power])), a.support)
 
     squares, cross = product(p, p) / masses[0] ** 2 + product(q, q) / masses[1] ** 2, product(p, q)
     if Extended in (type(squares), type(cross)):
-        raise NotConverged("densities whose squares have no finite integral cannot be compared everywhere")
+        attempt().diverged = False
+        overlap = product(p, q, HALF) / fn.sqrt(masses[0] * masses[1])
+        compared = "the integral of the root of the densities' product, and what it is for equal ones"
+        return Gap(overlap, ONE, compared) if precision.sign(overlap, ONE) else None
     if precision.sign(squares, cross := 2 * cross / (masses[0] * masses[1])):
         return Gap(squares, cross, "the integrals of the densities' squares, and of twice their product")
     return None

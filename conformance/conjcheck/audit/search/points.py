@@ -131,7 +131,7 @@ class _Draft:
             unmet = next((one for one in self.problem.assumptions if not self._meets(one, self.fixed)), None)
             if unmet is None:
                 return self._values(self.fixed)
-            offset = self.picker.size()
+            offset = self.picker.positive()
             if not pushing or not self._push(Push(self.picker.choice(unmet.gaps), (-1, 1, 0), offset), unmet):
                 break
         return None

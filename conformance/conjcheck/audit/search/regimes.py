@@ -1,6 +1,5 @@
 """Drawing short decimals for a claim's symbols: ordinary ones, special ones and extreme ones."""
 
-import random
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -8,21 +7,14 @@ import numpy as np
 from flint import fmpq
 
 from conjcheck.audit.evaluation.sets import Symmetric
-from conjcheck.audit.values import identity
-from conjref.arithmetic import Number, fn
+from conjref.arithmetic import Array, Number, fn
 from conjref.model import (
-    COUNT,
     Circle,
-    Counts,
     Domain,
     Integers,
     Interval,
-    Matrix,
-    PositiveDefinite,
-    Product,
-    Simplex,
-    Vector,
 )
+from conjref.numerics.drawing import Source, draw
 from conjref.symbolic.numbers import ONE, ZERO
 
 T = TypeVar("T")
@@ -44,23 +36,19 @@ ROUND = Regime(pool=tuple(map(fmpq, (2, 3, 4, 5))))
 SMALL_ROUND = Regime(pool=(ONE, ONE / 2, ONE / 4, 2 * ONE, 3 * ONE, 10 * ONE))
 
 
-class Picker:
+class Picker(Source):
     """The values of one symbol at one point. They depend on the seed alone, not on the other symbols."""
 
     def __init__(self, seed: str, regime: Regime) -> None:
-        self._random, self._regime = random.Random(seed), regime
+        super().__init__(seed)
+        self._regime = regime
         self._decade = self.choice(regime.decades)
         self._alike = self.integer(0, 2) > 0  # the entries of a vector are of one size
-
-    def integer(self, low: int, high: int) -> int:
-        # Of the random module, only `random()` is promised to stay the same across Python versions.
-        return low + int(self._random.random() * 2**53) * (high - low + 1) // 2**53
 
     def choice(self, options: tuple[T, ...] | list[T]) -> T:
         return options[self.integer(0, len(options) - 1)]
 
-    def size(self) -> Number:
-        """A positive number."""
+    def positive(self) -> Number:
         if pool := [value for value in self._regime.pool if value > 0]:
             return self.choice(pool)
         decade = self._decade if self._alike else self.choice(self._regime.decades)
@@ -70,12 +58,14 @@ class Picker:
         """Strictly between 0 and 1."""
         if self._regime.pool:
             return fmpq(*self.choice([(1, 2), (1, 4), (3, 4), (1, 5)]))
-        size = self.size()
+        size = self.positive()
         if 10 * size < 1 or size > 100:
             return size if size < 1 else 1 - fmpq(self.integer(1, 9), 10 ** len(str(size.floor())))
         return fmpq(self.integer(2, 98), 100)
 
-    def _number(self, domain: Interval | Integers) -> Number:
+    def number(self, domain: Interval | Circle | Integers) -> Number:
+        if isinstance(domain, Circle):
+            return self.number(Interval(fmpq(-3), fmpq(3)))
         low, high = domain.low, domain.high
         if pool := self._regime.pool:
             origin = low if low is not None else ZERO if high is None else high
@@ -88,35 +78,24 @@ class Picker:
             if domain.discrete:
                 return fmpq(self.integer(fn.floor(low), fn.floor(high)))
             return low + (high - low) * self._share()
-        step = fmpq(self.size().floor()) if domain.discrete else self.size()
+        step = fmpq(self.positive().floor()) if domain.discrete else self.positive()
         return low + step if low is not None else step * self.choice((1, -1)) if high is None else high - step
 
+    def count(self, most: int | None) -> int:
+        return int(self.number(Integers(ZERO, None if most is None else fmpq(most))))
+
+    def shares(self, length: int) -> Array:
+        weights = np.array([self.positive() for _ in range(length)], dtype=object)
+        return weights / weights.sum()
+
+    def correlation(self) -> Number:
+        slope = self.choice((ONE, ZERO if ZERO in self._regime.pool else ONE))
+        return (slope if self._regime.pool else fmpq(self.integer(1, 15), 10)) * self.choice((1, -1))
+
+    def held(self, x: Number) -> Number:
+        """A decimal stays one."""
+        return fn.number(x)
+
     def pick(self, domain: Domain) -> Any:
-        length = domain.sized({})[0] if domain.shape else 0
-        match domain:
-            case Interval() | Integers():
-                return self._number(domain)
-            case Circle():
-                return self._number(Interval(fmpq(-3), fmpq(3)))
-            case Vector(entry=entry) | Matrix(row=entry):
-                array = np.array([self.pick(entry) for _ in range(length)], dtype=object)
-                return np.tril(array) + np.tril(array, -1).T if isinstance(domain, Symmetric) else array
-            case Counts(total=None):
-                return self.pick(Vector(length, COUNT))
-            case Counts(total=total):
-                cuts = sorted(self.integer(0, fn.floor(total)) for _ in range(length - 1))
-                return np.diff(np.array([fmpq(cut) for cut in (0, *cuts, fn.floor(total))], dtype=object))
-            case Simplex():
-                weights = np.array([self.size() for _ in range(length)], dtype=object)
-                return weights / weights.sum()
-            case PositiveDefinite():
-                factor = identity(length)
-                for place in zip(*np.tril_indices(length, -1), strict=True):
-                    slope = self.choice((ONE, ONE if ZERO not in self._regime.pool else ZERO))
-                    factor[place] = (slope if self._regime.pool else fmpq(self.integer(1, 15), 10)) * self.choice(
-                        (1, -1)
-                    )
-                return (factor * [self.size() for _ in range(length)]) @ factor.T
-            case Product(parts=parts):
-                return tuple(map(self.pick, parts))
-        raise TypeError(f"cannot draw from {domain!r}")
+        value = draw(domain, self, {})
+        return np.tril(value) + np.tril(value, -1).T if isinstance(domain, Symmetric) else value
