@@ -44,6 +44,8 @@ def _kind(problem: Problem, env: Env, context: Context) -> str:
 
 def rounded(problem: Problem, failure: Failure, context: Context) -> Failure:
     """The same kind of failure at a simpler point: small sizes first, and then fewer digits."""
+    if all(symbol.given for symbol in problem.symbols if symbol.slot in problem.shown):
+        return failure
     sampler, sized = Sampler(problem), any(symbol.size for symbol in problem.symbols)
 
     def failing(env: Env | None) -> Failure | None:
