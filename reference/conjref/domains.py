@@ -320,3 +320,11 @@ class Product(Domain):
 
     def __str__(self) -> str:
         return f"a tuple ({'; '.join(map(str, self.parts))})"
+
+
+def is_discrete(domain: Domain) -> bool:
+    """Whether its numbers are whole, those of a vector or a matrix included."""
+    match domain:
+        case Vector(entry=inner) | Matrix(row=inner):
+            return is_discrete(inner)
+    return domain.discrete

@@ -73,6 +73,9 @@ def compute(op: Operation, inputs: Inputs, *, all_names: bool = False) -> Any:
     elif quantity.constructs:
         assert isinstance(inputs, FixedInputs)
         result = construct(op.subject, quantity.hook, own, inputs.known)
+    elif quantity.gradient_of:
+        assert quantity.formula
+        result = quantity.formula(inputs.distribution() if op.family else inputs, *own, all_names=all_names)
     else:
         result = quantity.closed_form(inputs.distribution(op.stage) if op.family else inputs, *own)
     return result.values(all_names=all_names) if isinstance(result, Record) else result

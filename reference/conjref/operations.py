@@ -62,6 +62,12 @@ class Operation:
         return self.family if quantity is None or quantity.constructs or quantity.keeps_family else quantity.returns
 
     @cached_property
+    def gradient_of(self) -> "Operation | None":
+        """The operation that this one differentiates, if it is a gradient."""
+        value = self.quantity and self.quantity.gradient_of
+        return sibling(self.subject, value.name) if value else None
+
+    @cached_property
     def own_inputs(self) -> tuple[str, ...]:
         return tuple(self.quantity.inputs) if self.quantity else ()
 

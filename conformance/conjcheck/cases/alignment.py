@@ -1,12 +1,17 @@
 """Lining an implementation's result up with the expected value, entry by entry."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from conjcheck.cases.case import Tree, flat
+from conjcheck.cases.tangents import projected
+from conjcheck.cases.views import record_of
+from conjref.model.parameters import Record
 from conjref.operations import Operation
+from conjref.quantities.differentiating import POINT
 
 _MAX_DEPTH = 8
 
@@ -17,9 +22,10 @@ class Malformed(Exception):
 
 def lined_up(op: Operation, expected: Tree, result: Any) -> dict[str, list[float]]:
     """The result's entries under each name that it gives, or under "" if it is not a mapping of parameters."""
-    if op.returns is None:
+    record = named_by(op)
+    if record is None:
         return {"": _entries("the result", expected, result)}
-    wanted = [p for p in op.returns.parameters.values() if p.name in expected]
+    wanted = [p for p in record.parameters.values() if p.name in expected]
     needs = ", ".join("|".join(p.names) for p in wanted if not p.optional)
     if hasattr(result, "_asdict"):
         result = result._asdict()
@@ -32,13 +38,32 @@ def lined_up(op: Operation, expected: Tree, result: Any) -> dict[str, list[float
             has = ", ".join(map(str, result)) or "no names"
             raise Malformed(f"the result lacks {' or '.join(p.names)}: it has {has}, and needs {needs}")
         for name in names:
-            found[name] = _entries(name, expected[name], result[name])
-    return found
+            if name in expected:
+                found[name] = _entries(name, expected[name], result[name])
+    if op.gradient_of and POINT in result and POINT in expected:
+        found[POINT] = _entries(POINT, expected[POINT], result[POINT])
+    # Under another name than the one that a case gives, there may be no value to compare with.
+    unjudged = [name for name in found if op.gradient_of or name in _derived(record)]
+    found = {name: entries for name, entries in found.items() if name not in unjudged or _is_finite(expected[name])}
+    return projected(op, expected, found) if op.gradient_of else found
+
+
+def named_by(op: Operation) -> type[Record] | None:
+    """What declares the names of a result that is a mapping."""
+    return record_of(op, op.quantity.gradient_in) if op.quantity and op.gradient_of else op.returns
+
+
+def _derived(record: type[Record]) -> list[str]:
+    return [name for p in record.parameters.values() for name in p.derived]
+
+
+def _is_finite(tree: Tree) -> bool:
+    return all(map(math.isfinite, flat(tree)))
 
 
 def in_arrays(op: Operation, expected: Tree, result: Any) -> dict[str, Any]:
     """The same, as arrays of the expected value's shapes. It suits a result whose parts are each rectangular."""
-    parts = expected if op.returns else {"": expected}
+    parts = expected if named_by(op) else {"": expected}
     return {
         name: np.reshape(entries, np.shape(parts[name])) for name, entries in lined_up(op, expected, result).items()
     }

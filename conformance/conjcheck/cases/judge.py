@@ -9,6 +9,7 @@ import numpy as np
 from conjcheck.cases.alignment import Malformed, label, lined_up
 from conjcheck.cases.budgets.allowances import MARGIN
 from conjcheck.cases.case import PRECISIONS, Case, DType, Precision, Tree, flat
+from conjcheck.cases.derived_names import with_derived_names
 from conjcheck.cases.ranges import range_of
 from conjref.model import PositiveDefinite
 from conjref.operations import Operation, operation
@@ -54,6 +55,7 @@ def judge(case: Case, result: Any, dtype: DType = "float64", tolerance: float = 
 
 def judge_within(case: Case, result: Any, dtype: DType, allowance: Allowance) -> Judgement:
     op = operation(case.operation)
+    case = with_derived_names(op, case) if op.returns else case
     try:
         got = lined_up(op, case.expected, result)
     except Malformed as error:
@@ -216,7 +218,8 @@ def _compare(
             is_past = error > limit * (1.0 if is_gross else margin) + slack
             level = 2 if is_past else 1 if error > sound + slack else 0
             # In float64 the formula's own rounding is no excuse for it. Only the problem's conditioning is.
-            is_avoidable = dtype == "float64" and error > margin * MARGIN * eps * cond + slack
+            # A gradient is excused, since it is as accurate as the terms of the value that autodiff works from.
+            is_avoidable = dtype == "float64" and not op.gradient_of and error > margin * MARGIN * eps * cond + slack
             is_gross = is_gross and (is_past or (is_avoidable and not benign))
             highest = max(highest, level)
             largest_share = max(largest_share, error / (limit + slack) if limit + slack < math.inf else 0.0)

@@ -167,6 +167,8 @@ def _has_one_answer(op: Operation, plain: dict[str, Any], value: Value, support:
     quantity, floats = op.quantity, flat(value.floats())
     if not floats:
         return False
+    if op.gradient_of:
+        return _is_differentiable(op, plain, value.floats())
     if any(
         math.isinf(x) and not isinstance(ball, Extended)
         for x, ball in zip(floats, numbers_in(value.balls), strict=True)
@@ -180,6 +182,13 @@ def _has_one_answer(op: Operation, plain: dict[str, Any], value: Value, support:
     return not (quantity.location and _is_end_level(op, plain) and support.discrete)
 
 
+def _is_differentiable(op: Operation, plain: dict[str, Any], gradient: dict[str, Tree]) -> bool:
+    """Under another name than the one given, a derivative may be infinite. It is then not judged."""
+    assert op.quantity
+    given = {*plain[op.quantity.gradient_in], *op.own_inputs}
+    return all(math.isfinite(x) for name in given & gradient.keys() for x in flat(gradient[name]))
+
+
 def _is_end_level(op: Operation, plain: dict[str, Any]) -> bool:
     return any(plain[name] in (0, 1) for name in op.takes(Probability))
 
@@ -188,10 +197,10 @@ def _leeway(op: Operation, inputs: Inputs, value: Value, support: Any) -> Leeway
     no_density = op.quantity.no_density if op.quantity else None
     for x in (inputs.own[name] for name, point in op.takes(Point).items() if point.anywhere):
         if not support.contains(x):
-            return "outside"
+            return "edge" if op.gradient_of else "outside"  # a constant's gradient is 0, and never NaN
         if is_edge(support, x) or (no_density == 0 and value.balls == 0):
             return "edge"
-    if value.is_finite:
+    if value.is_finite or op.gradient_of:
         return None
     return "no value" if no_density is None else "edge"
 

@@ -3,15 +3,14 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from types import SimpleNamespace
 from typing import Any
 
 from conjcheck.cases.case import Tree, flat
 from conjref.arithmetic import Number, map_numbers, plain, to_float
-from conjref.domains import Flag
+from conjref.domains import Flag, is_discrete
 from conjref.inputs.reading import read_inputs
 from conjref.inputs.records import FixedInputs, Inputs, PairInputs, StructuredInputs
-from conjref.model import Data, Domain, Family, Matrix, Product, Vector
+from conjref.model import Data, Domain, Family, Product
 from conjref.model.parameters import Record
 from conjref.operations import Operation
 from conjref.quantities.inputs import Input, Setting
@@ -33,19 +32,7 @@ def _listed(data: Data) -> Data:
     return replace(data, block=list(data.block), weights=weights, covariates=covariates)
 
 
-def is_discrete(domain: Domain) -> bool:
-    match domain:
-        case Vector(entry=inner) | Matrix(row=inner):
-            return is_discrete(inner)
-    return domain.discrete
-
-
-def domain_of(record: Record, name: str, **scope: Any) -> Domain:
-    """The domain of a parameter, under any of its names. Call it with an arithmetic running."""
-    p = next(p for p in record.parameters.values() if name in p.names)
-    if isinstance(p.domain, Domain):
-        return p.domain
-    return p.domain(SimpleNamespace(**record.dims() | scope | record.values(all_names=True)))
+domain_of = Record.domain_of
 
 
 def plain_value(value: Any, domain: Domain | None = None) -> Tree:

@@ -128,7 +128,11 @@ def _locations(record: Record, scope: dict[str, Any]) -> list[float]:
 def _has_everyday_parameters(record: Record, scope: dict[str, Any]) -> bool:
     values = record.values(all_names=True)
     return all(
-        any(_is_everyday(domain_of(record, name, **scope), _floats(values[name])) for name in p.names)
+        any(
+            _is_everyday(domain_of(record, name, **scope), _floats(values[name]))
+            for name in p.names
+            if name not in p.derived
+        )
         for p in record.parameters.values()
         if p.name in values
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from conjcheck.cases.case import Tree, flat
-from conjcheck.cases.plain import is_discrete, plain_record
+from conjcheck.cases.plain import plain_record
 from conjref.arithmetic import (
     RationalBalls,
     exact_array,
@@ -15,7 +15,7 @@ from conjref.arithmetic import (
     to_float,
     working,
 )
-from conjref.domains import Domain
+from conjref.domains import Domain, is_discrete
 from conjref.inputs.reading import READING_BITS, read_pair_inputs
 from conjref.model.parameters import RECIPROCAL, ROOT, Conversion, Parameter
 from conjref.operations import Operation
@@ -36,7 +36,10 @@ def record_of(op: Operation, name: str) -> Any:
 
 
 def all_names(op: Operation, inputs: dict[str, Any], name: str) -> dict[str, Tree]:
-    """The input `prior`, `known`, `params` or `other` under every name of its parameters, defaults included."""
+    """The input `prior`, `known`, `params` or `other` under every name of its parameters, defaults included.
+
+    A derived name is left out where its value is infinite, as the logit of 0 is.
+    """
     record, given = record_of(op, name), inputs.get(name, {})
     if (quick := _by_float_arithmetic(record, given)) is not None:
         return quick
@@ -45,7 +48,11 @@ def all_names(op: Operation, inputs: dict[str, Any], name: str) -> dict[str, Tre
         for key, value in given.items():
             axes = 0 if not isinstance(value, list) else 2 if value and isinstance(value[0], list) else 1
             values[key] = exact_array(value, axes) if axes else exact_or_infinite(value)
-        return plain_record(record(**values), all_names=True)
+        member = record(**values)
+        found = plain_record(member, all_names=True)
+        held = [p for p in record.parameters.values() if p.name in found]
+        derived = {name: to_float(getattr(member, name)) for p in held for name in p.derived}
+        return found | {name: value for name, value in derived.items() if math.isfinite(value)}
 
 
 def _by_float_arithmetic(record: Any, given: dict[str, Tree]) -> dict[str, Tree] | None:

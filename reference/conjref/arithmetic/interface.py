@@ -28,6 +28,12 @@ class Arithmetic:
     unguarded: ClassVar["type[Arithmetic] | None"] = None  # inside a user's formula: the arithmetic that is running it
     bits: int = 0
     estimates: int = 0
+    differences: int = 0  # of those estimates
+
+    @property
+    def quadratures(self) -> int:
+        """How many of the estimates so far have been of the slow kind."""
+        return self.estimates - self.differences
 
     @property
     def digits(self) -> int:

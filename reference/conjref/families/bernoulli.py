@@ -1,5 +1,5 @@
 from conjref.families.binomial import Successes
-from conjref.model import PROBABILITY, parameter
+from conjref.model import LOGIT, PROBABILITY, alias, parameter
 
 
 class Bernoulli(Successes):
@@ -9,3 +9,4 @@ class Bernoulli(Successes):
 
     trials = 1
     p = parameter(PROBABILITY)
+    logit = alias(p, LOGIT)

@@ -5,8 +5,28 @@ from numpy.random import Generator
 from conjref.arithmetic import Array, Number, fn, show, to_float
 from conjref.errors import InputError
 from conjref.families._moments import from_cumulants
-from conjref.model import COUNT, PROBABILITY, CumulantFamily, Domain, Integers, parameter, quantity, vector
-from conjref.model.formulary import discrete_mode, entries, exceeds, matrix, positive, require_drawable
+from conjref.model import (
+    COUNT,
+    LOGIT,
+    PROBABILITY,
+    CumulantFamily,
+    Domain,
+    Integers,
+    alias,
+    parameter,
+    quantity,
+    vector,
+)
+from conjref.model.formulary import (
+    discrete_mode,
+    entries,
+    exceeds,
+    matrix,
+    positive,
+    require_drawable,
+    times_log,
+    times_log_rest,
+)
 from conjref.tails import Tails, Univariate, incomplete_beta
 
 
@@ -22,10 +42,10 @@ class Successes(Univariate, CumulantFamily, abstract=True):
         return Integers(0, self.trials)
 
     def extent(self) -> tuple[Number, Number]:
-        return self.trials if self.p == 1 else 0, 0 if self.p == 0 else self.trials
+        return self.trials if 1 - self.p == 0 else 0, 0 if self.p == 0 else self.trials
 
     def log_kernel(self, x: Number) -> Number:
-        return fn.log_choose(self.trials, x) + fn.xlogy(x, self.p) + fn.xlogy(self.trials - x, 1 - self.p)
+        return fn.log_choose(self.trials, x) + times_log(x, self.p) + times_log_rest(self.trials - x, self.p)
 
     def log_normaliser(self) -> Number:
         return fn.number(0)
@@ -45,8 +65,8 @@ class Successes(Univariate, CumulantFamily, abstract=True):
     def kl(self, other: Self) -> Number:
         if self.trials != other.trials:
             return super().kl(other)
-        outcomes = (self.p, other.p), (1 - self.p, 1 - other.p)
-        return sum(fn.xlogy(self.trials * p, p) - fn.xlogy(self.trials * p, q) for p, q in outcomes)
+        outcomes = (times_log, self.trials * self.p), (times_log_rest, self.trials * (1 - self.p))
+        return sum(term(count, self.p) - term(count, other.p) for term, count in outcomes)
 
     def tails(self, x: Number) -> Tails:
         return incomplete_beta(self.trials - x, x + 1, (1 - self.p) / self.p)
@@ -104,3 +124,4 @@ class Binomial(Successes):
 
     trials = parameter(COUNT, fixed=True)
     p = parameter(PROBABILITY)
+    logit = alias(p, LOGIT)

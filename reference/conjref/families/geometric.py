@@ -1,5 +1,5 @@
 from conjref.families.negative_binomial import SUCCESS_PROBABILITY, Failures
-from conjref.model import parameter
+from conjref.model import LOGIT, alias, parameter
 
 
 class Geometric(Failures):
@@ -9,3 +9,4 @@ class Geometric(Failures):
 
     successes = 1
     p = parameter(SUCCESS_PROBABILITY)
+    logit = alias(p, LOGIT)

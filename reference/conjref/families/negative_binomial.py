@@ -5,8 +5,28 @@ from numpy.random import Generator
 from conjref.arithmetic import INF, Array, Number, fn, to_float
 from conjref.errors import InputError
 from conjref.families._moments import from_cumulants
-from conjref.model import POSITIVE, CumulantFamily, Domain, Integers, Interval, parameter, quantity, vector
-from conjref.model.formulary import discrete_mode, entries, exceeds, matrix, positive, require_drawable
+from conjref.model import (
+    LOGIT,
+    POSITIVE,
+    CumulantFamily,
+    Domain,
+    Integers,
+    Interval,
+    alias,
+    parameter,
+    quantity,
+    vector,
+)
+from conjref.model.formulary import (
+    discrete_mode,
+    entries,
+    exceeds,
+    matrix,
+    positive,
+    require_drawable,
+    times_log,
+    times_log_rest,
+)
 from conjref.tails import Tails, Univariate, incomplete_beta
 
 SUCCESS_PROBABILITY = Interval(0, 1, closed_high=True)
@@ -25,13 +45,13 @@ class Failures(Univariate, CumulantFamily, abstract=True):
         return Integers(self.first)
 
     def extent(self) -> tuple[Number, Number]:
-        return self.first, self.first if self.p == 1 else INF
+        return self.first, self.first if 1 - self.p == 0 else INF
 
     def log_kernel(self, x: Number) -> Number:
-        return self.log_base(x) + fn.xlogy(x - self.first, 1 - self.p)
+        return self.log_base(x) + times_log_rest(x - self.first, self.p)
 
     def log_normaliser(self) -> Number:
-        return -self.successes * fn.log(self.p)
+        return times_log(-self.successes, self.p)
 
     def expectation(self) -> Number:
         return self.first + self.successes * (1 - self.p) / self.p
@@ -48,13 +68,13 @@ class Failures(Univariate, CumulantFamily, abstract=True):
     def entropy(self) -> Number:
         if self.successes != 1:
             return super().entropy()
-        return -fn.log(self.p) - fn.xlogy((1 - self.p) / self.p, 1 - self.p)
+        return -fn.log(self.p) - times_log_rest((1 - self.p) / self.p, self.p)
 
     def kl(self, other: Self) -> Number:
         if self.successes != other.successes:
             return super().kl(other)
         failures = (1 - self.p) / self.p
-        each = fn.log(self.p / other.p) + fn.xlogy(failures, 1 - self.p) - fn.xlogy(failures, 1 - other.p)
+        each = fn.log(self.p / other.p) + times_log_rest(failures, self.p) - times_log_rest(failures, other.p)
         return self.successes * each
 
     def tails(self, x: Number) -> Tails:
@@ -118,3 +138,4 @@ class NegativeBinomial(Failures):
 
     successes = parameter(POSITIVE, fixed=True, usually_whole=True)
     p = parameter(SUCCESS_PROBABILITY)
+    logit = alias(p, LOGIT)

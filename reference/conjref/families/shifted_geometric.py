@@ -1,5 +1,5 @@
 from conjref.families.negative_binomial import SUCCESS_PROBABILITY, Failures
-from conjref.model import parameter
+from conjref.model import LOGIT, alias, parameter
 
 
 class ShiftedGeometric(Failures):
@@ -9,3 +9,4 @@ class ShiftedGeometric(Failures):
 
     first = successes = 1
     p = parameter(SUCCESS_PROBABILITY)
+    logit = alias(p, LOGIT)

@@ -21,7 +21,7 @@ from conjref.model.data import Data
 from conjref.model.exponential import CumulantFamily, ExponentialFamily, vector
 from conjref.model.family import Family
 from conjref.model.pair import Pair
-from conjref.model.parameters import INVERSE, RECIPROCAL, ROOT, Conversion, alias, parameter
+from conjref.model.parameters import INVERSE, LOGIT, RECIPROCAL, ROOT, Conversion, alias, parameter
 from conjref.model.quantities import quantity
 from conjref.model.rows import Rows
 from conjref.model.structured import Structured
@@ -29,6 +29,7 @@ from conjref.model.structured import Structured
 __all__ = [
     "COUNT",
     "INVERSE",
+    "LOGIT",
     "NON_NEGATIVE",
     "POSITIVE",
     "PROBABILITY",

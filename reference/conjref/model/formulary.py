@@ -5,6 +5,7 @@ from math import factorial
 import numpy as np
 
 from conjref.arithmetic import INF, UNDEFINED, Array, Number, fn
+from conjref.arithmetic.interface import Proportion
 from conjref.errors import InputError
 
 
@@ -28,6 +29,20 @@ def matrix(*rows: list[Number]) -> Array:
 
 def exceeds(x: Number, bound: Number) -> bool:
     return fn.sign(x - bound) > 0
+
+
+def times_log(count: Number, p: Number) -> Number:
+    """count log p, with 0 log 0 = 0. It keeps its digits where p is next to 1 and knows how near."""
+    return count * fn.log1p(-(1 - p)) if _is_proportion(p) and 2 * p > 1 else fn.xlogy(count, p)
+
+
+def times_log_rest(count: Number, p: Number) -> Number:
+    """count log(1 - p), likewise."""
+    return count * fn.log1p(-p) if _is_proportion(p) and 2 * p < 1 else fn.xlogy(count, 1 - p)
+
+
+def _is_proportion(p: Number) -> bool:
+    return isinstance(p, Proportion)
 
 
 def heavy_variance(index: Number) -> Number:

@@ -1,7 +1,7 @@
 """Named parameters with domains and alternative names, shared by families and pairs."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import SimpleNamespace
 from typing import Any, ClassVar, Self
 
@@ -9,7 +9,7 @@ from flint import fmpq
 
 from conjref.arithmetic import Number, exact_or_infinite, fn, guarded, map_numbers, show
 from conjref.arithmetic.guard import Remembering
-from conjref.domains import Domain, Integers, Interval, Size
+from conjref.domains import REAL, Domain, Integers, Interval, Size
 from conjref.errors import FormulaError, InputError, unknown
 from conjref.model.guarding import guard_formulas, guarded_rule
 from conjref.model.registry import is_shipped
@@ -22,11 +22,23 @@ class Conversion:
 
     forth: Callable[[Any], Any]
     back: Callable[[Any], Any]
+    domain: Domain | None = None  # of the values under the alternative name, if it is not the parameter's own
+    stored: bool = True  # otherwise results and fixtures leave the name out, and it is derived when they are read
 
 
 RECIPROCAL = Conversion(lambda x: 1 / x, lambda x: 1 / x)
 ROOT = Conversion(lambda x: fn.sqrt(x), lambda x: x * x)
 INVERSE = Conversion(lambda x: fn.inverse(x), lambda x: fn.inverse(x))
+
+
+def _logistic(logit: Number) -> Number:
+    """A probability that knows its distance from 1, however small that is."""
+    if logit == 0:
+        return fn.number(1) / 2
+    return fn.proportion(1 / (1 + fn.exp(-logit)), 1 / (1 + fn.exp(logit)))
+
+
+LOGIT = Conversion(lambda p: fn.log(p) - fn.log(1 - p) if 2 * p != 1 else fn.number(0), _logistic, REAL, stored=False)
 
 
 @dataclass(eq=False)
@@ -52,6 +64,15 @@ class Parameter:
     def domain_in(self, scope: Any) -> Domain:
         """The domain, given the dimensions and the earlier parameters as attributes of `scope`."""
         return self.domain if isinstance(self.domain, Domain) else self.domain(scope)
+
+    @property
+    def derived(self) -> tuple[str, ...]:
+        """Its names that are not stored."""
+        return tuple(name for name, conversion in self.aliases.items() if not conversion.stored)
+
+    def domain_under(self, name: str) -> Domain | Callable[[Any], Domain]:
+        """Of the values under one of its names."""
+        return (self.aliases[name].domain if name in self.aliases else None) or self.domain
 
     def read(self, value: Any, dims: dict[str, int]) -> Any:
         """A caller's value, made exact. A domain that depends on other parameters refuses an infinity later."""
@@ -125,8 +146,8 @@ def parameter(
 
 
 def alias(of: Any, conversion: Conversion) -> Any:
-    """Declare another name for a parameter. Its values have the same domain."""
-    return _Alias(of, Conversion(guarded(conversion.forth), guarded(conversion.back)))
+    """Declare another name for a parameter. Its values have the same domain, unless the conversion has one."""
+    return _Alias(of, replace(conversion, forth=guarded(conversion.forth), back=guarded(conversion.back)))
 
 
 class naming:
@@ -172,11 +193,15 @@ class Record(Remembering):
         return type(self)(**{name: value for name, value in self.given.items() if name not in dropped}, **values)
 
     def values(self, *, all_names: bool = False) -> dict[str, Any]:
-        """The parameters under their first names, or under every name."""
+        """The parameters under their first names, or under every name that is stored or was given."""
         held = [
             p for p in self.parameters.values() if p.default is not None or not self.given.keys().isdisjoint(p.names)
         ]
-        return {name: getattr(self, name) for p in held for name in (p.names if all_names else (p.name,))}
+        if not all_names:
+            return {p.name: getattr(self, p.name) for p in held}
+        return {
+            name: getattr(self, name) for p in held for name in p.names if name in self.given or name not in p.derived
+        }
 
     def dims(self) -> dict[str, int]:
         """The length of each named dimension."""
@@ -192,6 +217,18 @@ class Record(Remembering):
     def _missing(self, method: str) -> FormulaError:
         return FormulaError(f"the class {type(self).__name__} needs a method {method}")
 
+    @classmethod
+    def parameter_named(cls, name: str) -> Parameter:
+        """Under any of its names."""
+        return next(p for p in cls.parameters.values() if name in p.names)
+
+    def domain_of(self, name: str, **scope: Any) -> Domain:
+        """The domain of a parameter's values under one of its names. Call it with an arithmetic running."""
+        domain = self.parameter_named(name).domain_under(name)
+        if isinstance(domain, Domain):
+            return domain
+        return domain(SimpleNamespace(**self.dims() | scope | self.values(all_names=True)))
+
     def check(self) -> None:
         """Raise InputError if parameters that are each in their domain do not go together."""
 
@@ -206,9 +243,8 @@ class Record(Remembering):
         for p in cls.parameters.values():
             for name in p.names:
                 if name in values:
-                    domain = (
-                        p.domain if isinstance(p.domain, Domain) else p.domain(SimpleNamespace(**{**scope, **values}))
-                    )
+                    rule = p.domain_under(name)
+                    domain = rule if isinstance(rule, Domain) else rule(SimpleNamespace(**{**scope, **values}))
                     if not domain.contains(values[name]):
                         raise InputError(f"{name} must be {domain}, got {show(values[name])}")
 

@@ -4,12 +4,14 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import cached_property
 from typing import Any
 
-from conjref.arithmetic import Array, guarded
+from conjref.arithmetic import Array, guarded, map_numbers
 from conjref.errors import InputError
-from conjref.model import Pair, Structured
+from conjref.model import Family, Pair, Structured
 from conjref.model.quantities import Offer, offers_of
+from conjref.quantities.differentiating import Gradient, has_continuous_parameters
 from conjref.quantities.estimates import Estimate
 from conjref.quantities.inputs import InDomain, Input, Summary
 from conjref.routes import Draws
@@ -44,6 +46,7 @@ class BudgetRule(Enum):
     KERNEL_LEFT_OUT = auto()
     MIXTURE = auto()  # from the logarithms of several evidences
     RUN_LENGTHS = auto()  # by a recursion on predictive densities
+    GRADIENT = auto()  # by differentiating careful code for the value
 
 
 @dataclass(frozen=True)
@@ -78,15 +81,35 @@ class Quantity:
     cost: Callable[[Mapping[str, int]], int] | None = None  # of a case of these sizes, in cases of a simple formula
     priors: str = ""  # an own input that is a list of priors, and takes the place of `prior`
 
+    # The shared input, such as "params", in whose parameters it has a gradient, which is offered as `NAME.gradient`.
+    gradient_in: str = ""
+    gradient_of: "Quantity | None" = None  # set on that gradient
+
     of_pair: bool = False  # the formula gets a pair's `PairInputs`, and the route its `JointDensity`
     constructs: bool = False  # a class method that takes its inputs, and the fixed parameters, in place of `params`
     natural: bool = False  # `eta` can stand in for `params`
     staged: bool = True  # also offered for a pair's posterior and predictive
-    on_demand: bool = False  # the standard fixtures list those operations of pairs, but do not store their cases
+    on_demand: bool = False  # the standard fixtures list a gradient, or such operations of pairs, but store no cases
     shipped: bool = True  # False for a user's own, which no published verification covers
 
     def closed_form(self, subject: Any, *own: Any) -> Any:
         return self.formula(subject, *own) if self.formula else getattr(subject, self.hook)(*own)
+
+    @cached_property
+    def gradient(self) -> "Quantity":
+        """Its formula takes `all_names` too. `verify` confirms it by differences of this quantity's route."""
+
+        def formula(subject: Any, *own: Any, all_names: bool = False) -> dict[str, Any]:
+            return map_numbers(lambda slope: slope.value, self.slopes(subject, *own, all_names=all_names))
+
+        shared: dict[str, Any] = {"of_pair": self.of_pair, "gradient_in": self.gradient_in, "shipped": self.shipped}
+        own: dict[str, Any] = {"budget": BudgetRule.GRADIENT, "gradient_of": self, "staged": False, "on_demand": True}
+        return Quantity(f"{self.name}.gradient", self.inputs, formula, **shared, **own)
+
+    def slopes(self, subject: Any, *own: Any, all_names: bool) -> dict[str, Any]:
+        """The entries of its gradient, each as a `Slope`."""
+        inputs = dict(zip(self.inputs, own, strict=True))
+        return Gradient(self.closed_form, self.gradient_in, subject, inputs).slopes(all_names=all_names)
 
     def is_offered_by(self, subject: type) -> bool:
         if self.of_pair != issubclass(subject, Pair) or not self.suits(subject):
@@ -121,11 +144,22 @@ def define(quantity: Quantity) -> Quantity:
 def quantities_of(subject: type) -> dict[str, Quantity]:
     """What a family offers, or what a pair or a structured model answers for itself."""
     if issubclass(subject, Structured):
-        return {quantity.name: quantity for quantity in subject.quantities}
+        return _with_gradients(subject, {quantity.name: quantity for quantity in subject.quantities})
     offered = {name: q for name, q in REGISTRY.quantities.items() if q.is_offered_by(subject)}
     for name, offer in offers_of(subject).items():
         offered[name] = _offered(name, offer, offered, of_pair=issubclass(subject, Pair))
-    return offered
+    return _with_gradients(subject, offered)
+
+
+def _with_gradients(subject: Any, offered: Mapping[str, Quantity]) -> dict[str, Quantity]:
+    """There is none where each value takes one integral inside another, since it would take minutes."""
+    gradients = {}
+    for quantity in offered.values():
+        record = subject.prior if quantity.gradient_in == "prior" else subject
+        is_slow = issubclass(record, Family) and record.quadrature_axes > 1
+        if quantity.gradient_in and has_continuous_parameters(record) and not is_slow:
+            gradients[quantity.gradient.name] = quantity.gradient
+    return {**offered, **gradients}
 
 
 def _offered(name: str, offer: Offer, others: Mapping[str, Quantity], *, of_pair: bool) -> Quantity:

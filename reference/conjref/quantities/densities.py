@@ -14,6 +14,7 @@ define(
         route=lambda density, x: density.logpdf(x),
         logarithmic=True,
         no_density=-math.inf,
+        gradient_in="params",
     )
 )
 define(Quantity("pdf", {"x": Point()}, hook="pdf", route=lambda density, x: fn.exp(density.logpdf(x)), no_density=0.0))

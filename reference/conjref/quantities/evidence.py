@@ -48,7 +48,13 @@ def _define(name: str, **traits: Any) -> None:
     define(Quantity(name, of_pair=True, logarithmic=True, no_density=-math.inf, **traits))
 
 
-_define("log_evidence", formula=log_evidence, hook="log_evidence", route=lambda joint: joint.whole.log_mass)
+_define(
+    "log_evidence",
+    formula=log_evidence,
+    hook="log_evidence",
+    route=lambda joint: joint.whole.log_mass,
+    gradient_in="prior",
+)
 _define(
     "log_joint_predictive",
     inputs={"new": Observations()},

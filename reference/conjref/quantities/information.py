@@ -83,6 +83,7 @@ define(
         hook="entropy",
         route=_entropy,
         estimator=_surprises,
+        gradient_in="params",
         estimate=MeanOf(lambda sample: sample.log_density()),
         logarithmic=True,
     )
@@ -96,6 +97,7 @@ define(
         route=_kl_route,
         estimate=MeanOf(lambda sample: sample.log_density() - sample.log_density(of_other=True)),
         budget=BudgetRule.DIVERGENCE,
+        gradient_in="params",
         logarithmic=True,
     )
 )

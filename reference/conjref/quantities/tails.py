@@ -128,6 +128,7 @@ define(
         hook="cdf",
         route=lambda density, x: density.tail(x, upper=False),
         budget=BudgetRule.LOWER_TAIL,
+        gradient_in="params",
         estimate=Share(),
     )
 )
@@ -149,6 +150,7 @@ define(
         hook="quantile",
         route=quantile_route,
         budget=BudgetRule.QUANTILE,
+        gradient_in="params",
         estimate=OrderStatistic(),
         location=True,
     )
@@ -161,6 +163,7 @@ define(
         suits=has_tails,
         route=partial(_log_tail_route, upper=False),
         budget=BudgetRule.LOG_LOWER_TAIL,
+        gradient_in="params",
         estimate=Share(logarithm=True),
         on_demand=True,
     )
@@ -173,6 +176,7 @@ define(
         suits=has_tails,
         route=partial(_log_tail_route, upper=True),
         budget=BudgetRule.LOG_UPPER_TAIL,
+        gradient_in="params",
         estimate=Share(logarithm=True),
         on_demand=True,
     )

@@ -140,6 +140,7 @@ class GaussianProcess(Structured, abstract=True):
             route=_evidence_route,
             logarithmic=True,
             budget=BudgetRule.KERNEL_EVIDENCE,
+            gradient_in="known",
         ),
         _quantity(
             "leave_one_out",

@@ -13,9 +13,11 @@ from conjref.routes import places_near
 from conjref.routes.density import density_of
 from conjref.verify.comparison import Check, Comparison, judge, shown
 from conjref.verify.points import bits_needed
-from conjref.verify.routes.pairs import bayes_rule, joint_of, predictive_at
+from conjref.verify.routes.families import family_rows
+from conjref.verify.routes.gradients import by_differences, require_smooth
+from conjref.verify.routes.pairs import bayes_rule, joint_of, pair_rows, predictive_at
 from conjref.verify.routes.questions import Question, compare
-from conjref.verify.routes.structured import by_each_method
+from conjref.verify.routes.structured import by_each_method, structured_rows
 
 _REFUTING_DIGITS = 15
 MAX_CONFIRMED_DIGITS = 100  # quadrature's cost grows faster than the square of its digits
@@ -55,6 +57,11 @@ def _checks(op: Operation, inputs: Inputs, digits: int, *first: Comparison) -> l
 def _rows(question: Question, digits: int) -> Iterator[Comparison]:
     """A quantity of a posterior or predictive is confirmed in two steps: the distribution, then the quantity of it."""
     op, inputs = question.op, question.inputs
+    if op.gradient_of:
+        require_smooth(question)
+        routes = structured_rows if op.is_structured else pair_rows if op.of_pair else family_rows
+        yield from _at_least_one(op, by_differences([question], digits, routes))
+        return
     if op.is_structured:
         yield from _at_least_one(op, by_each_method(question, digits))
     if isinstance(inputs, PairInputs):

@@ -85,6 +85,8 @@ def _reason(op: Operation) -> str:
         return "its draws could not be set against the density, or against a mean and variance or an entropy"
     if op.quantity and op.quantity.constructs:
         return "its inputs must be named after finite quantities of the family, so that it can be inverted"
+    if op.gradient_of:
+        return f"it is confirmed by differences of the route to {op.gradient_of.id}, which could not be taken"
     if op.quantity and op.quantity.route is None:
         return "it has no route from the density: give it one with @quantity(route=...), or remove it"
     return "its route could not be taken, or could not tell, at any point"

@@ -94,6 +94,12 @@ class Routes:
                 self.rows = list(structured_routes(point))
             else:
                 self.rows = list(pairs.pair_routes(point) if point.of_pair else self._of_family())
+        if issubclass(point.subject, Family):
+            with pytest.MonkeyPatch.context() as patch, working(point.bits, Balls):
+                # A quantile's route is a step from the claim, and differences would magnify what that step leaves.
+                for form in (form for form in closed_forms(point.subject) if form[0] != "quantile"):
+                    perturb(patch, point.subject, *form)
+                self.rows += families.family_gradients(point, self.density)
 
     def _of_family(self):
         point = self.point
@@ -152,7 +158,7 @@ def test_every_closed_form_is_confirmed_and_any_slip_in_it_is_caught(subject):
 @pytest.mark.parametrize(
     ("name", "route", "expected"),
     [
-        ("cdf", lambda member, x: member.cdf(x), (["cdf"], [("cdf", None)])),
+        ("cdf", lambda member, x: member.cdf(x), (["cdf", "cdf.gradient"], [("cdf", None), ("cdf.gradient", None)])),
         ("sf", lambda member, x: 1 - member.cdf(x), (["sf"], [])),
         ("quantile", lambda member, q: FromClaim(lambda claim: claim()), ([], [("quantile", None)])),
     ],

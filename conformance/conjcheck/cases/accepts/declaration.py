@@ -63,7 +63,7 @@ class Accepts:
         sizes = sizes_of(self.op, inputs)
         for path, rule in self.rules:
             if path[0] in inputs and (value := self._value(inputs, path, sizes)) is not None:
-                if not all(map(math.isfinite, flat(value))):
+                if any(map(math.isnan, flat(value))):
                     return None
                 inputs = self._with_value(inputs, path, rule.fitted(value, sizes))
         return inputs if self.holds(inputs) else None
@@ -82,7 +82,10 @@ class Accepts:
             return None
         if isinstance(inputs[group], list):
             return [self._value({group: entry}, path, sizes) for entry in inputs[group]]
-        return inputs[group][name] if name in inputs[group] else all_names(self.op, inputs, group).get(name)
+        if name in inputs[group]:
+            return inputs[group][name]
+        is_derived = any(name in p.derived for p in records_of(self.op)[group].values())
+        return all_names(self.op, inputs, group).get(name, math.nan if is_derived else None)
 
     def _with_value(self, inputs: Plain, path: InputPath, value: Tree) -> Plain:
         if len(path) == 1:

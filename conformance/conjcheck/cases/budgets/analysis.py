@@ -78,6 +78,11 @@ class Analysis:
                 return None
         return None if error is None else Budget(self._shaped(cond), self._shaped(error))
 
+    @property
+    def scale(self) -> float:
+        """Of a result that is one number: by how much it can change before the terms of its formula do so greatly."""
+        return 1.0 if self._logarithmic else self.size[0]
+
     def least_error(self, unit: float) -> float | Floats:
         """What is allowed however small the value is."""
         return 0.0

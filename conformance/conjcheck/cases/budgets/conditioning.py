@@ -9,8 +9,9 @@ import numpy as np
 
 from conjcheck.cases.budgets.slopes import Floats, Nudge, nudges_of, slopes
 from conjcheck.cases.case import flat
-from conjcheck.cases.plain import domain_of, is_discrete
+from conjcheck.cases.plain import domain_of
 from conjref.arithmetic import Extended, RationalBalls, fn, lift, numbers_in, to_float, working
+from conjref.domains import is_discrete
 from conjref.evaluation import compute
 from conjref.inputs.reading import READING_BITS
 from conjref.inputs.records import FamilyInputs, Inputs

@@ -12,6 +12,7 @@ from conjcheck.cases.budgets.analysis import Analysis
 from conjcheck.cases.budgets.conditioning import Stage, given_nudges, total
 from conjcheck.cases.budgets.counts import PointAnalysis
 from conjcheck.cases.budgets.decisions import ChanceAnalysis, LossAnalysis, RatioAnalysis
+from conjcheck.cases.budgets.gradients import GradientAnalysis
 from conjcheck.cases.budgets.intervals import EqualTailsAnalysis, MedianAnalysis, ShortestAnalysis
 from conjcheck.cases.budgets.slopes import Floats, Nudge
 from conjcheck.cases.budgets.tails import (
@@ -23,9 +24,12 @@ from conjcheck.cases.budgets.tails import (
     UpperTailAnalysis,
 )
 from conjref.arithmetic import Value, lift
+from conjref.evaluation import answer
 from conjref.inputs.records import Inputs
 from conjref.operations import Operation
 from conjref.quantities import BudgetRule
+
+_DIGITS = 20
 
 
 class DivergenceAnalysis(Analysis):
@@ -68,6 +72,13 @@ class MatchingAnalysis(Analysis):
         return total(np.array(shares)[:, None] * self.direct_slopes) + ITERATION_ROUNDINGS * unit * self.size
 
 
+class _OfGradient(GradientAnalysis):
+    def of_value(self) -> Analysis:
+        op = self.op.gradient_of
+        assert op
+        return analysis_of(op, self.inputs, self.plain, answer(op, self.inputs, _DIGITS), self.stage, self.pinned)
+
+
 _ANALYSES: dict[BudgetRule, type[Analysis]] = {
     BudgetRule.FORMULA: Analysis,
     BudgetRule.DIVERGENCE: DivergenceAnalysis,
@@ -95,6 +106,7 @@ _ANALYSES: dict[BudgetRule, type[Analysis]] = {
     BudgetRule.KERNEL_LEFT_OUT: kernels.LeftOutAnalysis,
     BudgetRule.MIXTURE: mixtures.MixtureAnalysis,
     BudgetRule.RUN_LENGTHS: mixtures.RunLengthAnalysis,
+    BudgetRule.GRADIENT: _OfGradient,
 }
 
 

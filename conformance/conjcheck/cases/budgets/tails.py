@@ -78,6 +78,10 @@ class LogLowerTailAnalysis(LowerTailAnalysis):
     Next to 0, the plain logarithm of the tail is within the budget. It has lost digits there, so it is fragile.
     """
 
+    @property
+    def scale(self) -> float:
+        return 1.0
+
     def least_error(self, unit: float) -> float:
         return ITERATION_ROUNDINGS * unit
 
@@ -105,6 +109,11 @@ class QuantileAnalysis(PointAnalysis):
     """A quantile inherits the errors of the cdf there, divided by the density."""
 
     inverts = "cdf"
+
+    @property
+    def scale(self) -> float:
+        q = self.plain["q"]
+        return max(self.size[0], 1.0) if self.pinned or self.is_whole else min(q, 1 - q) / self.density
 
     def moves(self) -> Floats:
         return self._tail.cond / self.density if self._tail else self.size * math.nan

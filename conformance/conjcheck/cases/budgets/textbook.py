@@ -13,8 +13,9 @@ from flint import arb
 
 from conjcheck.cases.budgets.allowances import ADDITIONS_PER_UNIT, EARLY_OBSERVATIONS
 from conjcheck.cases.budgets.rounding import Rounding, error_of, inexact, once_rounded, sizes
-from conjcheck.cases.plain import domain_of, is_discrete
+from conjcheck.cases.plain import domain_of
 from conjref.arithmetic import Extended, lift, map_numbers, numbers_in
+from conjref.domains import is_discrete
 from conjref.errors import Imprecise
 from conjref.evaluation import compute
 from conjref.inputs.records import FamilyInputs, Inputs, PairInputs
@@ -120,7 +121,7 @@ def _converted(record: R) -> R:
     """Each parameter also bears the error of being worked out from any other of its names."""
     values = dict(record.given)
     for p in record.parameters.values():
-        for held, other in permutations(p.names, 2):
+        for held, other in permutations((name for name in p.names if name not in p.derived), 2):
             if held in values:
                 alone = type(record)(**{other: map_numbers(once_rounded, getattr(record, other))})
                 values[held] = _add_errors(values[held], _errors(getattr(alone, held)))

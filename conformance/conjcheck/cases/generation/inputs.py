@@ -9,7 +9,7 @@ from typing import Any
 from conjcheck.cases.generation.edits import Draft
 from conjcheck.cases.generation.points import Landscape, at_edge, indefinite, near, signed_step, unbalanced
 from conjcheck.cases.generation.regimes import Recipe
-from conjcheck.cases.plain import is_discrete, plain_inputs, plain_record, read
+from conjcheck.cases.plain import plain_inputs, plain_record, read
 from conjref.arithmetic import (
     Extended,
     RationalBalls,
@@ -20,6 +20,7 @@ from conjref.arithmetic import (
     to_float,
     working,
 )
+from conjref.domains import is_discrete
 from conjref.errors import InputError
 from conjref.evaluation import answer
 from conjref.inputs.examples import draw_member, draw_model
@@ -192,8 +193,11 @@ def _moved(member: Any, source: Source) -> dict[str, Any]:
     """The parameters of another member, which differs in every one that may differ."""
     values: dict[str, Any] = {}
     closeness = 1.0 if source.regime.bits < 24 else 2.0 ** -source.integer(0, 6)
-    for name, p in member.parameters.items():
-        domain = p.domain_in(SimpleNamespace(**member.dims(), **values))
+    for p in member.parameters.values():
+        name = next((name for name in p.derived if name in member.given), p.name)  # under which it is exact
+        domain = (
+            member.domain_of(name) if name in p.derived else p.domain_in(SimpleNamespace(**member.dims(), **values))
+        )
         centre = map_numbers(to_float, getattr(member, name))
         if p.fixed or is_discrete(domain) or isinstance(getattr(member, name), Extended):
             values[name] = map_numbers(exact_or_infinite, centre)

@@ -27,9 +27,9 @@ from conjref.inputs.examples import draw_model
 from conjref.inputs.observations import read_data
 from conjref.inputs.reading import READING_BITS
 from conjref.inputs.records import FamilyInputs, Inputs, PairInputs
-from conjref.model import Family, Pair
+from conjref.model import LOGIT, Family, Pair
 from conjref.model.parameters import Parameter
-from conjref.numerics.drawing import Source
+from conjref.numerics.drawing import Regime, Source
 
 _QUICK_BITS, _MATRIX_BITS = 64, 128  # of a first look at a value; an inverse on balls loses more than one in floats
 
@@ -39,6 +39,7 @@ _SHORTEST_BLOCK, _BLOCK_CHOICES = 5, 6
 _SPREADS = (-3, 3)  # of real observations, as powers of ten
 _DESIGN_SIZES = (0.1, 1.0, 1.0, 30.0)
 _STRUCTURED_DIMENSIONS = (1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 8, 10)
+_DEVIATIONS = ((-1.5, 1.5), (-6, -1.5), (-1.5, 1.5), (1.5, 4), (4, 7))  # into a tail, of a truncation
 _WITHIN = 0.8  # of the limit on a location, which is itself estimated
 _POSTERIOR_CONDITION = {"float64": 1e7, "float32": 1e5}
 
@@ -85,6 +86,7 @@ def _family_scene(demand: Demand, reach: Reach, stratum: Stratum, attempt: int) 
         own = stratum.apart(f"attempt {attempt}")
         values = Values(own, reach, demand.dtype, _dimensions(demand, reach, own, op.subject), farthest)
         given = _record(demand, values, group, op.subject.parameters)
+        given |= _placed(demand, values, group, given)
         member = op.subject.read(given)
         if farthest < math.inf or not values.largest_location:
             break
@@ -102,6 +104,21 @@ def _structured_scene(demand: Demand, reach: Reach, stratum: Stratum, attempt: i
         sizes[size] = choices[own.band(size, len(choices))]
     given = structured_inputs(demand, reach, own, sizes, math.prod(_length(demand, reach, own, sizes)))
     return Scene(stratum, given, Inputs())
+
+
+def _placed(demand: Demand, values: Values, group: str, given: Plain) -> Plain:
+    """The parameters that a family places by its others, such as the ends of a truncated one."""
+    family = demand.accepts.op.subject
+    if family.placed.__func__ is vars(Family)["placed"].__func__:
+        return {}
+    bands = _DEVIATIONS if values.reach.special else _DEVIATIONS[:1]
+    deviations, is_single = bands[values.stratum.band("deviations", len(bands))], demand.dtype == "float32"
+    regime = Regime(single=is_single, deviations=deviations, widths=(-4 if values.reach.special else -1, 2))
+    placed = family.placed(
+        {name: _exact(value) for name, value in given.items()}, Source(f"{values.chance.random()}", regime)
+    )
+    typed = {name: type(given[name])(x) if math.isfinite(x := to_float(value)) else x for name, value in placed.items()}
+    return {name: demand.accepts.rule(group, name).fitted(value, values.sizes) for name, value in typed.items()}
 
 
 def _model_scene(demand: Demand, reach: Reach, stratum: Stratum, attempt: int) -> Scene:
@@ -209,6 +226,11 @@ def _record(demand: Demand, values: Values, group: str, parameters: dict[str, Pa
     drawn: Plain = {}
     for p in sorted(parameters.values(), key=lambda p: callable(p.domain)):
         name = demand.accepts.name_for(group, p)
+        if p.aliases.get(name) == LOGIT:
+            drawn[name] = values.logit(
+                Slot(f"{group}.{p.name}", values.reach.positive, demand.accepts.rule(group, name))
+            )
+            continue
         if isinstance(p.domain, Domain):
             domain = p.domain
         else:

@@ -31,6 +31,7 @@ from conjref.quantities import BudgetRule
 # What one slow case counts for, in cases. It follows from the work and never from the clock, so a sweep repeats.
 _SAMPLER_COST = 4
 _QUADRATURE_COSTS = (4, 16, 128)  # by the axes of the normaliser's integral; 0 is any other sum or quadrature
+_SLOPES_PER_CASE = 12
 _ROWS_PER_CASE = 4  # that are tried, since some strata hold no case
 _BY_SERIES = (
     BudgetRule.LOWER_TAIL,
@@ -68,9 +69,9 @@ class Sweep:
             for row in range(min(ROUND, rows - number * ROUND)):
                 if left <= 0:
                     break
-                estimates = fn.estimates
+                quadratures = fn.quadratures
                 case = self._case(scenes, row)
-                cost = self._cost(is_estimated=fn.estimates > estimates) * self._cost_of_size(case)
+                cost = self._cost(is_estimated=fn.quadratures > quadratures) * self._cost_of_size(case)
                 self.thinned |= cost > 1
                 left -= cost if case or cost > 1 else 0
                 if case:
@@ -91,8 +92,12 @@ class Sweep:
         return _QUADRATURE_COSTS[min(self._op.quadrature_axes, 2)] if is_estimated or self._op.quadrature_axes else 1
 
     def _cost_of_size(self, case: Case | None) -> int:
-        cost = self._op.quantity.cost if self._op.quantity and self._kind != "benign" else None
-        return cost(sizes_of(self._op, case.inputs)) if cost and case else 1
+        """A gradient runs its formula again for each entry."""
+        if not (case and self._op.quantity) or self._kind == "benign":
+            return 1
+        cost = (self._op.quantity.gradient_of or self._op.quantity).cost
+        runs = 1 + len(flat(case.expected)) // _SLOPES_PER_CASE if self._op.gradient_of else 1
+        return runs * (cost(sizes_of(self._op, case.inputs)) if cost else 1)
 
     def _is_too_large(self, scene: Scene) -> bool:
         """A cumulant has as many entries as the statistics do, to the power of its order."""

@@ -23,6 +23,7 @@ _WHOLENESS: tuple[Wholeness, ...] = ("generic", "whole", "half", "generic", "who
 _CONDITION_SHARES = (0.05, 0.1, 0.2, 1 / 3, 0.5, 2 / 3, 5 / 6, 0.99)  # of the reach: most matrices are mild
 _SINGLE_POWER = 7.0  # float32 inputs lie within so many decades of 1
 _SINGLE_CONDITION_POWER = 4.0
+_LOGIT_STRETCHES = (1, 1, 1, 6)
 _MIXED = 0.25  # the share of vectors whose later entries take any size
 _OWN_DECADES = 2  # that are drawn where `accepts` leaves nothing of the reach
 _SIMPLEX_BITS = {"float64": 52, "float32": 23}
@@ -143,6 +144,12 @@ class Values:
         distance = 10 ** self.chance.uniform(low, high) if high <= -1 else self.chance.uniform(10**low, 10**high)
         return 1 - distance if side else distance
 
+    def logit(self, slot: Slot) -> float:
+        """Mostly that of an everyday probability, and now and then one that leaves it no digits."""
+        p = self.share(slot.factor)
+        stretch = self.chance.choice(_LOGIT_STRETCHES) if self.reach.special else 1
+        return slot.rule.fitted(rounded(math.log(p / (1 - p)) * stretch, self.dtype), self.sizes)
+
     def _number(self, low: float, high: float, slot: Slot) -> float:
         least, most = slot.rule.bounds(self.sizes)
         if least == most:
@@ -187,6 +194,11 @@ class Values:
     def _count(self, low: float, high: float, slot: Slot) -> int:
         """Above zero where there is room, since a count of nothing is an edge."""
         least, most = slot.rule.bounds(self.sizes)
+        if math.isinf(low):
+            return round(self._location(slot, least, min(high, most)))
+        if low < 0:
+            above = Slot(slot.factor, slot.span, Rule())
+            return int(low) + self._count(0, high - low, above)
         first, last = max(low, math.ceil(max(least, 1))), min(high, most)
         if first >= last:
             return int(last)

@@ -1,12 +1,13 @@
 """A batch must give what its entries give alone, whichever of the declared inputs it is in."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from conjcheck.cases.accepts.declaration import read_accepts
-from conjcheck.cases.case import Plain, Tree, each
+from conjcheck.cases.case import PRECISIONS, Plain, Tree, each
 from conjcheck.cases.variants import sizes_of
 from conjcheck.harness.adapter.arguments import batch_request, is_compound
 from conjcheck.harness.checks.examiner import Examiner, Outcome
@@ -69,6 +70,8 @@ def _batch(examiner: Examiner, singles: list[Outcome], names: list[str]) -> Iter
     op, size = examiner.op, len(singles)
     request = batch_request(examiner.capability, [single.case.inputs for single in singles], names)
     reply = examiner.connection.ask([request])[0]
+    if op.gradient_of and isinstance(reply.value, dict):
+        reply = reply._replace(value=_with_totals_shared_out(examiner, reply.value, singles))
     by_parts = bool(op.quantity and not op.quantity.natural and is_compound(op, singles[0].case.inputs))
     for i, single in enumerate(singles):
         part = reply
@@ -81,6 +84,22 @@ def _batch(examiner: Examiner, singles: list[Outcome], names: list[str]) -> Iter
         if part.kind in ("declined", "absent"):
             part = Reply("malformed", message=f"the batch was declined: {part.message}")
         yield examiner.outcome(single.case, request, part).explained(why)
+
+
+def _with_totals_shared_out(examiner: Examiner, gradient: dict[str, Tree], singles: list[Outcome]) -> dict[str, Tree]:
+    """Autodiff gives a variable that the batch shares the sum of its derivatives, and that is as right as a list.
+
+    Whatever the sum is off by is laid on the first entry, which is a benign one.
+    """
+    shared_out = dict(gradient)
+    for name, total in gradient.items():
+        alone = [single.reply.value.get(name) for single in singles]
+        if any(entry is None or isinstance(entry, list) or np.shape(entry) != np.shape(total) for entry in alone):
+            continue
+        is_same_for_all = np.allclose(alone, total, rtol=math.sqrt(PRECISIONS[examiner.capability.dtype].eps), atol=0)
+        if not is_same_for_all:
+            shared_out[name] = [total - sum(alone[1:]), *alone[1:]]
+    return shared_out
 
 
 def _entry(value: Tree, alone: Tree, index: int, size: int, by_parts: bool) -> Tree:

@@ -61,4 +61,8 @@ def _typed(examiner: Examiner, case: Case, style: Style) -> Outcome:
 
 def _whole(value: Any, factor: int = 1) -> Any:
     """Away from zero, and doubled first, so that most numbers stay distinct and none becomes 0 or 1."""
-    return each(lambda x: math.copysign(math.ceil(2 * abs(x) + 1), x) * factor if isinstance(x, float) else x, value)
+
+    def whole(x: float) -> float:
+        return math.copysign(math.ceil(2 * abs(x) + 1), x) * factor if isinstance(x, float) and math.isfinite(x) else x
+
+    return each(whole, value)

@@ -13,6 +13,7 @@ from conjcheck.cases.live import live_case
 from conjcheck.cases.plain import plain_record
 from conjcheck.cases.views import all_names
 from conjcheck.harness.diagnosis.declared_mistakes import declared_for, result_of
+from conjcheck.harness.diagnosis.gradients import gradient_mistakes
 from conjcheck.harness.diagnosis.misreadings import applied, input_mistakes, misreadings
 from conjref.arithmetic import RationalBalls, lift, map_numbers, plain, to_float, working
 from conjref.evaluation import compute
@@ -131,6 +132,8 @@ def _result_mistakes(op: Operation, case: Case, got: Named) -> Iterator[tuple[st
     expected = named(case.expected)
     for a, b in combinations(got, 2):
         yield f"{a} and {b} have changed places in the result", partial(_exchanged, a, b)
+    if op.gradient_of:
+        yield from gradient_mistakes(op, got)
     for name in got:
         what = name or "the result"
         for words, change in _alterations(op, name):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from flint import fmpq
@@ -15,7 +16,7 @@ from conjref.inputs.examples import draw_member, draw_observations
 from conjref.inputs.rivals import draw_rival
 from conjref.model import Family
 from conjref.numerics.drawing import draw
-from conjref.operations import Operation
+from conjref.operations import Operation, operations_of
 from conjref.quantities.inputs import NoExample
 from conjref.routes import Density, places_near
 from conjref.verify.points import REGIMES, Point
@@ -142,3 +143,11 @@ def questions_of(op: Operation, examples: Examples) -> Iterator[Question]:
     for turn in examples.turns() if is_repeated else examples.turns()[:1]:
         with suppress(NoExample):
             yield Question.chosen(op, point.inputs, turn, point.dims)
+
+
+def gradient_questions(examples: Examples) -> list[Question]:
+    """Each gradient once, at the one point where every route can be afforded."""
+    if examples.point.label != "light-tailed":
+        return []
+    ops = [op for op in operations_of(examples.point.subject).values() if op.gradient_of]
+    return [question for op in ops for question in islice(questions_of(op, examples), 1)]

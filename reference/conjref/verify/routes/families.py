@@ -1,6 +1,6 @@
 """A family's formulas against its density."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -16,7 +16,8 @@ from conjref.routes import Average, Density, FamilyDensity
 from conjref.routes.density import density_of
 from conjref.verify.comparison import Comparison, attempt
 from conjref.verify.points import Point, required_digits
-from conjref.verify.routes.choices import Examples, questions_of
+from conjref.verify.routes.choices import Examples, gradient_questions, questions_of
+from conjref.verify.routes.gradients import at_a_point
 from conjref.verify.routes.montecarlo import family_estimates
 from conjref.verify.routes.questions import Question, compare
 
@@ -27,6 +28,7 @@ def family_routes(point: Point) -> Iterator[Comparison]:
     if isinstance(mass.found, NotCertified):
         return
     yield from compare(density, family_questions(point, density), partial(is_affordable, point, density))
+    yield from family_gradients(point, density)
     yield from round_trips(point, density.digits)
     yield from family_estimates(point, density)
 
@@ -44,6 +46,16 @@ def family_questions(point: Point, density: Density) -> list[Question]:
     examples = Examples(point, density)
     ops = [op for op in operations_of(point.subject).values() if op.quantity and op.quantity.route]
     return [question for op in ops for question in questions_of(op, examples)]
+
+
+def family_gradients(point: Point, density: Density) -> Iterator[Comparison]:
+    questions = gradient_questions(Examples(point, density))
+    yield from at_a_point(questions, density.digits, family_rows)
+
+
+def family_rows(questions: Sequence[Question], digits: int) -> Iterator[Comparison]:
+    """Of questions about one member."""
+    return compare(density_of(partial(lift, questions[0].inputs.distribution()), digits), questions)
 
 
 def is_affordable(point: Point, density: Density, average: Average) -> bool:

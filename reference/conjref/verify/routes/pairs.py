@@ -1,6 +1,6 @@
 """A pair's formulas against the prior's density times the likelihood."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -15,7 +15,8 @@ from conjref.routes.density import density_of
 from conjref.routes.joint import joint_density
 from conjref.verify.comparison import Comparison, attempt
 from conjref.verify.points import Point, required_digits
-from conjref.verify.routes.choices import Examples, questions_of
+from conjref.verify.routes.choices import Examples, gradient_questions, questions_of
+from conjref.verify.routes.gradients import at_a_point
 from conjref.verify.routes.montecarlo import pair_estimates
 from conjref.verify.routes.questions import Question, compare
 
@@ -60,12 +61,20 @@ def pair_routes(point: Point) -> Iterator[Comparison]:
     integrates = free_coordinates(joint.domain) == 1 or point.label == "light-tailed"
     yield from compare(joint, questions, lambda average: integrates)
     yield bayes_rule(model, joint)
+    yield from at_a_point(gradient_questions(examples), joint.digits, pair_rows)
     if point.subject.predicts:
         count = 2 if point.label == "benign" else 1
         yield from map(partial(predictive_at, model, joint), examples.observations[:count])
     if point.is_first:
         yield from _observation_mass(model, joint)
     yield from pair_estimates(point, joint, examples)
+
+
+def pair_rows(questions: Sequence[Question], digits: int) -> Iterator[Comparison]:
+    """Of questions about one model as a whole."""
+    model = questions[0].inputs
+    assert isinstance(model, PairInputs)
+    return compare(joint_of(model, digits), questions)
 
 
 def _is_direct(op: Operation) -> bool:

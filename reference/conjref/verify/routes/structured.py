@@ -1,7 +1,8 @@
 """A structured model's formulas against each of the methods that it declares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from conjref.arithmetic import lift
@@ -10,13 +11,23 @@ from conjref.operations import operations_of
 from conjref.routes.gaussian import OutOfReach
 from conjref.verify.comparison import Comparison, attempt
 from conjref.verify.points import StructuredPoint
+from conjref.verify.routes.gradients import at_a_point
 from conjref.verify.routes.questions import Question, comparison_of
 
 
 def structured_routes(point: Any) -> Iterator[Comparison]:
     assert isinstance(point, StructuredPoint)
     for op in operations_of(point.subject).values():
-        yield from by_each_method(Question(op, read_inputs(op, op.inputs_among(point.given))), point.digits)
+        question = Question(op, read_inputs(op, op.inputs_among(point.given)))
+        if op.gradient_of:
+            yield from at_a_point([question], point.digits, structured_rows)
+        else:
+            yield from by_each_method(question, point.digits)
+
+
+def structured_rows(questions: Sequence[Question], digits: int) -> Iterator[Comparison]:
+    """By the first method that reaches each."""
+    return (row for question in questions for row in islice(by_each_method(question, digits), 1))
 
 
 def by_each_method(question: Question, digits: int) -> Iterator[Comparison]:
