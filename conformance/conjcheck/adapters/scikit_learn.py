@@ -1,11 +1,16 @@
-"""scikit-learn's BayesianRidge with both precisions held fixed, which is exactly conjugate.
+"""scikit-learn's BayesianRidge and GaussianProcessRegressor, each with its hyperparameters held fixed.
 
-Its prior has mean zero and one precision for every coefficient. Any other normal prior is brought to that form, by
-writing the coefficients as mean + root @ w.
+The ridge's prior has mean zero and one precision for every coefficient. Any other normal prior is brought to that form,
+by writing the coefficients as mean + root @ w. The process has mean zero too, so it is fitted to the data less the
+mean. Its `alpha` is the noise variance, which leaves it no jitter of its own.
 """
+
+from functools import partial
 
 import numpy as np
 import sklearn
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern
 from sklearn.linear_model import BayesianRidge
 
 from conjcheck import Adapter, Unsupported
@@ -47,3 +52,34 @@ def predictive(prior, known, design, data):
     fit = Fit(prior, known, design, data)
     mean, sd = fit.ridge.predict([known.regressors @ fit.root], return_std=True)
     return {"mean": known.regressors @ fit.mean + mean, "sd": sd}
+
+
+KERNELS = {
+    "rbf": RBF,
+    "matern12": partial(Matern, nu=0.5),
+    "matern32": partial(Matern, nu=1.5),
+    "matern52": partial(Matern, nu=2.5),
+}
+
+
+def fitted_process(kernel, known, design, data):
+    """With no data it is left unfitted, and predicts from its prior."""
+    covariance = ConstantKernel(known.variance) * kernel(known.lengthscale)
+    process = GaussianProcessRegressor(covariance, alpha=known.noise_variance, optimizer=None)
+    return process.fit(design, data - known.mean) if len(data) else process
+
+
+def process_predictive(kernel, known, design, data, new_design):
+    mean, covariance = fitted_process(kernel, known, design, data).predict(new_design, return_cov=True)
+    return {"mean": known.mean + mean, "covariance": covariance}
+
+
+def process_evidence(kernel, known, design, data):
+    if not len(data):
+        raise Unsupported("fit needs an observation")
+    return fitted_process(kernel, known, design, data).log_marginal_likelihood()
+
+
+for name, kernel in KERNELS.items():
+    adapter.implements(f"gaussian_process_{name}.predictive")(partial(process_predictive, kernel))
+    adapter.implements(f"gaussian_process_{name}.log_evidence")(partial(process_evidence, kernel))

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from conjcheck.cases.budgets.allowances import MARGIN
+from conjcheck.cases.budgets.allowances import MARGIN, ORDINARY_LOSS
+from conjcheck.cases.budgets.gain_form import shrinkage
 from conjcheck.cases.case import PRECISIONS, Case, Plain, Range, count_of, flat
 from conjcheck.cases.plain import domain_of
 from conjcheck.cases.variants import columns, sizes_of
@@ -90,6 +91,7 @@ def _limits(op: Operation, plain: Plain, inputs: Inputs) -> Iterator[bool]:
     yield all(_has_everyday_parameters(record, scope) for record in records)
     if isinstance(inputs, PairInputs):
         yield _has_everyday_data(op, plain, inputs, locations)
+        yield shrinkage(inputs) <= ORDINARY_LOSS
         posterior = inputs.posterior()
         yield all(abs(to_float(x)) <= LARGEST for x in numbers_in(posterior))
         yield largest_condition(posterior) <= 10**MOST_CONDITION_POWER * _POSTERIOR_SLACK

@@ -32,6 +32,8 @@ class Pair(Record):
     formulas: ClassVar[dict[str, str]] = {}  # plain text for the catalogue page: "model", "update", "predictive"
     source: ClassVar[str] = ""  # where the update is printed
     estimate: ClassVar[tuple[str, str] | None] = None  # the two entries of `pseudo_data` whose ratio estimates theta
+    # The prior's precision matrix, by name, if libraries often update its inverse by a gain, as a Kalman filter does.
+    gain_form: ClassVar[str] = ""
     uncounted: ClassVar[int] = 0  # classes of the prior that have no column in the data
 
     # Optional closed forms, each of a belief: a member of the prior's family.

@@ -20,6 +20,7 @@ def regressors(size: str) -> Any:
 
 
 class UnknownNoise(UnknownSpread, abstract=True):
+    gain_form = "kappa"
     regressors = regressors("p")
 
     def predictive(self, belief: NormalCompound) -> Any:

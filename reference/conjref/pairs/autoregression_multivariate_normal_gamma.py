@@ -42,6 +42,7 @@ class AutoregressionMultivariateNormalGamma(CompoundPair):
     id = "autoregression-multivariate_normal_gamma"
     likelihood, prior, predicts = Normal, MultivariateNormalGamma, StudentT
     sequential, takes_weights = True, False
+    gain_form = "kappa"
     source = "bayesml 0.5.1, documentation of bayesml.autoregressive"
     formulas = LinearRegressionMultivariateNormalGamma.formulas | {
         "model": "y[t] ~ Normal(mean = regressors . theta[0], precision = theta[1]), "

@@ -14,6 +14,7 @@ class LinearRegressionMultivariateNormal(Pair):
     id = "linear_regression-multivariate_normal"
     likelihood, prior, predicts = Normal, MultivariateNormal, Normal
     estimate = ("cross", "gram")
+    gain_form = "precision"
     source = "The Book of Statistical Proofs, https://statproofbook.github.io/P/blrkc-post"
     formulas = {
         "model": "y ~ Normal(mean = regressors . theta, variance)",

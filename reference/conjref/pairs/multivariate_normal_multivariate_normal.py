@@ -12,6 +12,7 @@ class MultivariateNormalMultivariateNormal(CanonicalPair):
 
     likelihood = prior = predicts = MultivariateNormal
     estimate = ("shift", "precision")
+    gain_form = "precision"
     source = "conjugate-models 0.14.0, conjugate.models.multivariate_normal_known_precision"
     formulas = {
         "model": "x ~ MultivariateNormal(mean = theta, covariance)",

@@ -39,7 +39,7 @@ SLOPE_WITHOUT_NUDGING = 16
 # errors of the beliefs after fewer than this many observations are followed, which covers the widest design, of 5.
 EARLY_OBSERVATIONS = 6
 
-# A standard form of a filter or a kernel regression may lose this factor, about half of float64's digits, and still
+# A standard form of a filter or a regression may lose this factor, about half of float64's digits, and still
 # pass. Inputs on which one loses more are not everyday ones, and there it is `fragile` at worst.
 ORDINARY_LOSS = 1e8
 

@@ -17,6 +17,7 @@ from conjcheck.cases.budgets.allowances import (
     SLOPE_WITHOUT_NUDGING,
 )
 from conjcheck.cases.budgets.conditioning import Stage, given_nudges, total
+from conjcheck.cases.budgets.gain_form import loss_of
 from conjcheck.cases.budgets.rounding import Rounded, error_of, rounding
 from conjcheck.cases.budgets.slopes import Floats, Nudge, TooSensitive, slopes
 from conjcheck.cases.case import PRECISIONS, Budget, DType, Tree, flat, shaped_like
@@ -72,7 +73,9 @@ class Analysis:
                 if self.is_whole:
                     error = unit * self.size if self.is_firm(unit) else None
                 else:
-                    error = math.sqrt(eps) * cond if benign else unit * cond + self.rounding(unit)
+                    error = (
+                        math.sqrt(eps) * cond if benign else unit * cond * (1 + self._gain_loss) + self.rounding(unit)
+                    )
                     error = np.maximum(error, self.least_error(unit))
             except TooSensitive:
                 return None
@@ -86,6 +89,10 @@ class Analysis:
     def least_error(self, unit: float) -> float | Floats:
         """What is allowed however small the value is."""
         return 0.0
+
+    @cached_property
+    def _gain_loss(self) -> float:
+        return loss_of(self.inputs)
 
     def _shaped(self, entries: Floats) -> Tree:
         """Rounded up to two digits, which is all that they mean."""
