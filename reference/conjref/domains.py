@@ -240,6 +240,14 @@ class Matrix(Domain):
         return f"a matrix with each row {self.row}"
 
 
+def innermost(domain: Domain) -> Domain:
+    """The domain of one entry."""
+    match domain:
+        case Vector(entry=inner) | Matrix(row=inner):
+            return innermost(inner)
+    return domain
+
+
 @dataclass(frozen=True)
 class PositiveDefinite(Domain):
     """Symmetric positive definite matrices. A density on them is with respect to the lower triangle."""

@@ -136,7 +136,7 @@ def by_inverse(matrix, right):
 
 
 def kernel(name, known, left, right):
-    r = cdist(left / known.lengthscale, right / known.lengthscale).astype(left.dtype)
+    r = cdist(left / known.lengthscale, right / known.lengthscale).astype(np.result_type(left, np.float32))
     return known.variance * CORRELATIONS[name](r)
 
 

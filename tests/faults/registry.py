@@ -31,6 +31,7 @@ def fault(operation, reported, verdict="wrong", dtype="float64"):
 
 def faults():
     modules = [
-        import_module(f"tests.faults.{name}") for name in ("updates", "densities", "summaries", "decisions", "samplers")
+        import_module(f"tests.faults.{name}")
+        for name in ("updates", "densities", "summaries", "decisions", "samplers", "structured")
     ]
     return {name: value for module in modules for name, value in vars(module).items() if isinstance(value, Fault)}

@@ -1,4 +1,4 @@
-"""The Kalman filter and smoother of statsmodels' state-space package, with a known initial state and default options."""
+"""The Kalman filter and smoother of statsmodels' state-space package, from a known state, with default options."""
 
 import numpy as np
 import statsmodels

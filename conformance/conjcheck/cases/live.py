@@ -101,7 +101,7 @@ def solve(
     with working(READING_BITS, RationalBalls):
         if stage:
             support = stage.member().support()
-        if not _has_one_answer(op, plain, value, support):
+        if not _has_one_answer(op, plain, value, flat(case.expected), support):
             return None
         leeway = _leeway(op, inputs, value, support)
         if stage and op.quantity and op.quantity.budget is BudgetRule.MODE and _is_at_a_pole(stage, value.balls):
@@ -163,8 +163,8 @@ def _draws_overflow(op: Operation, inputs: Inputs) -> bool:
     return not all(to_float(x) < _LARGEST_COUNT / _DRAWS_PAST_THE_MEAN for x in numbers_in(member.expectation()))
 
 
-def _has_one_answer(op: Operation, plain: dict[str, Any], value: Value, support: Any) -> bool:
-    quantity, floats = op.quantity, flat(value.floats())
+def _has_one_answer(op: Operation, plain: dict[str, Any], value: Value, floats: list[float], support: Any) -> bool:
+    quantity = op.quantity
     if not floats:
         return False
     if op.gradient_of:

@@ -12,7 +12,7 @@ from conjcheck.cases.case import PRECISIONS, Case, Plain, Range, count_of, flat
 from conjcheck.cases.plain import domain_of
 from conjcheck.cases.variants import columns, sizes_of
 from conjref.arithmetic import Balls, Extended, RationalBalls, lift, map_numbers, numbers_in, to_float, working
-from conjref.domains import Domain, Integers, Interval, Matrix, PositiveDefinite, Product, Simplex, Vector
+from conjref.domains import Domain, Integers, Interval, PositiveDefinite, Product, Simplex, innermost
 from conjref.errors import InputError, NotCertified
 from conjref.inputs.reading import READING_BITS, read_inputs
 from conjref.inputs.records import Inputs, PairInputs
@@ -104,14 +104,6 @@ def _limits(op: Operation, plain: Plain, inputs: Inputs) -> Iterator[bool]:
             yield all(abs(x) <= 10**MOST_POWER * _OBSERVATION_SLACK for x in flat(plain[name]))
         else:
             yield _is_within_reach(inputs.distribution(op.stage), inputs.own[name])
-
-
-def innermost(domain: Domain) -> Domain:
-    """The domain of one entry."""
-    match domain:
-        case Vector(entry=inner) | Matrix(row=inner):
-            return innermost(inner)
-    return domain
 
 
 def is_real(domain: Domain) -> bool:

@@ -1,12 +1,13 @@
 """Reading a structured model's inputs, and drawing them for one of its scenarios."""
 
 from collections.abc import Collection, Mapping
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from conjref.arithmetic import map_numbers, show, to_float
-from conjref.domains import Domain, Vector
+from conjref.domains import FLAG, REAL, Domain, Vector, innermost
 from conjref.errors import InputError
 from conjref.inputs.records import StructuredInputs
 from conjref.inputs.sequences import Entries, Sheet
@@ -31,10 +32,27 @@ def read_structured(model: type[Structured], given: Mapping[str, Any], dims: dic
             if len(entries) != column.length(n):
                 per = "each step between two observations" if column.between else "each observation"
                 raise InputError(f"{name} has {len(entries):,} entries; it needs {column.length(n):,}, one for {per}")
+            if name == "data" and model.mask in given:
+                entries = _unmasked(entries, Entries.of(model.mask, given[model.mask]), dims)
             columns[name] = read_column(entries, column.entry, dims)
     inputs = StructuredInputs(prior, known, columns)
     known.check_data(inputs)
     return inputs
+
+
+def _unmasked(data: Entries, mask: Entries, dims: dict[str, int]) -> Entries:
+    """What stands in the row of a missing observation is of no account, so NaN there becomes zero."""
+    if isinstance(data.values, Sheet) or len(mask.values) != len(data.values):
+        return data
+    flags = read_column(mask, FLAG, dims).block
+    rows = [row if flag else _without_nan(row) for row, flag in zip(data.values, flags, strict=True)]
+    return Entries(data.name, rows, data.repeat)
+
+
+def _without_nan(row: Any) -> Any:
+    if isinstance(row, list | tuple | np.ndarray):
+        return list(map(_without_nan, row))
+    return 0 if str(row).lower() == "nan" else row
 
 
 def read_column(entries: Entries, domain: Domain, dims: dict[str, int]) -> Data:
@@ -69,6 +87,10 @@ def draw_declared(
 
 
 def draw_rows(domain: Domain, count: int, source: Source, sizes: dict[str, int]) -> Any:
+    """Real entries are drawn as the floats that they are, which is several times as quick."""
+    if count and innermost(domain) == REAL:
+        shape = [sizes.get(size) or sizes.setdefault(size, source.dimension(size)) for size in map(str, domain.shape)]
+        return np.reshape([source.rounded(source.real()) for _ in range(count * prod(shape))], (count, *shape))
     rows = [in_floats(draw(domain, source, sizes)) for _ in range(count)]
     return np.array(rows) if rows else np.empty((0, *(sizes.get(str(size), 1) for size in domain.shape)))
 

@@ -94,6 +94,7 @@ class Structured(Record):
 
     prior: ClassVar[type[Family] | None] = None
     columns: ClassVar[Mapping[str, Column]]  # `data` is one of them
+    mask: ClassVar[str] = ""  # the column, if any, that is false where an observation is missing
     quantities: ClassVar[tuple["Quantity", ...]]
     methods: ClassVar[Mapping[str, Callable[..., Any]]]  # the independent ways to its results, by name
     scenarios: ClassVar[tuple[Scenario, ...]]

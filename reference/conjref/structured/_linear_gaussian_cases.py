@@ -207,6 +207,7 @@ def _stress() -> list[Scenario]:
         magnitude(5, "precise observations", cancels, -24, "noise_covariance"),
         magnitude(6, "tiny variances", cut_off, -16, *variances, numbers=_SINGLE),
         magnitude(7, "tiny variances", cut_off, -60, *variances),
+        magnitude(9, "tiny variances", "a steady state assumed too soon", -32, *variances),
         magnitude(8, "huge variances", "overflow", 60, *variances),
         stress(11, "outlying data", "a density that underflows", partial(_scaled, data=64.0), numbers=_SINGLE),
         stress(12, "large offset", "a lost small term", partial(_offset, by=2.0**24), axis="offset", at=2.0**24),

@@ -246,6 +246,7 @@ class LinearGaussian(Structured):
         "noise_covariances": Column(noise_covariance.domain, attrgetter("noise_covariance")),
         "observed": Column(FLAG, lambda known: True),
     }
+    mask = "observed"
     most_observations = MOST_STEPS
 
     quantities = (

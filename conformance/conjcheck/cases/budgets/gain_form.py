@@ -1,4 +1,4 @@
-"""The covariance form of a regression's update, P - K X P, which cancels where the data says far more than the prior."""
+"""The covariance form of a regression's update, P - K X P, which cancels where the data far outweighs the prior."""
 
 import math
 

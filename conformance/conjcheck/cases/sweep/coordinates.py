@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from conjcheck.cases.case import Case, flat
-from conjcheck.cases.ranges import innermost, range_of, tails_at
+from conjcheck.cases.ranges import range_of, tails_at
 from conjcheck.cases.variants import sizes_of
 from conjref.arithmetic import RationalBalls, map_numbers, to_float, working
-from conjref.domains import Domain, Interval, PositiveDefinite
+from conjref.domains import Domain, Interval, PositiveDefinite, innermost
 from conjref.errors import InputError, NotCertified
 from conjref.inputs.reading import READING_BITS, read_inputs
 from conjref.model.parameters import Parameter, Record
