@@ -1,10 +1,12 @@
+import math
 import re
 
 import pytest
 
 from conjcheck.harness.results import Curve
 from conjcheck.report import by_case
-from conjcheck.report.formats.charts import BOTTOM, TOP, curve_chart, digit_charts
+from conjcheck.report.formats.charts import BOTTOM, TOP, curve_chart, digit_charts, sweep_chart
+from tests.conjcheck.harness.support import result_of
 from tests.conjcheck.report.samples import typical
 
 
@@ -18,6 +20,14 @@ def test_digits_are_drawn_against_the_scale():
     assert heights(chart.dots) == [scale["12"], scale["8"], scale["4"], scale["0"]]
     assert heights(chart.reference)[-1] == scale["12"]
     assert [label for _, label in chart.x_ticks] == ["100", "1e4", "1e6", "1e9"]
+
+
+def test_the_sweep_is_drawn_along_the_input_that_explains_the_failures():
+    result = result_of("exponential.cdf", lambda params, x: 1 - math.exp(-params.rate * max(x, 0)), sweep=128)
+    chart = sweep_chart(result)
+    scale, digits = {label: y for y, label in chart.y_ticks}, heights(chart.dots)
+    assert chart.axis == "odds below x"
+    assert digits[0] == scale["0"] and digits[-1] < scale["12"]
 
 
 def test_a_wild_library_does_not_flatten_the_reference():

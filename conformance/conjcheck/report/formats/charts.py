@@ -3,13 +3,15 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from conjcheck.harness.results import Curve
+from conjcheck.harness.results import Curve, OperationResult, Row, Verdict, at_least
 
 LEFT, RIGHT, TOP, BOTTOM = 52, 306, 10, 140  # of the plotting area, in a picture of 330 by 178
+_BINS = 24
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def _digit_chart(axis: str, sweep: list[Any]) -> Chart:
     # The positions span hundreds of decades unevenly, so they are set at equal steps and labelled.
     xs = [_scaled(step, -0.3, len(sweep) - 0.7, LEFT, RIGHT) for step in range(len(sweep))]
     top = 8 if all(row.digits <= 8 and not row.allowed > 8 for row in sweep) else 16
-    allowed = [_height(min(row.allowed, top), 0, top) for row in sweep]
+    allowed = [_height(min(row.allowed, top), 0, top) for row in sweep]  # None where it was not worked out
     digits = [_height(min(max(row.digits, 0), top), 0, top) for row in sweep]
     every = math.ceil(len(sweep) / 5)
     return Chart(
@@ -65,6 +67,48 @@ def _digit_chart(axis: str, sweep: list[Any]) -> Chart:
         ],
         y_ticks=[(_scaled(y, 0, top, BOTTOM, TOP), str(y)) for y in range(0, top + 1, top // 4)],
     )
+
+
+def sweep_chart(result: OperationResult) -> Chart | None:
+    """The correct digits of every case that was placed, along the input that best tells the failures from the rest.
+
+    None if that shows no failure. Cases are set in bins of equal count, and the worst of each bin stands for it.
+    """
+    rows = [row for row in (*result.fixtures, *result.generated) if row.checked and row.coordinates]
+    bar: Verdict = "inaccurate" if at_least(result.verdict, "inaccurate") else "fragile"
+    by_axis = {axis: _bins(rows, i) for i, axis in enumerate(result.axes)}
+    separations = {axis: _separation(bins, bar) for axis, bins in by_axis.items() if len(bins) > 1}
+    if result.random or not any(separations.values()):
+        return None
+    axis, steps = max(separations, key=separations.__getitem__), []
+    for members in by_axis[axis]:
+        at, row = min(members, key=lambda pair: (not at_least(pair[1].verdict, bar), pair[1].digits or 0))
+        steps.append(_Step(at, row.digits or 0.0, math.nan if row.allowed is None else row.allowed))
+    return _digit_chart(axis, steps)
+
+
+class _Step(NamedTuple):
+    at: float
+    digits: float
+    allowed: float
+
+
+def _bins(rows: list[Row], axis: int) -> list[list[tuple[float, Row]]]:
+    """Cases at one position stay together."""
+    placed = [(at, row) for row in rows for at in row.coordinates[axis : axis + 1] if at is not None]
+    ordered = sorted(placed, key=lambda pair: pair[0])
+    bins: list[list[tuple[float, Row]]] = []
+    for _, alike in groupby(ordered, key=lambda pair: pair[0]):
+        if not bins or len(bins[-1]) >= len(ordered) / _BINS:
+            bins.append([])
+        bins[-1] += alike
+    return bins
+
+
+def _separation(bins: list[list[tuple[float, Row]]], bar: Verdict) -> float:
+    """The share of failures in a failure's own bin, summed over the failures."""
+    counts = [(sum(at_least(row.verdict, bar) for _, row in members), len(members)) for members in bins]
+    return sum(failed**2 / size for failed, size in counts)
 
 
 def curve_chart(curve: Curve) -> Chart | None:

@@ -37,8 +37,9 @@ def page(results: RunResults | AuditResults, digest: Digest) -> str:
     if isinstance(results, AuditResults):
         return _render("audit.html", digest=digest, meanings=audits.MEANINGS)
     cases = by_case(results)
-    swept = digest.frame.index[digest.frame.verdict.isin(["inaccurate", "fragile"])]
-    plots = charts.digit_charts(cases[cases.operation.isin(swept)])
+    of_sweeps = {name: [chart] for name, result in results.operations.items() if (chart := charts.sweep_chart(result))}
+    lose_digits = digest.frame.index[digest.frame.verdict.isin(["inaccurate", "fragile"])].difference(list(of_sweeps))
+    plots = charts.digit_charts(cases[cases.operation.isin(lose_digits)]) | of_sweeps
     for name, result in results.operations.items():
         if result.curve and (chart := charts.curve_chart(result.curve)):
             plots.setdefault(name, []).insert(0, chart)
