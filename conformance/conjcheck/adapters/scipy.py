@@ -117,6 +117,7 @@ def summed_entropy(family, size):
 summed_tails("beta_binomial")
 summed_tails("beta_negative_binomial")
 summed_tails("shifted_beta_geometric")
+summed_entropy("beta_binomial", "trials")
 summed_entropy("binomial", "trials")
 summed_entropy("multinomial", "trials")
 summed_entropy("hypergeometric", "draws")

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from types import TracebackType
 from typing import Self
 
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 
 from conjcheck import __version__
 from conjcheck.cases.case import Case
+from conjcheck.cases.sweep.sweep import Sweep
 from conjcheck.fixtures.build import build, cases_of
 from conjcheck.fixtures.store import FixtureSet
 from conjcheck.harness.adapter.arguments import request_for
@@ -30,7 +32,8 @@ from conjcheck.plugins import load_plugins, verify_own
 from conjref.errors import InputError
 from conjref.operations import matching, operations
 
-_PROBES = 8  # cases on which a distribution object must lack a quantity, for it to be left out
+_ROWS_TO_PROBE = 16
+_PROBES = 4  # cases on which a distribution object must lack a quantity, for it to be left out
 _NAMED = 5  # operations, in a message
 
 
@@ -165,19 +168,22 @@ class Session:
 
     def _has(self, name: str) -> bool | None:
         """None if the distribution could not be made."""
-        examiner, absences = self._examiner(name), 0
-        stored = [] if name in self.fixtures.on_demand else self.fixtures.cases(name)  # those are slow to make
-        fixtures = list(filter(examiner.can_ask, stored))
-        if not any(case.kind == "benign" for case in fixtures):
-            fixtures = benign_cases(examiner, examiner.capability.demand, _PROBES) + fixtures
-        for case in fixtures:
-            inputs = case.inputs | {"size": 2} if examiner.op.is_random else case.inputs
-            (reply,) = self.connection.ask([request_for(examiner.capability, inputs)])
+        examiner, absences, calls = self._examiner(name), 0, 0
+        capability = examiner.capability
+        drawn = Sweep(capability.demand, _ROWS_TO_PROBE, "benign", benign=True).unanswered()
+        stored = () if name in self.fixtures.on_demand else self.fixtures.cases(name)  # those are slow to make
+        for inputs in filter(
+            capability.takes, chain((case.inputs for case in stored if case.suits(capability.dtype)), drawn)
+        ):
+            (reply,) = self.connection.ask(
+                [request_for(capability, inputs | {"size": 2} if examiner.op.is_random else inputs)]
+            )
             if not reply.unbuilt and reply.kind != "absent":
-                return True
-            if (absences := absences + (reply.kind == "absent")) >= _PROBES:
+                return bool(stored or benign_cases(examiner, capability.demand, 1))
+            calls, absences = calls + 1, absences + (reply.kind == "absent")
+            if absences >= _PROBES:
                 break
-        return None if fixtures and not absences else False
+        return None if calls and not absences else False
 
     def check(self, name: str) -> OperationResult:
         options, examiner, fixtures = self._options, self._examiner(name), self._fixtures(name)

@@ -30,8 +30,8 @@ from conjref.quantities import BudgetRule
 
 # What one slow case counts for, in cases. It follows from the work and never from the clock, so a sweep repeats.
 _SAMPLER_COST = 4
-_QUADRATURE_COSTS = (4, 16, 128)  # by the axes of the normaliser's integral; 0 is any other sum or quadrature
 _SLOPES_PER_CASE = 12
+_QUADRATURE_COSTS = (8, 16, 128)  # by the axes of the normaliser's integral; 0 is any other sum or quadrature
 _ROWS_PER_CASE = 4  # that are tried, since some strata hold no case
 _BY_SERIES = (
     BudgetRule.LOWER_TAIL,
@@ -83,6 +83,18 @@ class Sweep:
             yield batch
             if left <= 0:
                 return
+
+    def unanswered(self) -> Iterator[Plain]:
+        """The inputs of the first rows, for a caller that needs no answer."""
+        scenes = _scenes(self._shared(), self._reach, f"{self._seed} {self._op.subject.id} 0")
+        for row in range(min(self._size, ROUND)):
+            try:
+                with working(READING_BITS, RationalBalls):
+                    drawn = with_own_inputs(self._demand, self._reach, scene) if (scene := scenes.at(row)) else None
+            except (InputError, NotCertified):
+                continue
+            if drawn:
+                yield drawn[0]
 
     def _cost(self, *, is_estimated: bool) -> int:
         if self._kind == "benign":

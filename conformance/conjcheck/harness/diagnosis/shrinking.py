@@ -8,8 +8,10 @@ from conjcheck.cases.case import Plain, each, flat, shaped_like
 from conjcheck.cases.variants import InputPath, changed, input_paths, value_at, with_rows
 from conjcheck.harness.checks.examiner import Examiner, Outcome
 from conjcheck.harness.results import at_least
+from conjref.arithmetic import fn
 
 _ATTEMPTS = 60
+_SLOW_ATTEMPT = 15  # what one counts for if it takes a quadrature
 _SMALL = (2, 3, 5, 4, 7, 6, 9, 8, 11, 10, 13, 12)
 _FRACTIONS = (0.25, 0.75, 0.125)
 
@@ -21,8 +23,9 @@ def shrunk(examiner: Examiner, failure: Outcome) -> Outcome:
 
     def improves(inputs: Plain) -> bool:
         nonlocal best, attempts
+        estimates = fn.estimates
         case = examiner.live(inputs, failure.case.kind) if attempts > 0 else None
-        attempts -= 1
+        attempts -= _SLOW_ATTEMPT if fn.estimates > estimates else 1
         if case is None or case.kind != failure.case.kind:
             return False
         outcome = examiner.ask_all([case])[0]
