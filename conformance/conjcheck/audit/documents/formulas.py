@@ -58,9 +58,9 @@ def _declare(facts: Facts, parsed: Parsed) -> None:
     for name, kind in parsed.kinds.items():
         sizes = [_printed(arg) for arg in kind.args[: 1 + (kind.text == "matrix")]] if is_shaped(kind) else []
         sizes *= 2 if kind.text in ("square", "symmetric", "positive_definite") else 1
-        facts.descriptions.append(Description(letter(name), len(sizes) or None, tuple(sizes), "scalar", at=at))
+        facts.descriptions.add(Description(letter(name), len(sizes) or None, tuple(sizes), "scalar", at=at))
     facts.declared |= {*parsed.kinds, *parsed.definitions}
-    facts.laws += [_law(line, Law((), at=at)) for line in parsed.lines]
+    facts.laws.add(*[_law(line, Law((), at=at)) for line in parsed.lines])
 
 
 def _printed(node: Node) -> Printed:

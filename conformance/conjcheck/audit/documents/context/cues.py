@@ -29,7 +29,7 @@ SPECIAL_CASE = _words(
     r"without loss|w\.?l\.?o\.?g|special case|standardi[sz]ed|standard (?!deviation|error)|for simplicity",
     r"(?:zero|unit)[ -](?:mean|variance)|cent(?:e?red|ering)|truncat|censor|reparam|orthonormal|fair\b|symmetric case",
 )
-INDEPENDENT = _words(r"independent|i\.?i\.?d\b|random sample")
+INDEPENDENT = _words(r"independent|ind\b|i\.?i\.?d\b|random sample")
 DEPENDENT = _words(r"dependent|correlated|not (?:necessarily )?independent|jointly")
 SEVERAL_DIMENSIONS = _words(r"multivariate|bivariate|vector|matri[xc]")
 BITS, NATS = _words(r"bits\b"), _words(r"nats\b")

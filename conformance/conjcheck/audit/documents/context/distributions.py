@@ -25,6 +25,7 @@ from conjcheck.audit.documents.printed.tree import (
 )
 
 DATA_INDICES = ("i", "j", "t", "n", "k")
+_SAME_SENTENCE = 8  # formulas between a regression and its noise
 _NEXT = ("_star", "_new", "_tilde", "_nplus1", "_Nplus1", "_tagstar", "_prime", "_tagnew")
 
 
@@ -202,8 +203,12 @@ def _own_density(call: patterns.Application, body: Printed, scope: Scope, blank:
 
 def regressions(facts: Facts, mention: Mention) -> None:
     """With y = f + ε and ε ~ N(0, V) in one sentence, y ~ N(f, V)."""
-    near = [law for law in facts.laws[-8:] if law.at.sentence is mention.sentence and law.notation]
-    for definition in [one for one in facts.definitions[-8:] if one.at.sentence is mention.sentence]:
+    near = [
+        law for law in facts.laws.near(mention, _SAME_SENTENCE) if law.at.sentence is mention.sentence and law.notation
+    ]
+    for definition in [
+        one for one in facts.definitions.near(mention, _SAME_SENTENCE) if one.at.sentence is mention.sentence
+    ]:
         *mean, noise = definition.body.terms
         for law in near if mean else ():
             assert law.notation
@@ -213,10 +218,8 @@ def regressions(facts: Facts, mention: Mention) -> None:
             if is_noise and variable and law.notation.family.name in ("normal", "matrix normal"):
                 centre = mean[0] if len(mean) == 1 else node("sum", *mean)
                 shifted = law.notation._replace(arguments=(centre, *law.notation.arguments[1:]))
-                facts.laws[facts.laws.index(law)] = replace(law, variables=(variable,), notation=shifted)
+                facts.laws.exchange(law, replace(law, variables=(variable,), notation=shifted))
                 residual = node("sum", definition.symbol, node("neg", node("group", centre, text="()")))
-                facts.definitions[facts.definitions.index(definition)] = replace(
-                    definition, symbol=noise, body=residual
-                )
+                facts.definitions.exchange(definition, replace(definition, symbol=noise, body=residual))
                 near.remove(law)
                 break

@@ -1,10 +1,12 @@
 """The things that a document states, and the steps that it asks the reader to believe."""
 
+from bisect import bisect_left, bisect_right, insort
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Generic, Literal, TypeVar
 
 from conjcheck.audit.documents.context.families import Notation
 from conjcheck.audit.documents.context.sentences import Mention, Text
+from conjcheck.audit.documents.limits import REACH
 from conjcheck.audit.documents.printed.clauses import Link
 from conjcheck.audit.documents.printed.patterns import variable_name
 from conjcheck.audit.documents.printed.tree import Printed, names_in
@@ -101,16 +103,50 @@ class Step(Fact):
     not_a_claim: str = ""  # why there is nothing to check
 
 
+F = TypeVar("F", bound=Fact)
+
+
+class Timeline(Generic[F]):
+    """Facts in the order of the text. What was said long ago is out of reach, unless a comment says it."""
+
+    def __init__(self) -> None:
+        self.in_text: list[F] = []
+        self._in_comments: list[F] = []
+
+    def add(self, *facts: F) -> None:
+        for fact in facts:
+            insort(self._in_comments if fact.at.is_comment else self.in_text, fact, key=_order)
+
+    def near(self, at: Mention, reach: int = REACH) -> list[F]:
+        first = bisect_left(self.in_text, at.order - reach, key=_order)
+        return self._in_comments + self.in_text[first : bisect_right(self.in_text, at.order + reach, key=_order)]
+
+    def exchange(self, old: F, new: F) -> None:
+        own = self._in_comments if old.at.is_comment else self.in_text
+        own[own.index(old)] = new
+
+
+def _order(fact: Fact) -> int:
+    return fact.at.order
+
+
 @dataclass
 class Facts:
     text: Text
-    laws: list[Law] = field(default_factory=list)
-    definitions: list[Definition] = field(default_factory=list)
-    conditions: list[Condition] = field(default_factory=list)
-    descriptions: list[Description] = field(default_factory=list)
-    ranges: list[Range] = field(default_factory=list)
+    laws: Timeline[Law] = field(default_factory=Timeline)
+    definitions: Timeline[Definition] = field(default_factory=Timeline)
+    conditions: Timeline[Condition] = field(default_factory=Timeline)
+    descriptions: Timeline[Description] = field(default_factory=Timeline)
+    ranges: Timeline[Range] = field(default_factory=Timeline)
     steps: list[Step] = field(default_factory=list)
     conventions: list[tuple[Mention, str, str]] = field(default_factory=list)  # a family, and its convention
     remarks: dict[int, str] = field(default_factory=dict)  # "skip" or "claim", by the order of a formula
+    model_names: dict[int, set[str]] = field(default_factory=dict)  # by section
+    meanings: dict[tuple[int, str], Definition] = field(default_factory=dict)  # by section and name
     declared: set[str] = field(default_factory=set)  # by the keys of a claim whose formula is in LaTeX
     in_algebra: dict[int, set[str]] = field(default_factory=dict)  # by section, the names that are not numbers
+
+    def steps_of(self, at: Mention) -> list[Step]:
+        return self.steps[
+            bisect_left(self.steps, at.order, key=_order) : bisect_right(self.steps, at.order, key=_order)
+        ]

@@ -1,17 +1,23 @@
 """Which of a document's facts are in force at one of its formulas."""
 
-from collections.abc import Iterable
 from functools import cached_property
-from typing import TypeVar
 
-from conjcheck.audit.documents.context.facts import Condition, Definition, Description, Fact, Facts, Law, Range
+from conjcheck.audit.documents.context.facts import (
+    Condition,
+    Definition,
+    Description,
+    F,
+    Fact,
+    Facts,
+    Law,
+    Range,
+    Timeline,
+)
 from conjcheck.audit.documents.context.sentences import Mention
+from conjcheck.audit.documents.limits import REACH
 from conjcheck.audit.documents.printed.patterns import variable_name
 from conjcheck.audit.documents.printed.tree import Printed
 
-F = TypeVar("F", bound=Fact)
-
-_REACH = 400  # formulas; what was said longer ago has to be said again, or be in a comment
 _IN_FORMULA, _COMMENT, _IN_SENTENCE, _NEXT_SENTENCE, _IN_BLOCK, _IN_SECTION, _LATER, _EARLIER_SECTION = range(8)
 
 
@@ -27,7 +33,7 @@ class Scope:
             return _IN_FORMULA
         if there.is_comment:
             return _COMMENT if there.order < here.order else None
-        if fact.is_local or abs(there.order - here.order) > _REACH:
+        if fact.is_local:
             return None
         if there.sentence is here.sentence:
             return _IN_SENTENCE
@@ -38,10 +44,10 @@ class Scope:
             return _EARLIER_SECTION
         return _IN_BLOCK if there.block is here.block else _IN_SECTION
 
-    def _nearest(self, facts: Iterable[F], *, later: bool) -> list[F]:
+    def _nearest(self, facts: Timeline[F], *, later: bool) -> list[F]:
         """`later`: facts count that come after this sentence."""
         ranked = []
-        for position, fact in enumerate(facts):
+        for position, fact in enumerate(facts.near(self.at)):
             distance = self._distance(fact)
             if distance is None or (not later and distance in (_NEXT_SENTENCE, _LATER)):
                 continue
@@ -70,7 +76,7 @@ class Scope:
     def conditions(self) -> list[Condition]:
         """Where rows have conditions of their own, those of other rows do not count."""
         found = self._nearest(self.facts.conditions, later=False)
-        claimed = {step.row for step in self.facts.steps if step.at is self.at} - {self.row}
+        claimed = {step.row for step in self.facts.steps_of(self.at)} - {self.row}
         return [
             condition
             for condition in found
@@ -124,10 +130,10 @@ class Scope:
         """The prose from the sentence of an earlier formula to this one."""
         first = self.facts.text.mentions[order].sentence.number
         sentences = self.facts.text.sentences[first : self.at.sentence.number + 1]
-        return " ".join(sentence.text for sentence in sentences[-_REACH:])
+        return " ".join(sentence.text for sentence in sentences[-REACH:])
 
     @cached_property
     def section_words(self) -> str:
         number, section = self.at.sentence.number, self.at.block.section
-        near = self.facts.text.sentences[max(0, number - _REACH) : number + _REACH]
+        near = self.facts.text.sentences[max(0, number - REACH) : number + REACH]
         return " ".join([self.at.block.title, *(one.text for one in near if one.block.section == section)])

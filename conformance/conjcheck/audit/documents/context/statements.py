@@ -11,7 +11,7 @@ from conjcheck.audit.documents.context.facts import Condition, Definition, Descr
 from conjcheck.audit.documents.context.families import FAMILIES, family_spelt, law_notation
 from conjcheck.audit.documents.context.scope import Scope
 from conjcheck.audit.documents.context.sentences import Mention, Text
-from conjcheck.audit.documents.context.vocabulary import has_operator, has_own_meaning
+from conjcheck.audit.documents.context.vocabulary import has_operator, has_own_meaning, is_one_quantity, is_unknown_word
 from conjcheck.audit.documents.printed import patterns
 from conjcheck.audit.documents.printed.clauses import Clause
 from conjcheck.audit.documents.printed.tree import DOTS, ONE, Printed, names_in, related, symbol_name
@@ -22,6 +22,7 @@ ORDERINGS = ("<", "<=", ">", ">=", "!=")
 _ARROWS = ("implies", "iff")
 _CONDITION_LEADS = re.compile(r"(if|for|when|where|with|given|such|as|since|by)\b")
 _CONVENTION = re.compile(r"\s*([A-Za-z -]+):\s*([A-Za-z ]+?)\s*$")
+_SENTENCE = 30  # formulas, at most
 _INDICES = ("i", "j", "k", "l", "t", "n", "m", "s")
 
 
@@ -41,14 +42,30 @@ def gather(pieces: Iterable[Piece], prepare: Callable[[Facts], None] | None = No
     for mention in mentions:
         if mention.is_comment and _is_instruction(facts, mention):
             continue
-        facts.descriptions += descriptions.descriptions(mention, mentions)
+        facts.descriptions.add(*descriptions.descriptions(mention, mentions))
         names = facts.in_algebra.setdefault(mention.block.section, set())
         names.update(name for clause in mention.formula.clauses for name in descriptions.not_numbers(clause.whole))
+    _note_models_and_meanings(facts)
     chains = count()
     for mention in mentions:
         if not (mention.is_comment and mention.order in facts.remarks):
             _Sorter(facts, mention, chains).sort()
     return facts
+
+
+def _note_models_and_meanings(facts: Facts) -> None:
+    """Of several equations for a named quantity, one that gives it as an expectation or the like defines it."""
+    for mention in facts.text.mentions:
+        section = mention.block.section
+        for clause in mention.formula.clauses:
+            if clause.name and "~" in clause.signs:
+                facts.model_names.setdefault(section, set()).add(symbol_name(clause.name))
+            call = patterns.application(clause.sides[0])
+            is_named = call and call.head.kind == "word" and is_unknown_word(call.head)
+            if call and is_named and clause.signs[:1] == ("=",) and is_one_quantity(clause.sides[1]):
+                meaning = Definition(call.head, clause.sides[1], call.own, at=mention, row=clause.row)
+                if facts.meanings.setdefault((section, meaning.name), meaning) is meaning:
+                    facts.definitions.add(meaning)
 
 
 def _is_instruction(facts: Facts, mention: Mention) -> bool:
@@ -83,7 +100,9 @@ def _is_instruction(facts: Facts, mention: Mention) -> bool:
 def _is_supposed(mention: Mention, mentions: list[Mention]) -> bool:
     """Whether the words before a formula take it for granted. After "and" it shares the mood of the last one."""
     lead = mention.before.rpartition("⟧")[2]
-    while re.fullmatch(r"[ ,]*(and|or)?[ ,]*", lead) and "⟧" in mention.before:
+    for _ in range(_SENTENCE):
+        if not re.fullmatch(r"[ ,]*(and|or)?[ ,]*", lead) or not re.search(r"\d⟧", mention.before):
+            break
         mention = mentions[int(re.findall(r"(\d+)⟧", mention.before)[-1])]
         is_equation = any({"=", "~"} & {*clause.signs} for clause in mention.formula.clauses)
         if not is_equation and not lead.strip(" ,"):  # as in "for x > 0, ..."
@@ -107,10 +126,10 @@ class _Sorter:
         facts, mention = self.facts, self.at
         clauses, steps = mention.formula.clauses, len(facts.steps)
         if definition := descriptions.quantity_in_words(mention, facts.text.mentions):
-            facts.definitions.append(replace(definition, is_setting=self._is_parameter(definition.name)))
+            facts.definitions.add(replace(definition, is_setting=self._is_parameter(definition.name)))
         elif law := descriptions.law_in_words(mention, facts.text.mentions):
-            facts.laws.append(law)
-        facts.laws += distributions.samples(self.scope)
+            facts.laws.add(law)
+        facts.laws.add(*distributions.samples(self.scope))
         for position, clause in enumerate(clauses):
             if clause.links:
                 same_row = [other for other in clauses if other.row == clause.row]
@@ -143,6 +162,8 @@ class _Sorter:
 
     def _where(self, clause: Clause) -> _Where:
         model = symbol_name(clause.name) if clause.name else ""
+        if model == "m" and self.facts.model_names.get(self.at.block.section) == {model}:
+            model = ""  # the only one
         is_local = self.is_premise and not self.at.is_comment
         return {"at": self.at, "row": clause.row, "model": model, "is_local": is_local}
 
@@ -150,7 +171,9 @@ class _Sorter:
         in_condition = self.is_premise or clause.name or _CONDITION_LEADS.match(clause.lead)
         if self.is_claim and not in_condition:
             return "asserted"
-        is_consequence = self.is_concluded and any(law.at is self.at for law in self.facts.laws)
+        is_consequence = self.is_concluded and any(
+            law.at is self.at for law in self.facts.laws.near(self.at, _SENTENCE)
+        )
         return "supposed" if in_condition or (self.supposed and not is_consequence) else "asserted"
 
     def _sort(self, clause: Clause) -> None:
@@ -158,7 +181,7 @@ class _Sorter:
         is_set_of_indices = sign == "in" and right.kind == "group" and right.text == "{}"
         counted = patterns.progression(patterns.listed(right)) if sign == "=" or is_set_of_indices else None
         if counted and counted.entry == patterns.RUNNING and all(one.text in _INDICES for one in left.entries()):
-            self.facts.ranges += [Range(one, *counted[1:], **self._where(clause)) for one in left.entries()]
+            self.facts.ranges.add(*[Range(one, *counted[1:], **self._where(clause)) for one in left.entries()])
         elif sign == "=" and right.kind == "list" and DOTS in right.args and right.args[0].text in ("0", "1"):
             self._condition(replace(clause, links=(replace(clause.links[0], sign="in"),), sides=(left, right)))
         elif "~" in clause.signs:
@@ -181,10 +204,10 @@ class _Sorter:
             sizes = descriptions.dimensions(right.args[1], 1)
             if not sizes[0].is_sign("+"):
                 sizes = tuple(size for size in sizes if size.text != "1") or sizes[:1]
-                self.facts.descriptions += [Description(one, len(sizes), sizes, **where) for one in left.entries()]
-        has_law = any(law.at.sentence is self.at.sentence for law in self.facts.laws)
+                self.facts.descriptions.add(*[Description(one, len(sizes), sizes, **where) for one in left.entries()])
+        has_law = any(law.at.sentence is self.at.sentence for law in self.facts.laws.near(self.at, _SENTENCE))
         is_standing = has_law or bool(re.match(r"\W*(let|suppose|assume|throughout)\b", self.at.before, re.IGNORECASE))
-        self.facts.conditions.append(Condition(clause.whole, is_standing, **where))
+        self.facts.conditions.add(Condition(clause.whole, is_standing, **where))
 
     def _steps(self, clause: Clause, first: int, mood: Mood | None = None) -> None:
         """A step for each sign from the `first`, or for each branch where a side is a list of cases."""
@@ -221,17 +244,17 @@ class _Sorter:
         if standing == "claim" or (standing == "again" and mood == "asserted" and is_concluded):
             self._steps(own, 0)
         elif law and standing != "same":
-            self.facts.laws += distributions.parts_of(law)
+            self.facts.laws.add(*distributions.parts_of(law))
         self.stated = "a model"
 
     def _equation(self, clause: Clause) -> None:
         left, right, where = clause.sides[0], clause.sides[1], self._where(clause)
         vector = patterns.whole_vector(right)
         if vector and symbol_name(left.args[0] if left.kind == "sup" else left) == symbol_name(vector[0]):
-            self.facts.descriptions.append(Description(vector[0], 1, vector[1:], **where))
+            self.facts.descriptions.add(Description(vector[0], 1, vector[1:], **where))
             self.stated = "a definition"
         elif not self.is_claim and (laws := distributions.laws_of_density(clause, self.scope, Law((), **where))):
-            self.facts.laws += laws
+            self.facts.laws.add(*laws)
             self.stated = "a model"
             if laws[0].density and not self.is_premise:
                 mass = (Printed("mass", args=laws[0].variables),)
@@ -248,7 +271,11 @@ class _Sorter:
         call, scope = patterns.application(left), self.scope
         if self.is_claim or (call and not self._can_be_function(call)):
             return False
-        in_model = any(law.at is self.at and names_in(left) <= law.parameters for law in self.facts.laws)
+        if call and (meaning := self.facts.meanings.get((self.at.block.section, symbol_name(call.head)))):
+            return meaning.body == right
+        in_model = any(
+            law.at is self.at and names_in(left) <= law.parameters for law in self.facts.laws.near(self.at, _SENTENCE)
+        )
         is_plain = call or len(left.factors) == 1 or in_model or self.at.is_comment
         symbol, body = (call.head, right) if call else (is_plain and patterns.solved(left, right)) or (None, right)
         is_incomplete = call and symbol and symbol.text == "Gamma" and len((*call.own, *call.given)) > 1
@@ -290,9 +317,9 @@ class _Sorter:
     ) -> None:
         name, scope, where = patterns.variable_name(symbol), self.scope, self._where(clause)
         if name in names_in(body) and not parameters:  # an update, or an equation to solve
-            self.facts.conditions.append(Condition(related(symbol, "other", body), **where))
+            self.facts.conditions.add(Condition(related(symbol, "other", body), **where))
             return
         was_set = any(one.is_setting and scope.in_section(one) for one in scope.defined(name))
         is_value = not names_in(body) and not parameters
         is_setting = (self._is_parameter(name) or was_set or is_value) and not (self.at.is_comment or where["model"])
-        self.facts.definitions.append(Definition(symbol, body, parameters, is_setting, **where))
+        self.facts.definitions.add(Definition(symbol, body, parameters, is_setting, **where))

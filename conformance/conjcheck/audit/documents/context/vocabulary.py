@@ -5,7 +5,7 @@ import re
 from conjcheck.audit.documents.context.families import family_spelt
 from conjcheck.audit.documents.context.scope import Scope
 from conjcheck.audit.documents.printed.alphabet import table, words
-from conjcheck.audit.documents.printed.patterns import is_arguments, variable_name
+from conjcheck.audit.documents.printed.patterns import application, is_arguments, variable_name
 from conjcheck.audit.documents.printed.tree import Printed, spelling, symbol_name
 
 # Each by its name in the claim language. Words are looked up in lower case.
@@ -37,7 +37,6 @@ QUANTITIES = table(
     mode="mode",
     kl="kl dkl",
     P="pr prob bbP",
-    fwhm="fwhm",
     log_evidence="lme",
 )
 LETTER_QUANTITIES = table(E="E", Var="V", entropy="H h bbH", information="I", kl="D")
@@ -50,6 +49,7 @@ _GOES_WITH = {
     **dict.fromkeys(("phi", "varphi"), "standard normal"),
     "Phi": "normal|gauss|probit",
     "B": "beta",
+    "I": "bessel|von mises|beta",
 }
 _BIG_SIGNS = ("sum", "prod", "int", "partial")
 _OPERATOR_LETTERS = (*LETTER_FUNCTIONS, *LETTER_QUANTITIES, *DENSITY_LETTERS, *CURVES, *QUANTITIES)
@@ -75,15 +75,26 @@ def has_own_meaning(symbol: Printed, scope: Scope, *, applied: bool) -> bool:
     """Whether an equation for this name says something, and does not define it."""
     core, key = symbol.core, word_key(symbol.core)
     if core.kind == "word":
-        is_known = key in (*FUNCTIONS, *QUANTITIES) or family_spelt(core.text) is not None
-        return (is_known and applied) or core.text in BAYES_FACTORS or key == "fwhm"
+        return (applied and not is_unknown_word(core)) or core.text in BAYES_FACTORS
     if not applied:
         return estimate_of(symbol, scope) is not None
     if key in (*LETTER_FUNCTIONS, *QUANTITIES, "calN"):
         return is_usual_function(key, scope) and key not in ("phi", "varphi")
-    if key not in _OPERATOR_LETTERS or scope.defined(variable_name(symbol), function=True):
+    has_label = symbol.kind == "sub" and symbol.args[1].kind == "word" and symbol.args[1].text != "KL"
+    if has_label or key not in _OPERATOR_LETTERS or scope.defined(variable_name(symbol), function=True):
         return False
     return key == "E" or any(map(scope.in_section, scope.laws)) or (symbol.kind == "sub" and bool(scope.laws))
+
+
+def is_unknown_word(head: Printed) -> bool:
+    return word_key(head) not in (*FUNCTIONS, *QUANTITIES) and family_spelt(head.text) is None
+
+
+def is_one_quantity(printed: Printed) -> bool:
+    """Whether it is just an expectation, a divergence or the like."""
+    call = application(printed)
+    is_average = (printed.args[0] if printed.kind == "sub" else printed).text == "<>"
+    return is_average or bool(call and word_key(call.head.core) in (*QUANTITIES, "E"))
 
 
 def has_operator(printed: Printed) -> bool:

@@ -90,7 +90,7 @@ SPACES = words(r"\, \; \: \> \enspace \thinspace \space ~") | {"\\ ", "\\\n"}
 IGNORED = words(
     r"\! \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \boxed \qedhere \ensuremath \small "
     r"\mathstrut \strut \allowbreak \xspace \mathrel \mathbin \mathord \mathopen \mathclose \lefteqn \smash \middle "
-    r"\big \Big \bigg \Bigg \bigm \Bigm \biggm \Biggm \hfill \hline \relax"
+    r"\big \Big \bigg \Bigg \bigm \Bigm \biggm \Biggm \hfill \hline \relax \substack"
 )
 IGNORED_WITH_ARGUMENT = words(r"\tag \phantom \hphantom \vphantom \hspace \vspace \color \textcolor")
 OPERATOR_NAMES = words("log ln lg exp sin cos tan sinh cosh tanh arctan arcsin arccos det lim max min arg sup inf Pr")

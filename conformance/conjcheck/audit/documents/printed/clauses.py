@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from conjcheck.audit.documents.limits import MAX_PARTS
 from conjcheck.audit.documents.printed.parser import Tokens, parse, split, trimmed
 from conjcheck.audit.documents.printed.tokens import Token, tokens_of
 from conjcheck.audit.documents.printed.tree import Printed, Unreadable, node
@@ -11,7 +12,7 @@ from conjcheck.audit.documents.sources.pieces import DISPLAY_ENVIRONMENTS
 _WRAPPERS = (*DISPLAY_ENVIRONMENTS, "split", "aligned", "alignedat", "gathered", "multlined", "subequations", "array")
 _OPERATORS = ("+", "-", "*", "times", "/")
 _LINKING_WORDS = re.compile(
-    r"(and|or|where|with|for|if|when|then|so|thus|hence|since|as|by|given|such|iff|otherwise|i\.?i\.?d|i\.e)\b|\W|$",
+    r"(and|or|where|with|for|if|when|then|so|thus|hence|since|as|by|given|such|iff|otherwise|ind|i\.?i\.?d|i\.e)\b|\W|$",
     re.IGNORECASE,
 )
 
@@ -61,6 +62,11 @@ class Formula:
 def read_formula(source: str) -> Formula:
     try:
         tokens = _unwrapped(tokens_of(source))
+        if (
+            sum(token.kind in ("relation", "text") or token.is_sign(",", ";", "newline") for token in tokens)
+            > MAX_PARTS
+        ):
+            raise Unreadable(f"it is past the limit of {MAX_PARTS} statements")
     except Unreadable as error:
         label = re.search(r"\\label\{([^{}]*)\}", source)
         unread = Printed("unread", str(error))

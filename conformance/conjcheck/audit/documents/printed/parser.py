@@ -7,7 +7,7 @@ on what the document says elsewhere.
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from conjcheck.audit.documents.limits import MAX_NESTING
+from conjcheck.audit.documents.limits import MAX_NESTING, MAX_PARTS
 from conjcheck.audit.documents.printed import alphabet
 from conjcheck.audit.documents.printed.tokens import Token
 from conjcheck.audit.documents.printed.tree import Printed, Unreadable, node, number, row
@@ -140,6 +140,8 @@ class _Reader:
             factors.append(node("neg", self._factor()) if self.signs() else self._factor())
             if factors[-1].is_sign("*", "times") and factors[-2].is_sign("*", "times"):
                 factors.pop()
+        if len(factors) > MAX_PARTS:
+            raise Unreadable(f"it is past the limit of {MAX_PARTS} factors")
         return row(*factors)
 
     def _factor(self) -> Printed:
@@ -147,9 +149,7 @@ class _Reader:
         while self._at("^", "_", "'", "!"):
             if self._at("!"):
                 self._take()
-                if self._at("!"):
-                    raise Unreadable("a double factorial is not read")
-                base = node("factorial", base)
+                base = node("factorial", base, text=self._take().text if self._at("!") else "")
             else:
                 base = self._scripts(base)
         return base
@@ -239,7 +239,9 @@ def _case(tokens: Tokens) -> Printed:
     for token in (token for cell in rest for token in cell):
         words = token.text.strip(" ,.;:").lower() if token.kind in ("text", "word") else None
         if words in _OTHERWISE_WORDS:
-            return node("list", _expression(trimmed(value)), OTHERWISE, text=",")
+            return node("list", parse(trimmed(value)), OTHERWISE, text=",")
+        if token.text == "()" and token.items and token.items[0].text.startswith(("but ", "except")):
+            continue  # the case is then checked more widely than it is claimed
         if words not in _CONDITION_WORDS:
             condition.append(Token("sign", ",") if words == "and" else token)
-    return node("list", _expression(trimmed(value)), _expression(trimmed(condition)), text=",")
+    return node("list", parse(trimmed(value)), parse(trimmed(condition)), text=",")

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from conjcheck.audit.documents.limits import (
     MAX_ALL_EXPANSIONS,
+    MAX_ARGUMENT_SEARCH,
     MAX_EXPANSIONS,
     MAX_FORMULA_CHARACTERS,
     MAX_NESTING,
 )
 from conjcheck.audit.documents.sources.pieces import blanked
+from conjref.errors import InputError
 
 ENDLESS = r"\conjcheckendless"  # stands for a macro that never stops expanding
 UNSUPPORTED = r"\conjcheckunsupported"  # stands for one that is defined in a way that is not followed
@@ -41,6 +43,7 @@ class Cursor:
 
     def __init__(self, text: str, position: int) -> None:
         self.text, self.position = text, position
+        self.searched = 0  # characters, for brackets that were never closed
 
     def take(self, pattern: str) -> str:
         found = re.compile(rf"\s*({pattern})").match(self.text, self.position)
@@ -66,6 +69,7 @@ class Cursor:
                 self.position = found.end()
                 return self.text[start + 1 : found.start()]
             depth += (found[0] == "{") - (found[0] == "}")
+        self.searched += min(len(self.text) - start, MAX_FORMULA_CHARACTERS)
         return None
 
 
@@ -76,6 +80,7 @@ class Macros:
         self._known: dict[str, Macro] = {}
         self._used = 0
         self._limit = 0
+        self._searched = 0
 
     def expand(self, text: str, depth: int = 0) -> str:
         """Definitions are noted and taken out."""
@@ -89,6 +94,9 @@ class Macros:
                 written = self._use(found[0], cursor, depth) + blanked(text[found.end() : cursor.position])
             parts += [text[position : found.start()], written]
             position, size = cursor.position, size + len(written)
+            self._searched += cursor.searched
+            if self._searched > MAX_ARGUMENT_SEARCH:
+                raise InputError("the arguments of too many macros are never closed")
             if depth and size > MAX_FORMULA_CHARACTERS:
                 raise _Endless
         return "".join([*parts, text[position:]])

@@ -129,7 +129,7 @@ def integral(t: Translation, head: Printed, queue: deque[Printed]) -> Value:
             raise Unreadable("an integral is over a discrete variable")
         if not lower and not variable_for(variable, t.scope, t.model):
             t.doubt("an integral without limits may be an antiderivative")
-    with t.binding({name: Value(name, shape)}):
+    with t.binding({name: Value(name, shape)}), t.setting(integrated=t.integrated | {name}):
         code = t.number(row(*inside)) if inside else "1"
     return Value(f"integral({code}, {name} in {where})")
 

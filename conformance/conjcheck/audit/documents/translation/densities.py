@@ -15,6 +15,7 @@ from conjcheck.audit.documents.printed.tree import (
     Unreadable,
     as_latex,
     letter,
+    names_in,
     node,
     spelling,
     symbol_name,
@@ -36,6 +37,8 @@ def _at(
         raise Unreadable("a density has the wrong number of arguments")
     codes = []
     for point, kind in zip(points, supports, strict=True):
+        if kind.entry.startswith(sets.WHOLE) and not t.integrated.isdisjoint(names_in(point)):
+            raise Unreadable("an integral is over a discrete variable")
         if t.is_piecewise and not kind.shape:
             kind = Kind("integer" if kind.entry.startswith(sets.WHOLE) else "real")
         needs = t.symbols.keys() & re.findall(r"\w+", kind.entry)

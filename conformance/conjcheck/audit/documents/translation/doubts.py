@@ -52,12 +52,17 @@ def _of_words(t: Translation, step: Step, sign: str) -> None:
 
 def _of_symbols(t: Translation, step: Step, sign: str, sides: Sides) -> None:
     has_quantity = sides.left_is_quantity or sides.right_is_quantity
+    conditions = (*step.branch, *(found.relation for found in t.scope.conditions if t.scope.is_near(found)))
+    restricted = (
+        {name for condition in conditions for name in names_in(condition)} if step.mood == "asserted" else set()
+    )
     for name in sorted(sides.symbols & t.symbols.keys()):
         known = t.symbols[name]
         spelt = as_latex(known.printed)
         is_explained = any(one.is_meaning and t.scope.in_section(one) for one in t.scope.described(known.printed))
         is_estimate = any(part.kind == "accent" for part in known.printed.walk())
-        if known.role == "other" and (is_explained or is_estimate):
+        is_argument = has_quantity and name in t.hints and name in sides.left & sides.right
+        if known.role == "other" and (is_explained or is_estimate) and not is_argument:
             t.doubt(f"no formula was found for {spelt}", f"{spelt} := ...")
         elif known.is_guessed and len(known.kind.shape) > (name in t.indexed):
             t.doubt(f"the shape of {spelt} was guessed", rf"{spelt} \in \mathbb{{R}}^{{...}}")
@@ -69,7 +74,7 @@ def _of_symbols(t: Translation, step: Step, sign: str, sides: Sides) -> None:
         if is_of_model and (is_computed or is_dropped or sign == "propto"):
             if is_dropped and (found := cues.SPECIAL_CASE.search(t.scope.words_since(_first_in_block(t)))):
                 t.doubt(f'the text speaks of a special case ("{found[0].strip()}")', CLAIM)
-        elif not (step.branch and name in names_in(step.branch[-1]) | names_in(step.branch[0])):
+        elif not (known.role == "point" and name in restricted):
             is_undefined = known.role == "other"
             reason = f"{spelt} is on one side only" + (", and no formula was found for it" if is_undefined else "")
             t.doubt(reason, f"{spelt} := ..." if is_undefined else CLAIM)

@@ -62,6 +62,8 @@ def translate(t: Translation, printed: Printed) -> Value:
         case "neg":
             value = t.value(args[0])
             return Value(f"(-{value.code})", value.shape)
+        case "factorial" if printed.text:
+            return Value(f"({t.number(args[0])}!!)")
         case "factorial":
             return _function(t, "factorial", "count", *args)
         case "binom":
@@ -209,6 +211,9 @@ def _listed(t: Translation, printed: Printed, entries: tuple[Printed, ...]) -> V
         value = t.value(vector[0])
         t.equate(value.shape[:1], (size,))
         return value
+    if len(entries) > 2 and set(entries) == {entries[0], DOTS} and entries[0] != DOTS:
+        size = t.new_size()
+        return Value(f"({t.number(entries[0])}*ones({size}))", (size,))
     if DOTS in entries:
         return calculus.written_out(t, "vector", entries)
     values = [t.value(entry) for entry in entries]

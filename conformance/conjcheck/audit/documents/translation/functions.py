@@ -186,8 +186,6 @@ def _of_numbers(t: Translation, name: str, script: Printed | None, codes: list[s
         case "gammaincinv", 2, None:
             return f"gammaincinv({first}, {rest[0]}/Γ({first}))"
         case "I", 1, Printed() as order:
-            if "Bessel" not in t.scope.section_words:
-                t.doubt(f"I_{as_latex(order)} was read as a Bessel function")
             return f"bessel_i({t.number(order)}, {first})"
         case "normal_pdf", 1, None:
             return f"pdf(Normal(mean=0, sd=1), {first})"

@@ -201,6 +201,7 @@ def of_law(t: Translation, law: Law, place: Value | None = None) -> Distribution
         raise Misfit(f"the distribution of {as_latex(law.variables[0])} is that of {len(found.supports)} variables")
     for own, support in zip(law.variables, found.supports, strict=False):
         sized = [one for one in t.scope.described(own) if one.sizes and t.scope.in_section(one)]
+        sized = [one for one in sized if not t.scope.is_later(one) and not law.is_stacked]
         if sized and not law.index and len(sized[0].sizes) == len(support.shape):
             t.equate(support.shape, tuple(sets.size(t, size) for size in sized[0].sizes))
     return found._replace(needs=found.needs - index.keys())
@@ -225,7 +226,9 @@ def length_of(t: Translation, law: Law) -> str:
 
 def _printed_density(t: Translation, law: Law, body: Printed, point: Printed) -> Distribution:
     name, own = symbol_name(point), f"{symbol_name(point)}_own"
-    relations = [found.relation for found in t.scope.facts.conditions if found.at.sentence is law.at.sentence]
+    relations = [
+        found.relation for found in t.scope.facts.conditions.near(law.at) if found.at.sentence is law.at.sentence
+    ]
     if body.kind == "cases" and len(body.args) == 2 and body.args[1].args[0] == number(0):
         is_rest = body.args[1].args[1] == OTHERWISE or body.args[1].args[1].kind == "relation"
         body, relations = (body.args[0].args[0], [*body.args[0].args[1].entries()]) if is_rest else (body, relations)

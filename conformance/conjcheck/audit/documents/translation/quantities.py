@@ -18,6 +18,7 @@ from conjcheck.audit.documents.printed.tree import (
     names_in,
     node,
     symbol_name,
+    symbols_in,
 )
 from conjcheck.audit.documents.translation import laws, models
 from conjcheck.audit.documents.translation.laws import Distribution
@@ -269,18 +270,20 @@ def _is_held(t: Translation, variable: Printed, over: set[str], conditions: list
 
 def _over_notation(t: Translation, own: tuple[Printed, ...], script: Printed, name: str) -> Value | None:
     """A subscript such as x ~ N(0, 1), or just N(0, 1) where the variable is x."""
-    variable, printed = script.args if script.text == "~" else (Printed("letter", "x"), script)
+    printed = script.args[1] if script.text == "~" else script
     if not (found := law_notation(printed)) or len(own) != 1:
         return None
+    random = [one for one in symbols_in(own[0]) if (law := t.scope.law(symbol_name(one))) and not law.index]
+    variable = script.args[0] if script.text == "~" else random[0] if len(set(random)) == 1 else Printed("letter", "x")
     word = symbol_name(found.point[0] if found.point else variable)
-    law = laws.distribution(t, found._replace(point=()))
+    over = laws.distribution(t, found._replace(point=()))
     t.quantities += 1
-    with t.binding({word: Value(word, law.supports[0].shape)}):
+    with t.binding({word: Value(word, over.supports[0].shape)}):
         with t.watching() as seen:
             value = t.value(own[0])
-        if word not in seen or not seen.isdisjoint(t.variables.keys() - {word}):
+        if word not in seen or any(not t.variables[one].index for one in seen & t.variables.keys() - {word}):
             raise Unreadable("it is not clear which variable an expectation is over")
-    return Value(f"{name}({value.code}, {word} ~ {law.code})", value.shape)
+    return Value(f"{name}({value.code}, {word} ~ {over.code})", value.shape)
 
 
 def _in_units(t: Translation, nats: str, may_be_bits: bool) -> Value:
@@ -329,7 +332,7 @@ def applied(t: Translation, call: Application, inside: Printed) -> Value | None:
             return None
         parts = [f"entropy({variables_law(t, own, Given(t.model))[0]})" for own in (pair[:1], pair[1:], pair)]
         return _in_units(t, "({} + {} - {})".format(*parts), has_base_two)
-    if name in ("entropy", "fwhm"):
+    if name == "entropy":
         return None
     if unmistakable_law(inside):
         return Value(f"{'mean' if name == 'E' else name}({law_of(t, inside)[0]})")

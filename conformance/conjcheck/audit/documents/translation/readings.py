@@ -94,7 +94,7 @@ def _reading(t: Translation, step: Step, left: Printed, sign: str) -> Reading:
         tuple(dict.fromkeys(t.doubts)),
         tuple(dict.fromkeys(t.provisos)),
         tuple((notation, *meaning) for notation, meaning in t.conventions.items()),
-        tuple(name for name in claim.for_all if name in t.symbols and t.symbols[name].role in ("other", "point")),
+        tuple(name for name in claim.for_all if name in t.symbols and t.symbols[name].role == "other"),
         tuple(code for code in claim.assume if code in distant),
         tuple((name, as_latex(printed)) for name, printed in t.spellings.items() if name in names),
         frozenset(printed.core.text for name, printed in t.spellings.items() if name in names),

@@ -91,7 +91,7 @@ def expect(t: Translation, printed: Printed, kind: Kind) -> None:
     elif printed.kind == "sum" and kind.entry != "spd":
         for term in printed.args if kind.entry == "real" else ():
             expect(t, term.args[0] if term.kind == "neg" else term, kind)
-    elif printed.kind in ("row", "frac", "sum"):
+    elif printed.kind == "row" or (printed.kind in ("frac", "sum") and kind.entry != "probability"):
         _expect_factors(t, [part for part in printed.args if part.kind != "sign"], kind)
 
 
@@ -114,9 +114,9 @@ def _expect_factors(t: Translation, factors: list[Printed], kind: Kind) -> None:
         inner = t.new_size()
         expect(t, factors[0], Kind("real", (kind.shape[0], inner)))
         expect(t, factors[1], Kind("real", (inner, *kind.shape[1:])))
-    elif kind.entry in ("positive", "spd"):
+    elif kind.entry in ("positive", "probability", "spd"):
         for factor in factors:
-            expect(t, factor, kind if factor in capitals else Kind("positive"))
+            expect(t, factor, kind if factor in capitals or not kind.shape else Kind("positive"))
 
 
 def stated(t: Translation, printed: Printed) -> Kind | None:

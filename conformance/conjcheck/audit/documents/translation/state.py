@@ -90,6 +90,7 @@ class Translation:
     is_piecewise: bool = False  # a point may lie outside the support
     expected_rank: int | None = None  # of the variable whose distribution is being read
     open: tuple[Hashable, ...] = ()  # the definitions and distributions that are being written out
+    integrated: frozenset[str] = frozenset()  # the variables of the integrals that this stands in
     last_variable: Printed | None = None  # of integration
 
     _chosen: dict[Hashable, int] = field(default_factory=dict)

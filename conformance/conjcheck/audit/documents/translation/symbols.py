@@ -114,7 +114,7 @@ def chosen_definition(t: Translation, candidates: list[Definition]) -> Definitio
     statement = f"{as_latex(definition.symbol)} = {as_latex(definition.body)}"
     is_distant = not t.scope.in_section(definition) and definition.symbol.kind == "letter"
     is_late = t.scope.is_later(definition) and definition.at.sentence.number > t.scope.at.sentence.number + 1
-    is_late &= definition.symbol.kind == "letter" and not is_capital(definition.symbol)
+    is_late &= definition.symbol.kind == "letter" and not is_capital(definition.symbol) and not definition.parameters
     if definition is not first or (definition.is_setting and t.scope.is_later(definition)):
         t.provisos.append(Doubt(f"{statement}, from line {definition.at.piece.line}", statement))
     elif is_distant or is_late:
@@ -234,6 +234,9 @@ def _entry(t: Translation, printed: Printed) -> Value | None:
     if not indices:
         return None
     whole = node("sub", base, parts[0] if len(parts) == 1 else node("row", *parts)) if parts else base
+    totals = [one for one in t.scope.definitions if one.name.removesuffix("_sq") == symbol_name(whole)]
+    if any(one.kind == "sub" and one.args[0] == whole for total in totals for one in symbols_in(total.body)):
+        whole = node("sub", whole, Printed("sign", "bullet"))  # where n is the sum of the n_i, they are not its entries
     if len(indices) == 1 and (value := _defined_entry(t, whole, indices[0])):
         return value
     vector = _vector(t, whole, tuple(t.lengths.get(index.text) or t.new_size() for index in indices))
@@ -296,6 +299,7 @@ def _vector(t: Translation, whole: Printed, shape: tuple[str, ...]) -> Value:
                 t.doubt(f"the entries of {as_latex(whole)} were read as numbers")
             entry = "positive" if is_capital(whole) or whole.core.text in sets.USUALLY_POSITIVE else "real"
             t.symbols[name] = Symbol(whole, Kind(entry, shape), is_guessed=True)
+            t.indexed.add(name)
     return t.value(whole)
 
 

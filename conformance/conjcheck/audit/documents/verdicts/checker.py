@@ -135,8 +135,9 @@ class Checker:
         if distant:
             variants[f"not {' and '.join(distant)}"] = {"assume": [one for one in claim.assume if one not in distant]}  # type: ignore[dict-item]
         for condition, fields in variants.items():
-            found = self.survey(msgspec.structs.replace(claim, **fields), brief=True)
-            if found.agrees and not found.failures:
+            variant = msgspec.structs.replace(claim, **fields)
+            glance = self.survey(variant, brief=True)
+            if glance.agrees and (found := self.survey(variant, brief=False)).agrees > found.coincidences:
                 return condition
         return ""
 

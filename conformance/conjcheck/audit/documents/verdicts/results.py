@@ -51,7 +51,10 @@ def judge_steps(facts: Facts, seed: int, settings: Settings) -> Judged:
     for name, finding in zip(step_ids(facts), findings, strict=True):
         result, remarks = _result(finding, checker), _remarks(finding, checker)
         step = finding.step
-        if finding.kind == "false" and sum(one.chain == step.chain and not one.branch for one in facts.steps) > 1:
+        if (
+            finding.kind == "false"
+            and sum(one.chain == step.chain and not one.branch for one in facts.steps_of(step.at)) > 1
+        ):
             first = breaks.setdefault(step.chain, name)
             remarks.insert(
                 0,

@@ -53,7 +53,7 @@ def examine(facts: Facts, step: Step, checker: Checker) -> Finding:
 
 
 def _mood_of_chain(facts: Facts, step: Step) -> Literal["asserted", "supposed"]:
-    starts = (other for other in facts.steps if other.at is step.at and other.chain == step.chain and not other.signs)
+    starts = (other for other in facts.steps_of(step.at) if other.chain == step.chain and not other.signs)
     return "asserted" if any(other.mood == "asserted" for other in starts) else "supposed"
 
 
