@@ -1,10 +1,14 @@
-"""Quadrature against `mpmath.quad`, and proved closed forms against plain mpmath."""
+"""Quadrature against `mpmath.quad` and `acb.integral`, and proved closed forms against plain mpmath."""
 
 import math
 import random
+from functools import partial
+from itertools import pairwise
 from statistics import geometric_mean
+from types import SimpleNamespace
 
 import mpmath
+from flint import acb, ctx
 from mpmath import mp, mpf
 
 import conjref
@@ -13,6 +17,7 @@ from conjref.integrate import integrate
 from conjref.model import POSITIVE, PROBABILITY, REAL, Product
 from tests.benchmarks.rows import Row, timed
 
+ANALYTIC = SimpleNamespace(log=acb.log)
 DIGITS = 30
 SPARE = 20  # working digits that `mpmath.quad` needs, since a peaked log kernel is large
 
@@ -20,14 +25,18 @@ SPARE = 20  # working digits that `mpmath.quad` needs, since a peaked log kernel
 def measure(seed: int) -> list[Row]:
     rng = random.Random(seed)
     rows = [posterior(name, *problem) for name, problem in problems(rng).items()]
-    mean = Row(
-        "verifying a posterior, geometric mean",
+    lines = [row for row in rows if "normal-gamma" not in row.work]
+    return [*rows, averaged("one-dimensional quadrature", lines, "50x"), *slow_values(), *closed_forms(rng)]
+
+
+def averaged(work, rows, target):
+    return Row(
+        f"{work}, geometric mean",
         geometric_mean(row.seconds for row in rows),
-        "`mpmath.quad`",
+        rows[0].baseline,
         geometric_mean(row.baseline_seconds for row in rows),
-        "50x",
+        target,
     )
-    return [*rows, mean, *closed_forms(rng)]
 
 
 def problems(rng):
@@ -97,19 +106,52 @@ def posterior(name, kernel, domain, moments, ranges, mode):
             ]
             return [top + mp.log(mass), *(s / mass for s in sums)]
 
-    (seconds, found), (baseline, expected) = timed(ours), timed(plain, 3 if len(mode) == 1 else 1)
+    def proved():
+        """Arb's own integrator, on the same pieces. It needs finite ends, and balls that keep off a logarithm's cut."""
+        ends = [max(ranges[0][0], 1e-12), *ranges[0][1:-1], min(ranges[0][-1], 1 - 1e-12 if domain.high else 300)]
+        with ctx.workprec(bits_for(DIGITS) + 40):
+            top = kernel(ANALYTIC, acb(mode[0])).mid()
+
+            def total(i):
+                def f(x, analytic):
+                    if analytic and not (x.real > 0 and (not domain.high or x.real < 1)):
+                        return acb("nan")
+                    return (kernel(ANALYTIC, x) - top).exp() * (1, *moments(ANALYTIC, x))[i]
+
+                return sum(acb.integral(f, a, b, rel_tol=10.0**-DIGITS).real for a, b in pairwise(ends))
+
+            mass, *sums = map(total, range(1 + len(moments(mp, mpf(mode[0])))))
+            with working(200):
+                return [to_mpf(x) for x in (top.real + mass.log(), *(s / mass for s in sums))]
+
+    (seconds, found), (baseline, expected) = timed(ours, 10), timed(plain, 3 if len(mode) == 1 else 1)
+    note = f"agree to {agreement(found, expected):.0f} digits"
+    if len(mode) == 1:
+        arb_seconds, enclosed = timed(proved)
+        note += f"; `acb.integral`: {arb_seconds * 1e3:.1f} ms, {arb_seconds / seconds:.1f}x as long"
+        agreement(found, enclosed)
+    return Row(f"verifying a posterior: {name}", seconds, "`mpmath.quad`", baseline, note=note)
+
+
+def agreement(found, expected):
     with mp.workdps(DIGITS + SPARE):
-        digits = min(
-            -mp.log10(abs(a - b) / (1 + abs(b)) + mpf(10) ** -40) for a, b in zip(found, expected, strict=True)
-        )
-    assert digits > DIGITS - 10, name
-    return Row(
-        f"verifying a posterior: {name}",
-        seconds,
-        "`mpmath.quad`",
-        baseline,
-        note=f"agree to {float(digits):.0f} digits",
-    )
+        gap = max(abs(a - b) / (1 + abs(b)) for a, b in zip(found, expected, strict=True))
+        digits = float(-mp.log10(gap + mpf(10) ** -40))
+    assert digits > DIGITS - 10
+    return digits
+
+
+def slow_values():
+    """The two slowest closed forms. Each is checked against its value at fewer digits, which takes other nodes."""
+    shapes = {"count": 2, "geometric_mean": "0.3", "complement_geometric_mean": "0.5"}
+    asked = [
+        ("beta-beta_shapes.log_evidence", 50, {"prior": shapes, "data": ["0.2", "0.5", "0.7"]}),
+        ("beta_negative_binomial.entropy", 1000, {"params": {"successes": 3, "alpha": "2.5", "beta": "1.5"}}),
+    ]
+    for name, digits, inputs in asked:
+        seconds, value = timed(partial(conjref.evaluate, name, digits=digits, **inputs), 1)
+        agreement([value.value], [conjref.evaluate(name, digits=25, **inputs).value])
+        yield Row(f"`{name}` to {digits:,} digits", seconds)
 
 
 def _log_beta(a, b):

@@ -14,7 +14,7 @@ class Proportion:
     rest: Number
 
     def __rsub__(self, other: Number) -> Number:
-        return self.rest + (other - 1)
+        return self.rest if type(other) is int and other == 1 else self.rest + (other - 1)
 
 
 class Arithmetic:

@@ -68,7 +68,8 @@ def _log_mass(question: _Question) -> Number:
         alpha, beta = total * share, total * (1 - share)
         return of_total + alpha * first + beta * second - count * (fn.loggamma(alpha) + fn.loggamma(beta))
 
-    return integrate(log_f, Product((Interval(0, 1), POSITIVE))).log_mass
+    # The time goes as the square of the digits, so ask for few more than `certify` needs.
+    return integrate(log_f, Product((Interval(0, 1), POSITIVE)), digits=max(fn.digits - 8, 6)).log_mass
 
 
 def _identity(x: Number) -> Any:

@@ -75,10 +75,10 @@ def _one_peak(f: Integrand, chart: Chart, guess: Number, nats: float) -> Tally:
     if not chart.logarithmic and _has_power_tails(g, peak, nats):
         return _one_peak(f, heavy_chart(peak.at, 2 * fn.middle(fn.exp(fn.real(min(peak.log_widths))))), None, nats)
     grid = first_grid(g, chart, peak, nats)
-    rule = Trapezoid(f, chart, grid.centre, grid.scale, peak.height, nats)
+    rule = Trapezoid(f, chart, grid, peak.height, nats)
     widest = max(peak.log_widths)
     breadth = math.exp(widest) if chart.logarithmic and 0 < widest < FLAT else 1.0
-    tally = rule.tally(grid.step, chart.point(peak.at)[0], breadth)
+    tally = rule.tally(chart.point(peak.at)[0], breadth)
     sums, sizes = list(tally.sums), list(tally.sizes)
     for i, x in rule.remote.items():
         part = _one_peak(_tilted(f, i - 1), chart, x, nats)

@@ -67,8 +67,9 @@ def peaks_and_valleys(heights: list[Number]) -> tuple[list[int], list[int]]:
 def _narrow(g: Curve, start: Bracket) -> tuple[Number, Number, Number]:
     """The top, its height and the bracket's size, once both ends are nearly as high as the middle."""
     for near, top, far in islice(golden_section(partial(height_at, g), start), fn.bits):
-        level = all(end.height is NEG_INF or float(top.height - end.height) < 0.5 for end in (near, far))
-        if level and far.height is not NEG_INF:
+        if far.height is NEG_INF or not float(top.height - far.height) < 0.5:
+            continue
+        if near.height is NEG_INF or float(top.height - near.height) < 0.5:
             return top.at, top.height, abs(far.at - top.at)
     raise Imprecise("the peak is narrower than the working precision, or the integrand jumps there")
 

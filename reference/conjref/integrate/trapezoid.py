@@ -1,4 +1,4 @@
-"""The trapezoid rule under a sinh map, with the step halved until two levels agree."""
+"""The trapezoid rule under a map that spreads the far nodes, with the step halved until two levels agree."""
 
 import math
 from itertools import count, pairwise
@@ -6,31 +6,33 @@ from typing import Any
 
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, fn, working
 from conjref.errors import Divergent, Imprecise, NotConverged
+from conjref.integrate.grid import Grid
 from conjref.integrate.tally import Integrand, Sample, Tally, add_sizes, add_up, agree, log_terms, weight
 from conjref.numerics.charts import Chart
 
 _COARSE_LEVELS = 3  # halvings from the first step to the one that is expected to be enough
 _MAX_LEVELS = 11
+_WIDEST_STEP = 0.7  # of the first level; evenly spaced nodes can take twice that
 _TRIMMED_LEVELS = 2  # later, looking whether an end is negligible costs more than it saves
 _MARGIN = 5.0  # nats by which a term must fall short of the tolerance to be left out
 _FAR = 1e4  # in units of the scale: a tail that has not decayed by here is examined
-_LONGEST = 700.0  # in t: math.sinh overflows a little further
 _ORDINARY = 1e9  # a logarithm below this size keeps six decimal places as a float
 
 
 class Trapezoid:
-    """Nodes u = centre + scale sinh(t), for t a multiple of the step. The mass and all moments share them."""
+    """The mass and all moments share the nodes of a grid."""
 
-    def __init__(self, f: Integrand, chart: Chart, centre: Number, scale: Number, unit: Number, nats: float) -> None:
-        self.f, self.chart, self.centre, self.scale, self.unit, self.nats = f, chart, centre, scale, unit, nats
+    def __init__(self, f: Integrand, chart: Chart, grid: Grid, unit: Number, nats: float) -> None:
+        self.f, self.chart, self.grid, self.unit, self.nats = f, chart, grid, unit, nats
+        self.centre, self.scale = grid.centre, grid.scale
         self.peak_terms: list[Number] = []
         self.endless: dict[int, Number] = {}  # the sums that diverge, by index
         self.remote: dict[int, Number] = {}  # those left at 0 since their mass is elsewhere, with a point near it
 
-    def tally(self, fine_step: float, peak: Any, breadth: float) -> Tally:
+    def tally(self, peak: Any, breadth: float) -> Tally:
         """`breadth` is how many times wider than the scale the peak is."""
         self.breadth = breadth
-        step = min(fine_step * 2**_COARSE_LEVELS, 0.7)
+        step = min(self.grid.step * 2**_COARSE_LEVELS, _WIDEST_STEP * (1 + self.grid.drift))
         nodes = {0: self._node(fn.real(0), self.nats)}
         self.peak_terms = nodes[0][2]
         for side in (1, -1):
@@ -70,8 +72,9 @@ class Trapezoid:
     def _node(self, t: Number, nats: float) -> tuple[Number, Sample, list[Number], Number]:
         """The weight, the sample, the log of each term, and u."""
         up = fn.exp(t)
-        cosh = (up + 1 / up) / 2
-        u = self.centre + self.scale * (up - cosh)
+        up, down = up * self.grid.rise, self.grid.fall / up
+        u = self.centre + self.scale * (up - down + t * self.grid.drift)
+        stretch = up + down + self.grid.drift
         x, log_slope = self.chart.point(u)
         sample = self.f.sample(x, nats)
         if sample[0] is INF or sample[0] is UNDEFINED:
@@ -80,8 +83,8 @@ class Trapezoid:
             return fn.real(0), sample, [], u
         shift = log_slope - self.unit
         log = sample[0] + shift
-        terms = _quick_terms(sample, log, cosh) or log_terms(sample, shift + fn.log(cosh))
-        return weight(log) * cosh, sample, terms, u
+        terms = _quick_terms(sample, log, stretch) or log_terms(sample, shift + fn.log(stretch))
+        return weight(log) * stretch, sample, terms, u
 
     def _walk(self, nodes: dict[int, Any], side: int, step: float) -> None:
         """Go outward until every term is negligible. A heavy-tailed moment goes further than the mass."""
@@ -93,7 +96,7 @@ class Trapezoid:
             _, sample, terms, u = nodes[k] = self._node(fn.real(step) * k, self.nats)
             tops = [_higher(a, b) for a, b in zip(tops or terms, terms or tops, strict=True)]
             alive = {i for i, term in enumerate(terms) if float(tops[i] - term) < self.nats + _MARGIN} - endless
-            distance = math.sinh(min(abs(step * k), _LONGEST))
+            distance = abs(float((u - self.centre) / self.scale))
             far = distance > _FAR * (self.breadth if 0 in alive else 1)
             if far and (doubtful := ({0} if 0 in alive else alive) - examined):
                 examined |= doubtful
@@ -165,9 +168,11 @@ class Trapezoid:
         parts = 2**level
         first = (math.floor(low * parts) + 1) | 1
         h = fn.real(step) / parts
-        centre, scale, unit = self.centre, self.scale, self.unit
-        up, growth = fn.exp(h * first) / 2, fn.exp(2 * h)
-        down, shrinkage = 1 / (4 * up), 1 / growth
+        # Each term of u, and the factor or amount by which it moves from one node to the next.
+        scale, unit, drift = self.scale, self.unit, fn.real(self.grid.drift) if self.grid.drift else None
+        start, growth = fn.exp(h * first), fn.exp(2 * h)
+        up, down, shrinkage = start * self.grid.rise, self.grid.fall / start, 1 / growth
+        centre, advance = self.centre + scale * h * first * self.grid.drift, 2 * scale * h * self.grid.drift
         with_slope, sample_at, exp = self.chart.with_slope, self.f.sample, fn.exp
         weights, samples = [], []
         for j in range(first, math.ceil(high * parts), 2):
@@ -175,20 +180,22 @@ class Trapezoid:
             x, slope = with_slope(u)
             sample = sample_at(x, needed[j >> level])
             if sample[0] is not NEG_INF:
-                log = sample[0] - unit
+                log, stretch = sample[0] - unit, up + down if drift is None else up + down + drift
                 if -_ORDINARY < float(log) < _ORDINARY:
-                    weights.append(exp(log) * slope * (up + down))
+                    weights.append(exp(log) * slope * stretch)
                 else:
-                    weights.append(weight(log + self.chart.point(u)[1]) * (up + down))
+                    weights.append(weight(log + self.chart.point(u)[1]) * stretch)
                 samples.append(sample)
             up *= growth
             down *= shrinkage
+            if drift is not None:
+                centre += advance
         return weights, samples
 
 
-def _quick_terms(sample: Sample, log_weight: Number, cosh: Number) -> list[Number] | None:
+def _quick_terms(sample: Sample, log_weight: Number, stretch: Number) -> list[Number] | None:
     """A node's log terms as floats, which are enough to steer by unless a number is beyond their range."""
-    log = float(log_weight) + math.log(float(cosh))
+    log = float(log_weight) + math.log(float(stretch))
     if not abs(log) < _ORDINARY:
         return None
     terms = [log]

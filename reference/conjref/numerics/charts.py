@@ -30,14 +30,14 @@ def chart_of(low: Number, high: Number) -> Chart:
     if low is None:
         return _exponential(lambda distance: high - distance, lambda x: fn.log(high - x))
     width = high - low
-    ends_at_one = high == 1
+    starts_at_zero, ends_at_one = low == 0, high == 1
 
     def with_slope(u: Number) -> tuple[Number, Number]:
         odds = fn.exp(u)
         total = odds + 1
         above = width / total
         below = above * odds
-        x = below + low if float(u) < 0 else high - above
+        x = high - above if float(u) >= 0 else below if starts_at_zero else below + low
         return fn.proportion(x, above) if ends_at_one else x, below / total
 
     return _from_slope(with_slope, lambda x: fn.log((x - low) / (high - x)), crowding=0.8)

@@ -183,3 +183,20 @@ def test_an_elliptical_integral(arb):
 def test_many_dimensions_that_do_not_separate_are_refused(arb):
     with pytest.raises(NotConverged, match="separate"):
         integrate(lambda p: fn.log(p[0] + 1e-30 * p[1] * p[2]), Simplex(4), digits=40)
+
+
+@pytest.mark.parametrize("shape", [0.02, 0.5, 3, 40])
+@pytest.mark.parametrize("power", [1, 3, -1, -0.5])
+def test_a_cliff_on_either_side_and_of_any_steepness(either, shape, power):
+    def log_f(x):
+        return (fn.real(shape) * power - 1) * fn.log(x) - fn.power(x, fn.real(power))
+
+    found = integrate(log_f, POSITIVE, lambda x: [fn.log(x)], digits=45)
+    assert close(found.log_mass, mpmath.loggamma(shape) - mpmath.log(abs(power)))
+    assert close(found.means[0], mpmath.digamma(shape) / power, 100)
+
+
+def test_moments_are_followed_past_a_cliff_and_along_the_other_side(arb):
+    found = integrate(lambda x: 2 * fn.log(x) - x, POSITIVE, lambda x: [fn.exp(x * 7 / 8), 1 / x**3], digits=45)
+    assert close(found.means[0], 512, 512)
+    assert found.means[1] is INF
