@@ -60,7 +60,7 @@ def files(folder, rng, start_up):
     texts = list(map(repr, rng.normal(3, 2, MILLION).tolist()))
     mean = sum(map(Fraction, texts)) / MILLION
     measured = []
-    for copies in (1, 10):
+    for copies in (1, 10, 100):
         path = folder / f"{copies}.csv"
         with path.open("w") as file:
             file.writelines(["x\n", *["\n".join(texts) + "\n"] * copies])
@@ -70,7 +70,7 @@ def files(folder, rng, start_up):
         assert Fraction(json.loads(reply)["value"]["mean"]) == mean
         measured.append((seconds, int(peak)))
     reading, _ = timed(lambda: pd.read_csv(folder / "1.csv", dtype=str))
-    (one, one_peak), (ten, ten_peak) = measured
+    (one, one_peak), (ten, ten_peak), (hundred, hundred_peak) = measured
     return [
         Row(
             "`eval` on a million 17-digit rows, whole process",
@@ -87,6 +87,7 @@ def files(folder, rng, start_up):
             "at most 10x the time and memory",
             f"{ten_peak / one_peak:.1f}x the memory",
         ),
+        Row("`eval` on 100 million rows", hundred, target="under 1 GB", note=f"{hundred_peak / 1024:.0f} MB"),
     ]
 
 
