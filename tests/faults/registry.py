@@ -18,20 +18,21 @@ class Fault:
     reported: str
     verdict: str  # the mildest that the faulty adapter may get
     dtype: str
+    options: dict
 
     def adapter(self, *, faulty):
         adapter = Adapter(self.function.__name__, dtype=self.dtype)
-        adapter.implements(self.operation)(partial(self.function, faulty=faulty))
+        adapter.implements(self.operation, **self.options)(partial(self.function, faulty=faulty))
         return adapter
 
 
-def fault(operation, reported, verdict="wrong", dtype="float64"):
-    return lambda function: Fault(operation, function, f"https://github.com/{reported}", verdict, dtype)
+def fault(operation, reported, verdict="wrong", dtype="float64", **options):
+    return lambda function: Fault(operation, function, f"https://github.com/{reported}", verdict, dtype, options)
 
 
 def faults():
     modules = [
         import_module(f"tests.faults.{name}")
-        for name in ("updates", "densities", "summaries", "decisions", "samplers", "structured")
+        for name in ("updates", "densities", "summaries", "decisions", "samplers", "gradients", "structured")
     ]
     return {name: value for module in modules for name, value in vars(module).items() if isinstance(value, Fault)}

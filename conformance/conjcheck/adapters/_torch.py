@@ -1,6 +1,8 @@
 """torch.distributions, in either precision."""
 
 import math
+from functools import partial
+from types import SimpleNamespace
 
 import torch
 from torch import distributions as td
@@ -37,13 +39,28 @@ class View:
             return self.distribution.sample((size,))
 
 
+def gradient(tensor, build, variables, quantity, params, **inputs):
+    leaves = {name: tensor(params[name]).requires_grad_() for name in variables}
+    view = View(build(SimpleNamespace(**vars(params) | leaves)), tensor)
+    if "x" in inputs and not view.support.is_discrete:
+        inputs["x"] = leaves["x"] = tensor(inputs["x"]).requires_grad_()
+    if "other" in inputs:
+        inputs["other"] = View(build(inputs["other"]), tensor)
+    value = getattr(view, "icdf" if quantity == "quantile" else quantity)(*inputs.values())
+    slopes = torch.autograd.grad(value, list(leaves.values()), materialize_grads=True)
+    return dict(zip(leaves, slopes, strict=True))
+
+
 def adapter_for(dtype):
     adapter = Adapter("torch", version=torch.__version__.partition("+")[0], dtype=dtype)
 
     def t(value):
-        return torch.tensor(value, dtype=getattr(torch, dtype))
+        return torch.as_tensor(value, dtype=getattr(torch, dtype))
+
+    builders = {}
 
     def family(name, build, lacks=""):
+        builders[name] = build
         adapter.distribution(name, skip=lacks.split(), broadcasts=True)(lambda params: View(build(params), t))
 
     def binomial(p):
@@ -64,8 +81,10 @@ def adapter_for(dtype):
     family("binomial", binomial, tails)
     # A categorical's mean and variance are NaN by design: its labels are not taken for numbers.
     family("categorical", lambda p: td.Categorical(t(p.p)), f"{tails} mean variance sd")
+    family("chi_squared", lambda p: td.Chi2(t(p.df)), "quantile")
     family("dirichlet", lambda p: td.Dirichlet(t(p.alpha)))
     family("exponential", lambda p: td.Exponential(t(p.rate)))
+    family("f", lambda p: td.FisherSnedecor(t(p.df1), t(p.df2)), f"{tails} entropy kl")
     family("gamma", lambda p: td.Gamma(t(p.shape), t(p.rate)), "quantile")
     family("geometric", lambda p: td.Geometric(t(p.p)), tails)
     family("inverse_gamma", lambda p: td.InverseGamma(t(p.shape), t(p.scale)), "quantile")
@@ -102,4 +121,44 @@ def adapter_for(dtype):
     def circular_variance(params):
         return td.VonMises(t(params.loc), t(params.concentration)).variance
 
+    def gradients(name, variables, quantities, build=None, accepts=None):
+        """By autograd, in the parameters that are named and in a continuous x."""
+        for quantity in quantities.split():
+            ask = partial(gradient, t, build or builders[name], variables.split(), quantity)
+            adapter.implements(f"{name}.{quantity}.gradient", accepts=accepts or {})(ask)
+
+    # The incomplete gamma function has no derivative in its shape, so no cdf that needs one is listed.
+    every = "logpdf cdf quantile entropy kl"
+    gradients("beta", "alpha beta", "logpdf entropy kl")
+    gradients("categorical", "p", "logpdf entropy kl")
+    gradients("chi_squared", "df", "logpdf entropy kl")
+    gradients("dirichlet", "alpha", "logpdf entropy kl")
+    gradients("exponential", "rate", every)
+    gradients("f", "df1 df2", "logpdf")
+    gradients("gamma", "shape rate", "logpdf entropy kl")
+    gradients("inverse_gamma", "shape scale", "logpdf entropy kl")
+    gradients("laplace", "loc scale", every)
+    gradients("lognormal", "mu sigma", every)
+    gradients("multivariate_normal", "mean covariance", "logpdf entropy kl")
+    gradients("normal", "mean sd", every)
+    gradients("pareto", "shape scale", every)
+    gradients("poisson", "rate", "logpdf kl")
+    gradients("student_t", "df loc scale", "logpdf entropy")
+    gradients("uniform", "low high", every)
+    gradients("von_mises", "loc concentration", "logpdf")
+    gradients("weibull", "shape scale", "logpdf cdf quantile entropy")
+    gradients("wishart", "df scale", "logpdf entropy")
+
+    def in_logits(name, variables, quantities, build):
+        gradients(name, variables, quantities, build, {"params.logit": {}})
+
+    in_logits("bernoulli", "logit", "logpdf entropy", lambda p: td.Bernoulli(logits=t(p.logit)))
+    in_logits("binomial", "logit", "logpdf", lambda p: td.Binomial(t(p.trials), logits=t(p.logit)))
+    in_logits("geometric", "logit", "logpdf entropy", lambda p: td.Geometric(logits=t(p.logit)))
+    in_logits(
+        "negative_binomial",
+        "successes logit",
+        "logpdf",
+        lambda p: td.NegativeBinomial(t(p.successes), logits=-t(p.logit)),
+    )
     return adapter

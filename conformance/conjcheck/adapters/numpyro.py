@@ -3,6 +3,8 @@
 Quantiles that need TensorFlow Probability are left out.
 """
 
+from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 import jax
@@ -45,6 +47,15 @@ def family(name, build, has):
     adapter.distribution(name, skip=sorted(optional - set(has.split())))(lambda params: View(build(params)))
 
 
+root = jax.numpy.linalg.cholesky
+
+
+def truncated_normal(p):
+    """An infinite end is left out, as NumPyro asks."""
+    ends = {name: end for name, end in (("low", p.low), ("high", p.high)) if abs(end) < np.inf}
+    return nd.TruncatedNormal(p.mean, p.sd, **ends)
+
+
 MOMENTS = "mean variance"
 ALL = f"{MOMENTS} cdf quantile entropy"
 
@@ -55,8 +66,10 @@ family("beta_binomial", lambda p: nd.BetaBinomial(p.alpha, p.beta, p.trials), MO
 family("beta_negative_binomial", lambda p: nd.BetaNegativeBinomial(p.beta, p.alpha, p.successes), MOMENTS)
 family("binomial", lambda p: nd.Binomial(p.trials, p.p), MOMENTS)
 family("categorical", lambda p: nd.Categorical(p.p), "entropy kl")
+family("chi_squared", lambda p: nd.Chi2(p.df), f"{MOMENTS} entropy")
 family("dirichlet", lambda p: nd.Dirichlet(p.alpha), f"{MOMENTS} entropy kl")
 family("dirichlet_multinomial", lambda p: nd.DirichletMultinomial(p.alpha, p.trials), MOMENTS)
+family("discrete_uniform", lambda p: nd.DiscreteUniform(p.low, p.high), f"{MOMENTS} cdf entropy")
 family("exponential", lambda p: nd.Exponential(p.rate), ALL)
 family("gamma", lambda p: nd.Gamma(p.shape, p.rate), f"{MOMENTS} cdf entropy kl")
 family("geometric", lambda p: nd.Geometric(p.p), f"{MOMENTS} entropy")
@@ -64,14 +77,16 @@ family("inverse_gamma", lambda p: nd.InverseGamma(p.shape, p.scale), f"{MOMENTS}
 family("inverse_wishart", lambda p: nd.InverseWishart(p.df, p.scale), f"{MOMENTS} mode")
 family("laplace", lambda p: nd.Laplace(p.loc, p.scale), ALL)
 family("lognormal", lambda p: nd.LogNormal(p.mu, p.sigma), ALL)
+family("matrix_normal", lambda p: nd.MatrixNormal(p.mean, root(p.row_covariance), root(p.column_covariance)), "mean")
 family("multinomial", lambda p: nd.Multinomial(p.trials, p.p), MOMENTS)
 family("multivariate_normal", lambda p: nd.MultivariateNormal(p.mean, p.covariance), f"{MOMENTS} covariance entropy kl")
-family("multivariate_t", lambda p: nd.MultivariateStudentT(p.df, p.loc, np.linalg.cholesky(p.shape_matrix)), MOMENTS)
+family("multivariate_t", lambda p: nd.MultivariateStudentT(p.df, p.loc, root(p.shape_matrix)), MOMENTS)
 family("negative_binomial", lambda p: nd.GammaPoisson(p.successes, odds(p.p)), f"{MOMENTS} cdf")
 family("normal", lambda p: nd.Normal(p.mean, p.sd), f"{ALL} kl")
 family("pareto", lambda p: nd.Pareto(p.scale, p.shape), ALL)
 family("poisson", lambda p: nd.Poisson(p.rate), f"{MOMENTS} cdf")
 family("student_t", lambda p: nd.StudentT(p.df, p.loc, p.scale), f"{MOMENTS} cdf entropy")
+family("truncated_normal", truncated_normal, f"{MOMENTS} cdf quantile")
 family("uniform", lambda p: nd.Uniform(p.low, p.high), ALL)
 family("von_mises", lambda p: nd.VonMises(p.loc, p.concentration), "")
 family("weibull", lambda p: nd.Weibull(p.scale, p.shape), f"{MOMENTS} cdf entropy")
@@ -99,6 +114,63 @@ def odds(p):
         raise Unsupported("GammaPoisson needs a finite rate")
     return p / (1 - p)
 
+
+def gradient(build, variables, method, params, **inputs):
+    def value(leaves):
+        view = View(build(SimpleNamespace(**vars(params) | leaves)))
+        own = [View(build(given)) if name == "other" else leaves.get(name, given) for name, given in inputs.items()]
+        return getattr(view, method)(*own)
+
+    leaves = {name: params[name] for name in variables}
+    if "x" in inputs and not build(params).is_discrete:
+        leaves["x"] = inputs["x"]
+    return jax.grad(value)(jax.tree.map(lambda leaf: jax.numpy.asarray(leaf, float), leaves))
+
+
+def gradients(name, variables, quantities, build=None, accepts=None):
+    """By jax.grad, in the parameters that are named and in a continuous x."""
+    for quantity in quantities.split():
+        method = {"quantile": "icdf", "logcdf": "log_cdf"}.get(quantity, quantity)
+        ask = partial(gradient, build or BUILDERS[name], variables.split(), method)
+        adapter.implements(f"{name}.{quantity}.gradient", accepts=accepts or {})(ask)
+
+
+EVERY = "logpdf cdf quantile entropy"
+gradients("beta", "alpha beta", "logpdf entropy kl")  # the incomplete beta function has no derivative in its shapes
+gradients("beta_binomial", "alpha beta", "logpdf")
+gradients("chi_squared", "df", "logpdf entropy")
+gradients("dirichlet", "alpha", "logpdf entropy kl")
+gradients("dirichlet_multinomial", "alpha", "logpdf")
+gradients("exponential", "rate", EVERY)
+gradients("gamma", "shape rate", "logpdf entropy kl")
+gradients("gamma", "shape rate", "cdf", accepts={"params.shape": {"max": 1e10}})
+gradients("inverse_gamma", "shape scale", "logpdf entropy")
+gradients("laplace", "loc scale", EVERY)
+gradients("lognormal", "mu sigma", EVERY)
+gradients("matrix_normal", "mean row_covariance column_covariance", "logpdf")
+gradients("multivariate_normal", "mean covariance", "logpdf entropy kl")
+gradients("multivariate_t", "df loc shape_matrix", "logpdf")
+gradients("normal", "mean sd", f"{EVERY} logcdf kl")
+gradients("pareto", "shape scale", EVERY)
+gradients("poisson", "rate", "logpdf")
+gradients("student_t", "df loc scale", "logpdf entropy")
+gradients("truncated_normal", "mean sd low high", "logpdf cdf quantile")
+gradients("uniform", "low high", EVERY)
+gradients("von_mises", "loc concentration", "logpdf")
+gradients("weibull", "shape scale", "logpdf cdf entropy")
+gradients("wishart", "df scale", "logpdf entropy")
+
+IN_LOGITS: dict[str, Any] = {"params.logit": {}}
+gradients("bernoulli", "logit", "logpdf entropy", lambda p: nd.BernoulliLogits(p.logit), IN_LOGITS)
+gradients("binomial", "logit", "logpdf", lambda p: nd.BinomialLogits(p.logit, p.trials), IN_LOGITS)
+gradients("geometric", "logit", "logpdf entropy", lambda p: nd.GeometricLogits(p.logit), IN_LOGITS)
+gradients(
+    "negative_binomial",
+    "successes logit",
+    "logpdf",
+    lambda p: nd.NegativeBinomialLogits(p.successes, -p.logit),
+    IN_LOGITS,
+)
 
 ROWS, WARMUP, DRAWS = 8, 500, 10_000
 MODERATE = {"min": -100, "max": 100}

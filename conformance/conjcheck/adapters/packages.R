@@ -35,7 +35,9 @@ family <- function(id, name, arguments, shift = 0, summed = FALSE) {
 if (package == "stats") {
   family("beta", "beta", function(p) list(p$alpha, p$beta))
   family("binomial", "binom", function(p) list(p$trials, p$p))
+  family("chi_squared", "chisq", function(p) list(p$df))
   family("exponential", "exp", function(p) list(p$rate))
+  family("f", "f", function(p) list(p$df1, p$df2))
   family("gamma", "gamma", function(p) list(p$shape, p$rate))
   family("geometric", "geom", function(p) list(p$p))
   family("hypergeometric", "hyper", function(p) list(p$successes, p$population - p$successes, p$draws))
@@ -89,6 +91,7 @@ if (package == "extraDistr") {
   family("categorical", "cat", function(p) list(p$p), shift = -1)
   family("dirichlet", "dirichlet", function(p) list(p$alpha))
   family("dirichlet_multinomial", "dirmnom", function(p) list(p$trials, p$alpha))
+  family("discrete_uniform", "dunif", function(p) list(p$low, p$high))
   family("inverse_gamma", "invgamma", function(p) list(p$shape, p$scale))
   family("inverse_gaussian", "wald", function(p) list(p$mean, p$shape))
   family("laplace", "laplace", function(p) list(p$loc, p$scale))
@@ -98,6 +101,8 @@ if (package == "extraDistr") {
   family("rayleigh", "rayleigh", function(p) list(p$scale))
   family("scaled_inverse_chi2", "invchisq", function(p) list(p$df, p$scale2))
   family("student_t", "lst", function(p) list(p$df, p$loc, p$scale))
+  family("truncated_normal", "tnorm", function(p) list(p$mean, p$sd, p$low, p$high))
+  family("truncated_poisson", "tpois", function(p) list(p$rate, p$low - 1, p$high)) # its lower end is left out
 }
 
 if (package == "LearnBayes") {

@@ -15,7 +15,21 @@ FEW = {"max": MAX_TERMS}
 ACCEPTS: dict[str, dict[str, object]] = {
     "beta_negative_binomial": {"params.successes": "integer"},
     "lognormal": {"params.mu": {"min": -700, "max": 700}},  # lognorm takes exp(mu)
+    "truncated_exponential": {"params.high": {"max": 1e30}},  # truncexpon has a finite upper end
 }
+
+
+def truncated_normal(params):
+    """truncnorm takes its ends in standard deviations from the mean."""
+    low, high = ((end - params.mean) / params.sd for end in (params.low, params.high))
+    return stats.truncnorm(low, high, params.mean, params.sd)
+
+
+def truncated_exponential(params):
+    """An exponential forgets its past, so the lower end only shifts it."""
+    low = np.maximum(params.low, 0)
+    return stats.truncexpon((params.high - low) * params.rate, low, params.scale)
+
 
 SCALARS = {
     "bernoulli": lambda params: stats.bernoulli(params.p),
@@ -26,7 +40,10 @@ SCALARS = {
     "binomial": lambda params: stats.binom(params.trials, params.p),
     "burr": lambda params: stats.burr12(params.power, params.shape, scale=params.scale),
     "categorical": lambda params: stats.rv_discrete(values=(np.arange(len(params.p)), params.p)),
+    "chi_squared": lambda params: stats.chi2(params.df),
+    "discrete_uniform": lambda params: stats.randint(params.low, params.high + 1),
     "exponential": lambda params: stats.expon(scale=params.scale),
+    "f": lambda params: stats.f(params.df1, params.df2),
     "gamma": lambda params: stats.gamma(params.shape, scale=params.scale),
     "geometric": lambda params: stats.geom(params.p, loc=-1),
     "hypergeometric": lambda params: stats.hypergeom(params.population, params.successes, params.draws),
@@ -43,6 +60,8 @@ SCALARS = {
     "shifted_beta_geometric": lambda params: stats.betanbinom(1, params.alpha, params.beta, loc=1),
     "shifted_geometric": lambda params: stats.geom(params.p),
     "student_t": lambda params: stats.t(params.df, params.loc, params.scale),
+    "truncated_exponential": truncated_exponential,
+    "truncated_normal": truncated_normal,
     "uniform": lambda params: stats.uniform(params.low, params.high - params.low),
     "von_mises": lambda params: stats.vonmises(params.concentration, loc=params.loc),
     "weibull": lambda params: stats.weibull_min(params.shape, scale=params.scale),
@@ -52,6 +71,7 @@ OTHERS = {
     "dirichlet": lambda params: stats.dirichlet(params.alpha),
     "dirichlet_multinomial": lambda params: stats.dirichlet_multinomial(params.alpha, params.trials),
     "inverse_wishart": lambda params: stats.invwishart(params.df, params.scale),
+    "matrix_normal": lambda params: stats.matrix_normal(params.mean, params.row_covariance, params.column_covariance),
     "multinomial": lambda params: stats.multinomial(params.trials, params.p),
     "multivariate_normal": lambda params: stats.multivariate_normal(params.mean, params.covariance),
     "multivariate_t": lambda params: stats.multivariate_t(params.loc, params.shape_matrix, params.df),

@@ -36,9 +36,9 @@ def agrees(found):
         ("conjugate-prior", "conjugate_prior", ["binomial-beta.posterior", "normal-normal.posterior"]),
         ("scikit-learn", "sklearn", ["linear_regression-*", "gaussian_process_matern32.*"]),
         ("statsmodels", "statsmodels", ["linear_gaussian.smoother", "linear_gaussian.forecast"]),
-        ("torch", "torch", ["gamma.logpdf", "negative_binomial.logpdf"]),
+        ("torch", "torch", ["gamma.logpdf", "gamma.kl.gradient", "negative_binomial.logpdf"]),
         ("torch-float32", "torch", ["gamma.logpdf", "wishart.mean"]),
-        ("numpyro", "numpyro", ["gamma.logpdf", "negative_binomial.mean"]),
+        ("numpyro", "numpyro", ["gamma.logpdf", "gamma.kl.gradient", "negative_binomial.mean"]),
     ],
 )
 def test_right_formulas_are_not_called_wrong(target, module, only):

@@ -66,4 +66,6 @@ class GradientAnalysis(Analysis):
                 error = math.sqrt(eps) * (cond + of_value.cond * rates)
             else:
                 error = MARGIN * eps * cond + (of_value.error + tiny) * rates
+                if not self._value.is_whole and of_value.error > scale:  # a logarithm on the way may be that of 0
+                    error = error + math.inf
         return Budget(*(self._shaped(np.nan_to_num(part, nan=math.inf, posinf=math.inf)) for part in (cond, error)))

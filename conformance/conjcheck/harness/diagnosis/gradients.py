@@ -52,8 +52,9 @@ def _value_of(op: Operation, group: str, case: Case, name: str) -> Any:
 
 
 def _of_the_kernel(op: Operation, names: list[str], case: Case, gradient: Named) -> Named:
+    """As a change to the gradient that is given, so that it keeps that one's rounding."""
     with working(READING_BITS, RationalBalls):
         inputs = lift(read_inputs(op, case.inputs))
         kernel = Gradient(lambda member, x: member.log_kernel(x), "params", inputs.distribution(), inputs.own)
         slopes = map_numbers(lambda slope: to_float(slope.value), kernel.slopes(all_names=True))
-    return gradient | {name: np.array(slopes[name], float) for name in names}
+    return gradient | {name: gradient[name] + np.subtract(slopes[name], case.expected[name]) for name in names}

@@ -54,7 +54,8 @@ class Question:
         if self.quantity.route is None:
             return None
         priors = self.quantity.priors  # which a route can only hand to `JointDensity.under`
-        own = [lift(x) if name == priors else _for_route(x, density.digits) for name, x in self.inputs.own.items()]
+        given = {name: self.inputs.own[name] for name in self.op.own_inputs}
+        own = [lift(x) if name == priors else _for_route(x, density.digits) for name, x in given.items()]
         return attempt(partial(self.quantity.route, density, *own))
 
 
