@@ -30,6 +30,7 @@ from conjref.quantities import BudgetRule
 
 # What one slow case counts for, in cases. It follows from the work and never from the clock, so a sweep repeats.
 _SAMPLER_COST = 4
+_COMPARISON_COST = 8
 _SLOPES_PER_CASE = 12
 _QUADRATURE_COSTS = (8, 16, 128)  # by the axes of the normaliser's integral; 0 is any other sum or quadrature
 _ROWS_PER_CASE = 4  # that are tried, since some strata hold no case
@@ -38,6 +39,8 @@ _BY_SERIES = (
     BudgetRule.UPPER_TAIL,
     BudgetRule.QUANTILE,
     BudgetRule.UPPER_QUANTILE,
+    BudgetRule.MEDIAN,
+    BudgetRule.EQUAL_TAILS,
 )  # whose budgets have those roundings
 _LARGEST = {"float64": 1e150, "float32": 1e19}  # of a value that needs no closer look
 _MOST_ENTRIES = 15_000  # of a result
@@ -101,6 +104,8 @@ class Sweep:
             return 1
         if self._op.is_random:
             return _SAMPLER_COST
+        if self._op.compares and is_estimated:
+            return _COMPARISON_COST
         return _QUADRATURE_COSTS[min(self._op.quadrature_axes, 2)] if is_estimated or self._op.quadrature_axes else 1
 
     def _cost_of_size(self, case: Case | None) -> int:
