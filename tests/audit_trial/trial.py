@@ -3,7 +3,8 @@ import random
 from conjcheck import check_claim
 from tests.audit_trial import divergences, mixtures, thresholds
 
-KINDS = [*mixtures.SLOW_KINDS, *[*mixtures.KINDS, *thresholds.KINDS, *divergences.KINDS] * 3]
+QUICK_KINDS = [*mixtures.KINDS, *thresholds.KINDS, *divergences.KINDS]
+KINDS = [*QUICK_KINDS * 3, *mixtures.SLOW_KINDS]
 
 
 def judged_pairs(seed, count):

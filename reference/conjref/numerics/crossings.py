@@ -29,7 +29,7 @@ from conjref.symbolic.calculus import coefficients, slope
 from conjref.symbolic.functions import FLOOR, Apply, Maximum, maximum
 from conjref.symbolic.growth import Unsettled
 from conjref.symbolic.nodes import Formula, Node, walk
-from conjref.symbolic.numbers import HALF, ONE, Outside, as_whole, raised
+from conjref.symbolic.numbers import HALF, ONE, Opaque, Outside, as_whole, raised
 from conjref.symbolic.programs import Program
 from conjref.symbolic.ranges import Range
 
@@ -103,6 +103,8 @@ def _unbranched(formula: Formula, x: Variable, low: Number, high: Number) -> Ite
         yield low, high, formula
         return
     options = [(node, switch) for node in reversed(list(walk(formula))) if (switch := _switch(node)) is not None]
+    if not options:
+        raise Opaque("a function holds an integral that cannot be bounded")
     node, switch = min(options, key=lambda option: _solved(option[1], x) is None)
     if type(node) is Apply:
         values = Program([switch], [x]).over(Range.between(low, high))[0]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import permutations
 
 from flint import arb, fmpq
 
@@ -113,7 +112,9 @@ def by_quadrature(term: Term, inner: Callable[[Term, int], Number], value: Calla
     if len(term.variables) != 2 or not all(is_single(x) and not x.whole for x in term.variables) or _can_hide(term):
         raise Irreducible(_NO_METHOD)
     _require_convergence(term, value)
-    first, second = (_iterated(term, x, y, inner) for x, y in permutations(term.variables))
+    x, y = term.variables
+    first = _iterated(term, x, y, inner, attempt().fewest_digits + _SPARE_DIGITS)
+    second = _iterated(term, y, x, inner, attempt().fewest_digits * 2 // 3)
     if not fn.is_zero(first - second):
         raise NotConverged("an integral in two dimensions depends on the order in which it is taken")
     second_opinion.require_agreement(term, first)
@@ -178,13 +179,13 @@ def _can_hide(term: Term) -> bool:
     return False
 
 
-def _iterated(term: Term, x: Variable, y: Variable, inner: Callable[[Term, int], Number]) -> Number:
+def _iterated(term: Term, x: Variable, y: Variable, inner: Callable[[Term, int], Number], digits: int) -> Number:
     """The factors of one sign are the weight, by which the outer rule finds the mass. The others are averaged."""
     signed = product_of(pair for pair in term.factors if power(*pair).range.low < 0) * factors_of(term.formula)[0]
     weight = product_of(pair for pair in term.factors if power(*pair).range.low >= 0)
 
     def across(formula: Formula, point: Number) -> Number:
-        found = inner(Term(substitute(formula, {y: point}), [x]), attempt().fewest_digits + 2 * _SPARE_DIGITS)
+        found = inner(Term(substitute(formula, {y: point}), [x]), digits)
         if type(found) is Extended:
             raise NotConverged("an inner integral diverges")
         return found
@@ -201,7 +202,7 @@ def _iterated(term: Term, x: Variable, y: Variable, inner: Callable[[Term, int],
         return [across(term.formula, point) / (last[1] if last[0] is point else across(weight, point))]
 
     try:
-        found = integrate(log_weight, Interval(y.low, y.high), mean, digits=attempt().fewest_digits + _SPARE_DIGITS)
+        found = integrate(log_weight, Interval(y.low, y.high), mean, digits=digits)
     except Divergent:
         found = None
     if not found or found.log_mass is NEG_INF or type(found.means[0]) is Extended:

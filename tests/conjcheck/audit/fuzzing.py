@@ -39,6 +39,10 @@ TEMPLATES = [
         "limit({}, a -> {})",
         "argmax({}, r in real)",
     ),
+    *("E[{}]", "Var({})", "Cov({}, {})", "P({} > {})", "E[{} | {} > {}]", "E[{} | lam]", "distribution({})"),
+    *("E({}, r ~ Normal(mean={}, sd=1), p ~ Uniform(low=0, high={}))", "sum({}, k = 0..inf)", "hdi({}, {})"),
+    *("E({}, v ~ MultivariateNormal(mean=v, covariance=S))", "E({}, S ~ Wishart(df=7, scale=S))"),
+    *("E({}, v ~ Dirichlet(alpha=[1, 2, 3]))", "integral({}, a in positive)", "argmax({}, v in vector(2))"),
     *("Kernel({}, a in positive)", "Density({}, k in integers({}, {}))", "Kernel({}, v in vector({}))"),
 ]
 NOISE = [*"()[],=~<>|!'^*/+-._\\\"\n\0½²√∝≈αΓ∑😀", "..", "->", " in ", " for ", "1e", "[[claim]]"]
@@ -67,7 +71,7 @@ def damaged(rng, text):
 
 def claim(rng):
     """Mostly well-formed text with little sense in it, and a third of it damaged."""
-    relation = rng.choice(["==", "==", "<", ">=", "!=", "∝", "~="])
+    relation = rng.choice(["==", "==", "<", ">=", "!=", "∝", "~=", "~"])
     sides = [expression(rng, rng.randint(0, 3)) for _ in "lr"]
     sides[1] = sides[rng.random() < 0.6]  # equal sides go on to the special and extreme points
     holds = f"{sides[0]} {relation} {'0.5' if relation == '~=' else sides[1]}{' in a' * (relation == '∝')}"

@@ -27,6 +27,10 @@ from tests.conjcheck.audit.helpers import POISSON, judged
         ("0 < a <= 1", "0 < a and a <= 1"),
         ("∑(x[i] for i in 1..n)", "sum(x[i], i in 1..n)"),
         ("a! != 3", "a! != 3"),
+        ("pⁿ⁻¹ x²ᵏ", "p^(n - 1)*x^(2*k)"),
+        ("5!! + (3!)!", "double_factorial(5) + (3!)!"),
+        ("E[X]² + Var[X | Y]", "E(X)^2 + Var(X | Y)"),
+        ("X | Y = 2 ~ D", "(X | Y = 2) ~ D"),
     ],
 )
 def test_formulas_are_read_as_people_type_them(typed, understood):
@@ -66,7 +70,14 @@ def test_the_echo_reads_back_as_the_same_formula_and_its_mathml_is_xml():
         ("a + b", "a + b", "two sides", "=="),
         ("a ~= b", "b", "as it is printed", "0.446"),
         ("|a| == a", "|", "unexpected", "abs"),
-        ("\\frac{a}{b} == a", "\\", "unexpected", "LaTeX"),
+        ("a⁽ⁱ⁾ == a", "a⁽ⁱ⁾", "could be an index", "x[i]"),
+        ("3!!! == 3", "3!!!", "multiple factorial", "(k!)!"),
+        ("asec(a) == a", "asec(a)", "no function", "define it"),
+        ("bessel_j(0, a) == a", "bessel_j(0, a)", "no function", "define it"),
+        ("loggama(a) == a", "loggama(a)", "no function", "did you mean loggamma?"),
+        ("mean(x[1]) == a", "x[1]", "one observed number", "E("),
+        ("P(lam) == a", "lam", "needs an event", "pdf(lam"),
+        ("log_evidence(m1) == a", "m1", "name of a model", "model = {"),
         ("__import__('os') == a", "_", "unexpected", "x[i]"),
     ],
 )

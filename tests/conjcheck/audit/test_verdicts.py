@@ -1,5 +1,6 @@
 """True formulas from the textbooks, one for each route, and slips in them that are hard to see."""
 
+import re
 from fractions import Fraction
 
 import pytest
@@ -115,6 +116,7 @@ def test_a_subtle_slip_is_refuted(holds, fields):
 def test_what_cannot_be_vouched_for_is_undecided(holds, fields, reason):
     result = judged(holds, **fields)
     assert (result.verdict, reason in result.reason) == ("undecided", True), result
+    assert re.search(r"\. [A-Z][a-z]+ ", result.reason), "it should say what to try next"
 
 
 def test_a_counterexample_is_round_and_its_values_are_those_of_the_two_sides():

@@ -237,7 +237,7 @@ _TABLE: list[tuple[str, int, Function]] = [
     ("erfcinv", 1, lambda y: -_normal_quantile(y / 2) / fn.sqrt(2)),
     ("normal_cdf Phi", 1, lambda x: ERFC(-x / fn.sqrt(2)) / 2),
     ("normal_quantile", 1, _normal_quantile),
-    ("zeta", 1, _special(arb.zeta)),
+    ("zeta", 1, _special(lambda s: fn.widen(ONE, 2 ** (1 - arb(fn.bits))) if s > fn.bits else s.zeta())),
     ("bessel_i", 2, _special(lambda order, x: x.bessel_i(order), lambda order, x: BESSEL_I(x, order))),
     ("gamma", 1, gamma),
     ("loggamma lgamma gammaln", 1, _loggamma),

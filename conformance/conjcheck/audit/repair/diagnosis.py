@@ -44,7 +44,7 @@ def _kind(problem: Problem, env: Env, context: Context) -> str:
 
 def rounded(problem: Problem, failure: Failure, context: Context) -> Failure:
     """The same kind of failure at a simpler point: small sizes first, and then fewer digits."""
-    if all(symbol.given for symbol in problem.symbols if symbol.slot in problem.shown):
+    if not problem.varies:
         return failure
     sampler, sized = Sampler(problem), any(symbol.size for symbol in problem.symbols)
 

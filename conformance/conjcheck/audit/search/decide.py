@@ -181,7 +181,7 @@ def decide(problem: Problem, context: Context, *, brief: bool = False) -> Findin
         try:
             for recipe, env in points(problem, context, sampler, brief):
                 remote, before = recipe.regime.remote, meter.done
-                most_work = _allowance(dearest) if remote else MAX_WORK_AT_POINT
+                most_work = _allowance(dearest) if remote else MAX_WORK_AT_POINT if problem.varies else MAX_WORK
                 try:
                     thorough = finding.points < _THOROUGH_POINTS and not brief
                     outcome = outcome_at(problem, env, context, most_work, thorough=thorough)

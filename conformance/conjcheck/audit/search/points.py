@@ -15,7 +15,7 @@ from conjcheck.audit.search.problem import Assumption, Problem, Symbol
 from conjcheck.audit.search.regimes import EXTREME, GENERIC, MIXED, SPECIAL, WIDE, Picker, Regime
 from conjcheck.audit.values import Env, axes, shown
 from conjref.arithmetic import Extended, Number, exact, fn, working
-from conjref.errors import Imprecise, NotConverged
+from conjref.errors import Imprecise, InputError, NotCertified
 from conjref.model import Integers, Interval
 from conjref.numerics.roots import positive_root
 from conjref.symbolic.numbers import ONE, ZERO, NoValue
@@ -216,7 +216,7 @@ class _Draft:
         crossed = [(a, b) for (a, at_a), (b, at_b) in pairwise(known) if at_a * at_b < 0]
         if crossed:
             a, b = self.picker.choice(crossed)
-            with suppress(TypeError, NotConverged, Imprecise):  # the gap has no value somewhere between
+            with suppress(TypeError, NotCertified, InputError):  # the gap has no value somewhere between
                 edges = [(_last_before if domain.discrete else _edge)(gap, a, b), *edges]
         for edge in edges:
             if domain.discrete:

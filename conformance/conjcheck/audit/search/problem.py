@@ -142,6 +142,7 @@ class Problem:
         unseen = set(slots.values()) - compiler.fixed
         unseen -= {*compiler.used, *(slot for one in self.assumptions for slot in one.met.free)}
         self.shown = [symbol.slot for symbol in self.symbols if symbol.slot not in unseen]
+        self.varies = any(not symbol.given and symbol.slot in self.shown for symbol in self.symbols)
         orderings = [part for part in reading.holds.conjuncts() if part.op in ORDERINGS]
         self.margins = [compiler.term(Node("-", o.args[:: 1 if ">" in o.op else -1], span=o.span)) for o in orderings]
         self.switches, self.literals = compiler.switches, sorted(compiler.literals)
