@@ -4,7 +4,7 @@ from conjcheck import check_claim
 from tests.audit_trial import divergences, mixtures, thresholds
 
 QUICK_KINDS = [*mixtures.KINDS, *thresholds.KINDS, *divergences.KINDS]
-KINDS = [*QUICK_KINDS * 3, *mixtures.SLOW_KINDS]
+KINDS = [*QUICK_KINDS * 9, *mixtures.SLOW_KINDS]
 
 
 def judged_pairs(seed, count):

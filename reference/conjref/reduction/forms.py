@@ -9,10 +9,22 @@ from flint import arb, fmpq
 
 from conjref.arithmetic import Array, fn
 from conjref.model import PositiveDefinite
-from conjref.symbolic.algebra import Sum, Variable, add, combine, factored, factors_of, known_sign, multiply, terms_of
+from conjref.symbolic.algebra import (
+    Branch,
+    Sum,
+    Variable,
+    add,
+    combine,
+    factored,
+    factors_of,
+    known_sign,
+    multiply,
+    substitute,
+    terms_of,
+)
 from conjref.symbolic.calculus import degrees, expand, is_polynomial
 from conjref.symbolic.matrices import has_variables
-from conjref.symbolic.nodes import Formula, Node
+from conjref.symbolic.nodes import Formula, Node, walk
 from conjref.symbolic.numbers import HALF, ZERO, as_whole
 
 
@@ -89,6 +101,12 @@ def sign_of(x: Formula) -> int | None:
             if is_definite(form.a * sign) and form.vertex()[1] * sign > 0:
                 return sign
     return None
+
+
+def without_idle_branches(x: Formula) -> Formula:
+    """With each branch settled whose switch is a quadratic that has no zero."""
+    signs = {node: sign_of(node.args[0]) for node in walk(x) if type(node) is Branch and node.args[0].smooth}
+    return substitute(x, {node: node.args[2 + sign] for node, sign in signs.items() if sign})
 
 
 def with_polynomials(x: Formula, variables: frozenset[Any], change: Callable[[Formula], Formula]) -> Formula:

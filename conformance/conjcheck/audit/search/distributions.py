@@ -22,7 +22,7 @@ from conjref.errors import Divergent, Imprecise, NotCertified, NotConverged
 from conjref.model import Circle, Domain, Integers, Interval
 from conjref.numerics.crossings import inside, zeros
 from conjref.reduction.attempt import attempt
-from conjref.reduction.forms import ordered, quadratic
+from conjref.reduction.forms import ordered, quadratic, without_idle_branches
 from conjref.reduction.nodes import Dirac, Pending
 from conjref.reduction.variables import Space, is_single, space_of
 from conjref.symbolic.algebra import Branch, Exp, Log, Product, Sum, Variable, add, exp, multiply, substitute
@@ -47,7 +47,7 @@ class _Kernel:
         self.formula: Formula = None
         with suppress(Opaque):
             space = space_of(d.support)
-            self.space, self.formula = space, d.log_kernel(space.point)
+            self.space, self.formula = space, without_idle_branches(d.log_kernel(space.point))
 
     @property
     def is_explicit(self) -> bool:
