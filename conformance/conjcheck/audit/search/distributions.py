@@ -14,6 +14,7 @@ from flint import fmpq
 
 from conjcheck.audit.densities.distributions import Distribution, Stated, conformed
 from conjcheck.audit.densities.integrals import integral
+from conjcheck.audit.densities.variables import Derived
 from conjcheck.audit.search.comparison import Gap, Precision
 from conjcheck.audit.search.regimes import GENERIC, MIXED, Picker
 from conjcheck.audit.values import entries, finite, radius, refilled, shown
@@ -155,6 +156,8 @@ def between_distributions(p: Distribution, q: Distribution, precision: Precision
     if p.support.discrete != q.support.discrete:
         kinds = ["discrete" if d.support.discrete else "continuous" for d in (p, q)]
         return Gap(kinds[0], kinds[1], "the kinds of distribution")
+    if Circle() in (p.support, q.support) and Derived in (type(p), type(q)):
+        raise NotConverged("a formula of random variables is not wrapped around the circle")
     if Circle() in (p.support, q.support) and not (_one_turn(p.support) and _one_turn(q.support)):
         return Gap(str(p.support), str(q.support), "the supports")
     kernels = [_Kernel(p), _Kernel(q)]
