@@ -48,6 +48,7 @@ class Row(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True):
     range: Range | None = None
     numeric: bool = True  # False if there was no number to measure: NaN, an infinity, an exception or a sampler's draws
     by_budget: Verdict | None = None  # what the verdict would be on an input that is not everyday, if that differs
+    budgets: float | None = None  # the error, as a multiple of the budget
 
     @property
     def regime(self) -> str:

@@ -28,6 +28,7 @@ class Region(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forb
     within: dict[str, Limits] = {}  # by axis; these limits also hold for the axes' extreme values
     verdict: Verdict
     digits: float | None = None  # the fewest that were right; None where no number was given
+    budgets: float | None = None  # if given, it holds only errors of up to so many times their budget
     share: float = 0.0  # of the sweep, that failed in it
 
 

@@ -36,6 +36,8 @@ class Excuses:
 
     def holds(self, region: Region, row: Row) -> bool:
         """Whether a failure lies in the region, and is no worse than it."""
+        if region.budgets is not None and (row.budgets is None or row.budgets > region.budgets):
+            return False
         if region.range == "beyond":
             is_mild = row.digits is not None and row.digits >= GROSS_DIGITS - _DIGITS_SLACK
             is_known = region.digits is None or (row.numeric and (is_mild or region.digits < GROSS_DIGITS))

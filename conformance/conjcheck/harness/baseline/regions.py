@@ -18,6 +18,8 @@ Table: TypeAlias = NDArray[np.float64]  # a row for each case and a column for e
 
 _SPLIT_EVIDENCE = 14.0  # the log likelihood that two boxes must gain over one
 _SIDE_EVIDENCE = 7.0  # minus the log of the chance that the failures kept to one side by luck
+_CAUTIONS = (1, 2, 4)  # times the evidence that a side needs, and the failures that it spares
+_PARTS = 3
 _DEEPEST = 6  # splits
 _WIDEST_SHARE = 0.1  # of the passing cases, past which a box takes a side on less evidence
 _SPARED_FAILURES = 4  # a side moves out until about so many more failures would have been seen
@@ -40,17 +42,42 @@ class _Side(NamedTuple):
         return table[:, self.axis] * self.sign > self.limit
 
 
-def boxes(failed: Sequence[Coordinates], passed: Sequence[Coordinates]) -> list[Box]:
-    """Every failure is in at least one."""
+def boxes(failed: Sequence[Coordinates], passed: Sequence[Coordinates], *, is_slight: bool) -> list[Box]:
+    """Every failure is in at least one. They are as tight as they can be and still hold the failures of another seed.
+
+    Rounding errors fade in and out, with no sharp ends. So a slight failure may get one box that holds everything.
+    """
     failures = np.array(failed, float).reshape(len(failed), -1)
     passes = np.array(passed, float).reshape(len(passed), failures.shape[1])
+    for caution in _CAUTIONS:
+        if _holds_unseen_failures(failures, passes, caution):
+            return _boxes(failures, passes, caution)
+    return [Box({}, np.arange(len(failures)))] if is_slight else _boxes(failures, passes, _CAUTIONS[-1])
+
+
+def _boxes(failures: Table, passes: Table, caution: int) -> list[Box]:
     groups = _groups(failures, np.arange(len(failures)), passes, _DEEPEST)
-    return [Box(_limits(failures[members], passes), members) for members in groups]
+    return [Box(_limits(failures[members], passes, caution), members) for members in groups]
+
+
+def _holds_unseen_failures(failures: Table, passes: Table, caution: int) -> bool:
+    """Whether the boxes around all but one part of the cases hold that part's failures, for each part in turn."""
+    if len(failures) < _PARTS:
+        return False
+    parts, passing_parts = (
+        np.arange(len(table)) * _PARTS // len(table) if len(table) else np.zeros(0) for table in (failures, passes)
+    )
+    for part in range(_PARTS):
+        drawn = _boxes(failures[parts != part], passes[passing_parts != part], caution)
+        for failure in failures[parts == part].tolist():
+            if not any(all(is_inside(failure[axis], ends) for axis, ends in box.limits.items()) for box in drawn):
+                return False
+    return True
 
 
 def is_inside(value: float | None, limits: Limits) -> bool:
     low, high = limits
-    return value is None or ((low is None or value >= low) and (high is None or value <= high))
+    return value is None or not ((low is not None and value < low) or (high is not None and value > high))
 
 
 def _sides(failures: Table) -> list[_Side]:
@@ -90,29 +117,29 @@ def _log_likelihood(failed: NDArray[np.intp], passed: NDArray[np.intp]) -> Table
     return failed * np.log(np.maximum(failed, 1) / total) + passed * np.log(np.maximum(passed, 1) / total)
 
 
-def _limits(failures: Table, passes: Table) -> dict[int, Limits]:
+def _limits(failures: Table, passes: Table, caution: int) -> dict[int, Limits]:
     candidates, chosen, inside = _sides(failures), list[_Side](), passes
     while candidates and len(inside):
         side = max(candidates, key=lambda side: side.excludes(inside).sum())
         share = side.excludes(inside).sum() / (len(inside) + len(failures))
-        is_evident = -len(failures) * math.log1p(-share) >= _SIDE_EVIDENCE
+        is_evident = -len(failures) * math.log1p(-share) >= _SIDE_EVIDENCE * caution
         if not (is_evident or (len(inside) > _WIDEST_SHARE * len(passes) and share > 0.5)):
             break
         chosen.append(side)
         inside = inside[~side.excludes(inside)]
-    spared = math.ceil(_SPARED_FAILURES * (1 + len(inside) / len(failures)))
+    spared = math.ceil(_SPARED_FAILURES * caution**2 * (1 + len(inside) / len(failures)))
     limits: dict[int, Limits] = {}
     for side in chosen:
         beyond = side.excludes(passes) & ~np.any([o.excludes(passes) for o in chosen if o != side], axis=0)
-        limit = _moved(side, np.sort(passes[beyond, side.axis] * side.sign), spared) * side.sign
+        limit = _moved(side, np.sort(passes[beyond, side.axis] * side.sign), spared, caution) * side.sign
         low, high = limits.get(side.axis, (None, None))
         limits[side.axis] = (low, limit) if side.sign > 0 else (limit, high)
     return dict(sorted(limits.items()))
 
 
-def _moved(side: _Side, beyond: Table, spared: int) -> float:
+def _moved(side: _Side, beyond: Table, spared: int, caution: int) -> float:
     """The side's limit past the nearest passing cases, rounded outward to two digits."""
-    spared = min(spared, int(len(beyond) * _MOST_SPARED_SHARE))
+    spared = min(spared, int(len(beyond) * _MOST_SPARED_SHARE * caution))
     limit = float(beyond[beyond < beyond[spared]].max(initial=side.limit)) if len(beyond) else side.limit
     if abs(limit) <= _SMALL_COUNT and (np.append(beyond, limit) * 2 % 1 == 0).all():
         return limit

@@ -1,5 +1,6 @@
 """Accepting a run's failures as known."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,6 +11,11 @@ from conjcheck.harness.baseline.gating import gated
 from conjcheck.harness.baseline.regions import boxes
 from conjcheck.harness.results import OperationResult, Row, RunResults, Verdict, at_least
 from conjref.errors import InputError
+
+_RARE = 12  # failures
+# In budgets. A loss of digits that comes this near to passing fades out, and its fringe can turn up anywhere.
+_FADING, _FRINGE = 100, 1_000
+_SLIGHT_DIGITS = 6  # that are right, at the least
 
 
 def write_baseline(results: RunResults, path: Path | str) -> RunResults:
@@ -56,27 +62,38 @@ def _known(result: OperationResult, reason: str) -> KnownOperation:
 
 def _regions(result: OperationResult, failing: list[Row]) -> list[Region]:
     """Each kind of failure has its own. Beyond everyday inputs cases are sparse, and the fixtures keep the detail."""
-    kinds: dict[tuple[bool, Verdict, bool], list[Row]] = {}
-    for row in failing:
-        kinds.setdefault((row.range == "everyday", row.verdict, row.numeric), []).append(row)
-    regions = []
-    for (is_everyday, verdict, _), rows in kinds.items():
-        if not is_everyday:
-            regions.append(Region(range="beyond", verdict=verdict, digits=_fewest_digits(rows)))
-            continue
-        milder = (row for row in result.generated if row.checked and not at_least(row.verdict, verdict))
-        for box in boxes([row.coordinates for row in rows], [row.coordinates for row in milder]):
-            members = [rows[i] for i in box.members]
-            regions.append(
-                Region(
-                    range="everyday",
-                    within={result.axes[axis]: limits for axis, limits in box.limits.items()},
-                    verdict=verdict,
-                    digits=_fewest_digits(members),
-                    share=round(sum(row.is_generated for row in members) / max(len(result.generated), 1), 2),
-                )
+    everyday = [row for row in failing if row.range == "everyday"]
+    beyond = _by_kind([row for row in failing if row.range != "everyday"])
+    regions = [region for rows in _by_kind(everyday) for region in _everyday_regions(result, rows, everyday)]
+    return regions + [Region(range="beyond", verdict=rows[0].verdict, digits=_fewest_digits(rows)) for rows in beyond]
+
+
+def _by_kind(rows: list[Row]) -> list[list[Row]]:
+    kinds: dict[tuple[Verdict, bool], list[Row]] = {}
+    for row in rows:
+        kinds.setdefault((row.verdict, row.numeric), []).append(row)
+    return list(kinds.values())
+
+
+def _everyday_regions(result: OperationResult, rows: list[Row], every_kind: list[Row]) -> Iterator[Region]:
+    """A rare kind is mostly the fringe of a commoner one, whose failures show the region better than its own can."""
+    verdict, is_rare = rows[0].verdict, len(rows) < _RARE
+    bar: Verdict = "inaccurate" if is_rare and at_least(verdict, "inaccurate") else verdict
+    around = [row for row in every_kind if at_least(row.verdict, bar)] if is_rare else rows
+    milder = [row.coordinates for row in result.generated if row.checked and not at_least(row.verdict, bar)]
+    is_slight = (_fewest_digits(rows) or 0) >= _SLIGHT_DIGITS
+    if verdict == "inaccurate" and any(row.budgets and row.budgets < _FADING for row in rows):
+        yield Region(range="everyday", verdict=verdict, digits=_fewest_digits(rows), budgets=_FRINGE)
+    own = {row.case for row in rows}
+    for box in boxes([row.coordinates for row in around], milder, is_slight=is_slight):
+        if members := [around[i] for i in box.members if around[i].case in own]:
+            yield Region(
+                range="everyday",
+                within={result.axes[axis]: limits for axis, limits in box.limits.items()},
+                verdict=verdict,
+                digits=_fewest_digits(members),
+                share=round(sum(row.is_generated for row in members) / max(len(result.generated), 1), 2),
             )
-    return regions
 
 
 def _fewest_digits(rows: list[Row]) -> float | None:

@@ -19,6 +19,7 @@ from conjref.operations import Operation
 
 _REASONS = 10
 _LEAST_SHOWN, _MOST_SHOWN = 3, 8  # failures that are kept in full
+_LARGEST = 1e300
 _SHORT = 20  # observations
 
 
@@ -44,7 +45,8 @@ def row_of(outcome: Outcome, coordinates: Coordinates = ()) -> Row:
     common = (outcome.name, outcome.verdict, *_digits(outcome), case.axis or "", at, outcome.checked, coordinates)
     if not (judgement and at_least(outcome.verdict, "fragile")):
         return Row(*common)
-    return Row(*common, outcome.range, outcome.numeric, judgement.by_budget)
+    budgets = float(f"{min(judgement.share, _LARGEST):.2g}") if outcome.numeric else None
+    return Row(*common, outcome.range, outcome.numeric, judgement.by_budget, budgets)
 
 
 def declined_in(outcomes: Sequence[Outcome]) -> dict[str, int]:

@@ -23,9 +23,9 @@ def shrunk(examiner: Examiner, failure: Outcome) -> Outcome:
 
     def improves(inputs: Plain) -> bool:
         nonlocal best, attempts
-        estimates = fn.estimates
+        quadratures = fn.quadratures
         case = examiner.live(inputs, failure.case.kind) if attempts > 0 else None
-        attempts -= _SLOW_ATTEMPT if fn.estimates > estimates else 1
+        attempts -= _SLOW_ATTEMPT if fn.quadratures > quadratures else 1
         if case is None or case.kind != failure.case.kind:
             return False
         outcome = examiner.ask_all([case])[0]
