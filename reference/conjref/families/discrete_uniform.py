@@ -29,6 +29,9 @@ class DiscreteUniform(Univariate):
     def log_normaliser(self) -> Number:
         return fn.log(self.count())
 
+    def mass_ratio(self, x: Number) -> Number:
+        return fn.number(1)
+
     def expectation(self) -> Number:
         return (self.low + self.high) / 2
 

@@ -7,7 +7,7 @@ from conjcheck.cases.case import Case
 from conjcheck.cases.generation.regimes import LEAST
 from conjcheck.cases.sweep.scope import Demand
 from conjcheck.cases.sweep.sweep import Sweep
-from conjcheck.cases.variants import records_of
+from conjcheck.cases.variants import RECORDS, records_of
 from conjcheck.harness.checks.examiner import Examiner
 from conjref.model import LOGIT
 from conjref.quantities import Point
@@ -41,7 +41,7 @@ def _exact_in_logits(examiner: Examiner, cases: list[Case]) -> list[Case]:
     """For a function that declares that it takes a logit: a point in the bulk and at each edge, at each of a ladder."""
     op, found = examiner.op, list[Case]()
     records = records_of(op)
-    declared = [path for path, _ in examiner.capability.accepts.rules if path[0] in records]
+    declared = [path for path, _ in examiner.capability.accepts.rules if path[0] in RECORDS]
     edges = [case for case in cases if case.regime in _AT_AN_EDGE and op.takes(Point)]
     ladder = product(declared, cases[:1] + edges, _LOGITS, (1, -1)) if not op.is_random else ()
     for number, ((group, name), base, size, side) in enumerate(ladder, _FIRST_LOGIT):
