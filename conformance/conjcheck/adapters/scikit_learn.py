@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 import sklearn
 from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern
+from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, WhiteKernel
 from sklearn.linear_model import BayesianRidge
 
 from conjcheck import Adapter, Unsupported
@@ -80,6 +80,18 @@ def process_evidence(kernel, known, design, data):
     return fitted_process(kernel, known, design, data).log_marginal_likelihood()
 
 
+def evidence_gradient(kernel, known, design, data):
+    """The library differentiates in the logarithms of a kernel's parameters, so the noise has to be one of those."""
+    if not (len(data) and known.noise_variance):
+        raise Unsupported("fit needs an observation, and a kernel's parameter needs a logarithm")
+    covariance = ConstantKernel(known.variance) * kernel(known.lengthscale) + WhiteKernel(known.noise_variance)
+    process = GaussianProcessRegressor(covariance, alpha=0, optimizer=None).fit(design, data - known.mean)
+    _, slopes = process.log_marginal_likelihood(covariance.theta, eval_gradient=True)
+    by_name = zip(("variance", "lengthscale", "noise_variance"), slopes, strict=True)
+    return {"mean": process.alpha_.sum(), **{name: slope / known[name] for name, slope in by_name}}
+
+
 for name, kernel in KERNELS.items():
     adapter.implements(f"gaussian_process_{name}.predictive")(partial(process_predictive, kernel))
     adapter.implements(f"gaussian_process_{name}.log_evidence")(partial(process_evidence, kernel))
+    adapter.implements(f"gaussian_process_{name}.log_evidence.gradient")(partial(evidence_gradient, kernel))

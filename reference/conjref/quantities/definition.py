@@ -104,7 +104,7 @@ class Quantity:
 
         shared: dict[str, Any] = {"of_pair": self.of_pair, "gradient_in": self.gradient_in, "shipped": self.shipped}
         own: dict[str, Any] = {"budget": BudgetRule.GRADIENT, "gradient_of": self, "staged": False, "on_demand": True}
-        return Quantity(f"{self.name}.gradient", self.inputs, formula, **shared, **own)
+        return Quantity(f"{self.name}.gradient", self.inputs, formula, longest_case=self.longest_case, **shared, **own)
 
     def slopes(self, subject: Any, *own: Any, all_names: bool) -> dict[str, Any]:
         """The entries of its gradient, each as a `Slope`."""

@@ -53,8 +53,10 @@ class NormwiseAnalysis(Analysis):
 
     @cached_property
     def cond(self) -> Floats:
-        scale, problem, _ = self._flat
-        return self.size + scale + problem
+        return self.size + self._flat[0] + self.moves()
+
+    def moves(self) -> Floats:
+        return self._flat[1]
 
     def rounding(self, unit: float) -> Floats:
         scale, _, forms = self._flat

@@ -113,7 +113,8 @@ class Sweep:
         if not (case and self._op.quantity) or self._kind == "benign":
             return 1
         cost = (self._op.quantity.gradient_of or self._op.quantity).cost
-        runs = 1 + len(flat(case.expected)) // _SLOPES_PER_CASE if self._op.gradient_of else 1
+        slopes = len(flat(case.expected)) if self._op.gradient_of else 0
+        runs = 1 + (slopes if cost else slopes // _SLOPES_PER_CASE)  # a slow formula's runs each count
         return runs * (cost(sizes_of(self._op, case.inputs)) if cost else 1)
 
     def _is_too_large(self, scene: Scene) -> bool:
