@@ -38,7 +38,7 @@ _OF_A_QUADRATURE = Limits(200, 400)
 class Slope:
     value: Number  # UNDEFINED at a kink, at a jump, and where it is infinite
     bend: Number = 0  # a bound on the size of the second derivative
-    reach: Number = 1  # how far the variable is from an end of its domain; with no end, its size
+    reach: Number = 1  # how far the variable is from an end of its domain; with no end, 1
     size: Number = 0  # of the variable
 
     def per(self, rate: Number) -> "Slope":
@@ -83,7 +83,7 @@ def partials(f: Function, at: Any, domain: Domain, *, confined: bool = True) -> 
     ends = (domain.low, domain.high) if isinstance(domain, Interval) else (None, None)
     gaps = {side: abs(at - end) for side, end in zip((1, -1), ends, strict=True) if end is not None}
     inward = next((side for side, gap in gaps.items() if gap == 0), 0)
-    reach = min((gap for gap in gaps.values() if gap > 0), default=max(abs(at), 1))
+    reach = min((gap for gap in gaps.values() if gap > 0), default=fn.number(1))
     scale = min(reach, abs(at)) if abs(at) > 0 else reach
     return replace(
         _slope(f.through(lambda step: at + step), scale, inward if confined else 0), reach=reach, size=abs(at)
