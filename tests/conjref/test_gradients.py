@@ -1,6 +1,8 @@
 """Gradients against derivatives worked out by hand or by mpmath, and what happens at guards, kinks and edges."""
 
 import math
+import subprocess
+import sys
 
 import mpmath
 import numpy as np
@@ -120,3 +122,62 @@ def test_a_logit_is_exact_however_large(logit):
 def test_a_logit_is_another_name_for_p():
     with pytest.raises(InputError, match="only one of p and logit"):
         evaluate("bernoulli.mean", params={"p": 0.5, "logit": 0})
+
+
+OWN = """
+import conjcheck
+from conjref import evaluate
+from conjref.arithmetic import fn
+from conjref.families.gamma import Gamma
+from conjref.model import POSITIVE, Interval, Pair, parameter
+from conjref.tails import Univariate
+from conjref.verify import verify
+
+
+class PowerLaw(Univariate):
+    power = parameter(POSITIVE)
+    top = parameter(POSITIVE)
+
+    def support(self):
+        return Interval(0, self.top)
+
+    def log_kernel(self, x):
+        return (self.power - 1) * fn.log(x)
+
+    def log_normaliser(self):
+        return self.power * fn.log(self.top) - fn.log(self.power)
+
+    def tails(self, x):
+        return (x / self.top) ** self.power, 1 - (x / self.top) ** self.power
+
+    quantile = entropy = kl = None
+
+
+class PowerLawGamma(Pair):
+    likelihood, prior = PowerLaw, Gamma
+
+    def observation(self, theta):
+        return PowerLaw(power=theta, top=fn.number(1))
+
+    def posterior(self, prior, data):
+        return Gamma(shape=prior.shape + data.n, rate=prior.rate - data.sum_log)
+
+    def log_base(self, data):
+        return -data.sum_log
+
+
+found = evaluate("power_law.cdf.gradient", params={"power": 2, "top": 2}, x=1).floats()
+assert abs(found["top"] + 0.25) < 1e-15, found
+checks = [check for check in verify(PowerLawGamma, digits=25).checks if check.identity.endswith(".gradient")]
+assert len(checks) == 5 and all(check.outcome == "agrees" for check in checks), checks
+
+adapter = conjcheck.Adapter("own")
+adapter.implements("power_law.logpdf.gradient")(lambda params, x: {"power": 0.0, "top": -params.power / params.top})
+assert conjcheck.run(adapter, sweep=8, examples=0, isolate=False).status == 1
+"""
+
+
+def test_a_family_and_a_pair_of_ones_own_have_gradients_that_verify():
+    """In another process, since they join the catalogue."""
+    done = subprocess.run([sys.executable, "-c", OWN], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

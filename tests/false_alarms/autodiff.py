@@ -88,6 +88,18 @@ def _forward(dtype):
 def _torch(dtype):
     import torch
 
+    class Digamma(torch.autograd.Function):
+        """Its own differentiates to a trigamma that has only nine digits."""
+
+        @staticmethod
+        def forward(context, x):
+            context.save_for_backward(x)
+            return torch.digamma(x)
+
+        @staticmethod
+        def backward(context, slope):
+            return slope * torch.special.zeta(2, *context.saved_tensors)
+
     def gradient(f, variables):
         leaves = {name: x.clone().requires_grad_() for name, x in variables.items()}
         value = f(leaves)
@@ -99,7 +111,8 @@ def _torch(dtype):
         gradient=gradient,
         number=lambda x: torch.tensor(x, dtype=getattr(torch, dtype)),
         has_arrays=True,
-        **{name: getattr(torch, name) for name in ("exp", "log", "log1p", "lgamma", "digamma", "linalg")},
+        **{name: getattr(torch, name) for name in ("exp", "log", "log1p", "lgamma", "linalg")},
+        digamma=Digamma.apply,
         # Its own expm1 differentiates to expm1(x) + 1, which has no digits left for x far below 0.
         expm1=lambda x: torch.expm1(x) if x > -1 else torch.exp(x) - 1,
         ndtri=torch.special.ndtri,

@@ -89,6 +89,7 @@ def _limits(op: Operation, plain: Plain, inputs: Inputs) -> Iterator[bool]:
         records = [getattr(op.subject, op.quantity.hook)(*inputs.own.values(), **inputs.by_name()["known"])]
     locations = [x for record in records for x in _locations(record, scope)]
     yield all(_has_everyday_parameters(record, scope) for record in records)
+    yield all(to_float(record.kept_mass()) >= LEAST_TAIL for record in records if isinstance(record, Family))
     if isinstance(inputs, PairInputs):
         yield _has_everyday_data(op, plain, inputs, locations)
         yield shrinkage(inputs) <= ORDINARY_LOSS

@@ -96,6 +96,9 @@ class Truncated(Univariate, abstract=True):
     def _mass(self) -> Number:
         return _between(*self._at_ends)
 
+    def kept_mass(self) -> Number:
+        return self._mass
+
     def tails(self, x: Number) -> Tails:
         (at_low, at_high), at_x = self._at_ends, self._split(x)
         return _between(at_low, at_x) / self._mass, _between(at_x, at_high) / self._mass

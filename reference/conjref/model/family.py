@@ -78,6 +78,10 @@ class Family(Record):
         """Exact values to put in place of some drawn parameters, which are of use only if they suit the others."""
         return {}
 
+    def kept_mass(self) -> Number:
+        """Of the distribution that this one was cut from. It tells whether that was an everyday thing to do."""
+        return fn.number(1)
+
     def fixed(self) -> dict[str, Any]:
         """The parameters that were declared `fixed`: in an exponential family, those that belong to h and T."""
         return {name: getattr(self, name) for name, p in self.parameters.items() if p.fixed}

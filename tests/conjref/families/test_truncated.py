@@ -9,11 +9,14 @@ import pytest
 from scipy import stats
 
 import conjcheck
+from conjcheck.cases.case import each
 from conjcheck.fixtures.check import check_fixtures
 from conjcheck.fixtures.export import export_fixtures
 from conjcheck.fixtures.generate import generate_fixtures
 from conjcheck.fixtures.store import FixtureSet
 from conjref import InputError, evaluate, sample
+from conjref.operations import operation
+from tests.faults.mirror import mirror
 
 INF = math.inf
 STANDARD = {"mean": 0, "sd": 1}
@@ -121,3 +124,20 @@ def test_infinite_ends_pass_through_fixtures_and_their_export(tmp_path):
 def test_a_claim_can_have_an_infinite_end():
     claim = "mean(TruncatedNormal(mean=0, sd=s, low=0, high=inf)) == s*sqrt(2/pi)"
     assert conjcheck.check_claim(claim, for_all={"s": "positive"}).verdict == "holds"
+
+
+@pytest.mark.parametrize("name", ["truncated_normal.logpdf", "truncated_poisson.mean", "truncated_normal.cdf.gradient"])
+def test_a_failure_at_an_infinite_end_is_shrunk_reported_and_excused(name, tmp_path):
+    right, adapter = mirror(operation(name)), conjcheck.Adapter("library")
+
+    @adapter.implements(name)
+    def wrong_where_open(**inputs):
+        return each(lambda x: x + (inputs["params"].high == INF), right(**inputs))
+
+    options = {"sweep": 16, "examples": 5, "isolate": False}
+    results = conjcheck.run(adapter, **options)
+    assert results.status == 1 and results.operations[name].failures[0].inputs["params"]["high"] == "inf"
+    results.write(tmp_path / "results.json")
+    conjcheck.write_reports(conjcheck.read_results(tmp_path / "results.json"), tmp_path)
+    conjcheck.write_baseline(results, tmp_path / "baseline.json")
+    assert conjcheck.run(adapter, baseline=tmp_path / "baseline.json", **options).status == 0

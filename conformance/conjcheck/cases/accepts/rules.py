@@ -77,8 +77,8 @@ class Rule:
         def fit(x: float) -> float:
             if type(x) is int:
                 return int(min(max(x, np.ceil(low)), np.floor(high)))
-            if math.isinf(x):
-                return min(max(x, low), high)
+            if math.isinf(x):  # no finite end is like it
+                return x
             whole = math.copysign(math.ceil(abs(x)), x)  # away from zero, so that a positive number stays so
             return float(min(max(whole if self.is_integer else x, low), high))
 

@@ -1,5 +1,6 @@
 """Making a failure's inputs small and readable while it stays the same failure."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -62,6 +63,8 @@ def _shorter(examiner: Examiner, inputs: Plain) -> Iterator[Plain]:
 
 def _rounder(inputs: Plain, path: InputPath) -> Iterator[Plain]:
     value = value_at(inputs, path)
+    if value in (math.inf, -math.inf):  # an open end is as simple as it can be
+        return
     used = {abs(x) for other in input_paths(inputs) if other != path for x in flat(value_at(inputs, other))}
     candidates = [
         _renumbered(value, [k for k in _SMALL if k not in used]),
