@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from conjcheck.audit.documents.context import cues
 from conjcheck.audit.documents.context.facts import Definition, Description, Law
-from conjcheck.audit.documents.context.families import Family, Notation, families_named
+from conjcheck.audit.documents.context.families import Family, Notation, families_named, law_notation
 from conjcheck.audit.documents.context.sentences import SLOT, Mention
 from conjcheck.audit.documents.printed.patterns import is_transposed, variable_name, whole_vector
 from conjcheck.audit.documents.printed.tree import (
@@ -113,6 +113,22 @@ def law_in_words(mention: Mention, mentions: list[Mention]) -> Law | None:
         return None
     index, length = (letter("i"), data[1]) if data else (None, None)
     return Law((variable,), Notation(named[0], arguments), index=index, length=length, at=mention)
+
+
+def prior_in_words(mention: Mention, mentions: list[Mention]) -> Law | None:
+    """From "a Gamma(a, b) prior on θ", and from "θ has a Gamma(a, b) prior"."""
+    clauses = mention.formula.clauses
+    if len(clauses) != 1 or clauses[0].links or not mention.after.startswith(" prior"):
+        return None
+    printed = clauses[0].sides[0]
+    if printed.kind == "group" and (name := re.search(r"([\w-]+)$", mention.before)):  # the name is outside the formula
+        printed = row(Printed("word", name[1]), printed)
+    slot = re.match(rf" prior(?: distribution)? (?:on|for|over) (?:[a-z]+ ){{0,3}}{SLOT}", mention.after)
+    slot = slot or re.search(rf"{SLOT} (?:has|have|gets|is given) an? [\w-]*$", mention.before)
+    variables = mentions[int(slot[1])].subjects if slot else ()
+    found = law_notation(printed)
+    is_law = found and len(variables) == 1 and variable_name(variables[0])
+    return Law(variables, found, at=mention) if is_law else None
 
 
 def _arguments(family: Family, words: str, mentions: list[Mention]) -> tuple[Printed, ...]:

@@ -1,6 +1,7 @@
 """The statements that give a variable its distribution: with a ~ sign, as a density, or as a regression."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -91,6 +92,8 @@ def sample_of(printed: Printed) -> tuple[Printed, Printed] | None:
 
 def samples(scope: Scope) -> list[Law]:
     """A text may give the distribution of one number x, and then speak of the sample x_1, ..., x_n."""
+    if any("~" in clause.signs for clause in scope.at.formula.clauses):
+        return []
     parts = [part for clause in scope.at.formula.clauses for part in clause.whole.walk()]
     named = [patterns.whole_vector(part) for part in parts]
     named += [sample_of(part.args[-1]) for part in parts if part.kind == "list" and part.text == "|"]
@@ -99,7 +102,12 @@ def samples(scope: Scope) -> list[Law]:
         law = scope.law(variable_for(variable, scope))
         if law and not law.index and len(law.variables) == 1 and variable.style != "bold":
             is_number = not law.notation or "[" not in law.notation.family.support
-            if is_number and not any(is_capital(one) for part in law.arguments for one in symbols_in(part)):
+            is_other = law.notation and set(families_named(scope.at.words)) - {law.notation.family}
+            if (
+                is_number
+                and not is_other
+                and not any(is_capital(one) for part in law.arguments for one in symbols_in(part))
+            ):
                 found.append(replace(law, variables=(variable,), index=letter("i"), length=length, at=scope.at))
     return found
 
@@ -125,8 +133,7 @@ def standing(law: Law, subject: Printed, scope: Scope) -> Literal["new", "same",
     if known and (known.notation, known.index, known.names) == (law.notation, law.index, law.names):
         return "same"
     if given:
-        conditions = {symbol.core.text for symbol in symbols_in(given[0])} | names_in(given[0])
-        children = [found for one in conditions if (found := scope.law(one, law.model))]
+        children = _laws_of(symbols_in(given[0]), scope, law.model)
         is_posterior = any(name in depends_on(child, scope, law.model) for child in children)
         if is_posterior or next_observation_of(law.variables[0], scope) or (known and not children):
             return "claim"
@@ -141,6 +148,17 @@ def standing(law: Law, subject: Printed, scope: Scope) -> Literal["new", "same",
     if known and (len(known.variables) > len(law.variables) or (law.index and not known.index)):
         return "claim"
     return "again" if known else "new"
+
+
+def _laws_of(symbols: Sequence[Printed], scope: Scope, model: str) -> list[Law]:
+    names = [variable_for(one, scope, model) or variable_for(one.core, scope, model) for one in symbols]
+    return [law for name in names if (law := scope.law(name, model))]
+
+
+def stands_for_itself(name: str, scope: Scope, model: str = "") -> bool:
+    """Whether x is X as it was observed, and not just any value. So it is for data, and below a prior."""
+    law = scope.law(name, model)
+    return law is not None and (bool(law.index) or any(scope.law(one, model) for one in depends_on(law, scope, model)))
 
 
 def _is_random(printed: Printed, scope: Scope) -> bool:
@@ -159,7 +177,7 @@ def laws_of_density(clause: Clause, scope: Scope, blank: Law) -> list[Law]:
             return []
     laws = _factored(clause.sides[1].factors, scope, blank)
     if laws and {name for law in laws for name in law.names} == set(map(patterns.variable_name, call.own)):
-        children = [found for one in call.given if (found := scope.law(symbol_name(one)) or scope.law(one.core.text))]
+        children = _laws_of(call.given, scope, blank.model)
         return [] if any(laws[0].names[0] in depends_on(child, scope) for child in children) else laws
     return _own_density(call, clause.sides[1], scope, blank)
 

@@ -11,6 +11,8 @@ from conjcheck.audit.documents.printed.clauses import Link
 from conjcheck.audit.documents.printed.patterns import variable_name
 from conjcheck.audit.documents.printed.tree import Printed, names_in
 
+CONSTANTS = ("pi", "e", "Gamma")  # letters in a printed density that are no parameters of it
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Fact:
@@ -43,7 +45,7 @@ class Law(Fact):
     @property
     def parameters(self) -> set[str]:
         found = {name for argument in self.arguments for name in names_in(argument)}
-        return found - {variable_name(self.point), "pi", "e"} if self.point else found
+        return found - {variable_name(self.point), *CONSTANTS} if self.point else found
 
 
 @dataclass(frozen=True, eq=False)

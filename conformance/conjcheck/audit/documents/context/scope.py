@@ -99,9 +99,10 @@ class Scope:
             return None
         own = [law for law in self.laws if name in law.names and law.model in (model, "")]
         found = min(own, key=lambda law: law.model != model, default=None)
-        if found and not self.in_section(found) and any(map(self.in_section, self.defined(name, model))):
-            return None
-        return found
+        if found is None or self.in_section(found):
+            return found
+        anew = (one for one in self.defined(name, model) if self.in_section(one) and not one.is_setting)
+        return None if any(not self.is_later(one) for one in anew) else found
 
     def models_with(self, name: str) -> list[str]:
         return list(dict.fromkeys(law.model for law in self.laws if name in law.names and law.model))

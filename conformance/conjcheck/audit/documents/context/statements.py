@@ -127,7 +127,9 @@ class _Sorter:
         clauses, steps = mention.formula.clauses, len(facts.steps)
         if definition := descriptions.quantity_in_words(mention, facts.text.mentions):
             facts.definitions.add(replace(definition, is_setting=self._is_parameter(definition.name)))
-        elif law := descriptions.law_in_words(mention, facts.text.mentions):
+        elif law := descriptions.law_in_words(mention, facts.text.mentions) or descriptions.prior_in_words(
+            mention, facts.text.mentions
+        ):
             facts.laws.add(law)
         facts.laws.add(*distributions.samples(self.scope))
         for position, clause in enumerate(clauses):
@@ -260,11 +262,24 @@ class _Sorter:
                 mass = (Printed("mass", args=laws[0].variables),)
                 self.facts.steps.append(Step(mass, clause.links[0], ONE, chain=next(self.chains), **where))
             self._steps(clause, 1)
+        elif len(clause.sides) == 2 and symbol_name(left) == distributions.variable_for(
+            right, self.scope
+        ) != symbol_name(right):
+            self.stated = "a condition"  # Y = y only names the value of Y
+        elif set(clause.signs) == {"="} and len(clause.sides) > 2 and self._is_shared_value(clause):
+            for symbol in clause.sides[:-1]:
+                self._define(symbol, clause.sides[-1], clause)
+            self.stated = "a definition"
         elif self._defines(clause):
             self.stated = "a definition"
             self._steps(clause, 1)
         else:
             self._steps(clause, 0, "supposed" if clause.signs[0] == ":=" else None)
+
+    def _is_shared_value(self, clause: Clause) -> bool:
+        """a = b = 1"""
+        are_letters = all(symbol_name(side) and side.core.kind == "letter" for side in clause.sides[:-1])
+        return are_letters and clause.sides[-1].kind == "number" and not self.is_claim
 
     def _defines(self, clause: Clause) -> bool:
         left, right = clause.sides[:2]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from conjcheck.audit.documents.limits import MAX_PARTS
 from conjcheck.audit.documents.printed.parser import Tokens, parse, split, trimmed
@@ -198,11 +199,22 @@ def _clauses(statement: list[Token], row: int, only_label: str) -> list[Clause]:
     clauses = []
     for fragment in _regrouped(_fragments(statement)):
         tokens = _printed(fragment.tokens)
-        sides = tuple(parse(trimmed(side)) for side in split(tokens, lambda token: token.kind == "relation"))
-        signs = [token for token in tokens if token.kind == "relation"]
+        signs = _signs(tokens)
+        sides = tuple(parse(trimmed(side)) for side in split(tokens, partial(_is_among, signs)))
         links = tuple(Link(sign.text, sign.line, labels.get(id(sign), only_label)) for sign in signs)
         clauses.append(Clause(sides, links, fragment.lead, name, row))
     return clauses
+
+
+def _signs(tokens: Tokens) -> list[Token]:
+    """Those that part the sides. In "θ | Y = y ~ D" the equals sign belongs to the condition."""
+    bar = next((k for k, token in enumerate(tokens) if token.is_sign("|", "given")), len(tokens))
+    tilde = next((k for k, token in enumerate(tokens) if (token.kind, token.text) == ("relation", "~")), 0)
+    return [token for k, token in enumerate(tokens) if token.kind == "relation" and not bar < k < tilde]
+
+
+def _is_among(signs: list[Token], token: Token) -> bool:
+    return any(token is sign for sign in signs)
 
 
 def _labels(statement: list[Token], only_label: str) -> dict[int, str]:

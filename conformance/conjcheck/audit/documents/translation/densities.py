@@ -183,7 +183,7 @@ def _joint(t: Translation, pairs: list[tuple[Printed, Printed]], given: Given) -
                 factors = [_factor(t, law, by_name) for law in wanted]
             models.require_independence(t, [*wanted, *given.variables])
             return Value(reduce(lambda a, b: f"({a}*{b})", factors))
-        if wanted == models.data_laws(t) and owners[0][1] is None and symbol_name(points[0]) == owners[0][0]:
+        if wanted == models.data_laws(t) and owners[0][1] is None and _owner(t, points[0])[0] == owners[0][0]:
             if given.variables or given.values:
                 raise Unreadable("a likelihood with only some unknowns averaged over is not read")
             return Value(f"exp({quantities.evidence(t, letter(t.model or 'm')).code})")

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from conjcheck.audit.documents.context import cues
 from conjcheck.audit.documents.context.descriptions import role_in
-from conjcheck.audit.documents.context.facts import Law
+from conjcheck.audit.documents.context.distributions import stands_for_itself
+from conjcheck.audit.documents.context.facts import CONSTANTS, Law
 from conjcheck.audit.documents.context.families import BY_NAME, Convention, Notation
 from conjcheck.audit.documents.printed import patterns
 from conjcheck.audit.documents.printed.parser import OTHERWISE
@@ -185,7 +186,8 @@ def of_law(t: Translation, law: Law, place: Value | None = None) -> Distribution
     if law in t.open:
         raise Unreadable(f"the distribution of {as_latex(law.variables[0])} depends on itself")
     index = {law.index.text: place or Value(law.index.text)} if law.index else {}
-    lengths = t.lengths | {name: length_of(t, law) for name in index}
+    with t.setting(open=(*t.open, law)):
+        lengths = t.lengths | {name: length_of(t, law) for name in index}
     with t.binding(index), t.setting(open=(*t.open, law), lengths=lengths, model=law.model or t.model):
         if law.notation:
             found = distribution(t, law.notation, law)
@@ -243,7 +245,7 @@ def _printed_density(t: Translation, law: Law, body: Printed, point: Printed) ->
     for one in symbols_in(body):
         is_share = any(part.terms == (number(1), Printed("neg", args=(one,))) for part in body.walk())
         entry = "probability" if is_share else "real" if one.core.text in ("mu", "m", "eta") else "positive"
-        if symbol_name(one) != name and not sets.stated(t, one) and one.text not in ("n", "N", "pi", "e"):
+        if symbol_name(one) != name and not sets.stated(t, one) and one.text not in ("n", "N", *CONSTANTS):
             t.hints.setdefault(symbol_name(one), Kind(entry))
     with t.watching() as needs, t.binding({name: Value(own)}):
         code = t.number(body)
@@ -286,6 +288,7 @@ def variable(t: Translation, name: str, printed: Printed) -> Value:
     law = law_for(t, name)
     own = "_".join(law.names) if law.is_stacked else name
     is_point = patterns.variable_name(printed) != name and (not t.is_random or name in t.beside)
+    is_point &= name in t.beside or not stands_for_itself(name, t.scope, t.model)
     if is_point and law.is_stacked:
         own, is_point = patterns.variable_name(printed), True
         t.symbols[own] = Symbol(printed, Kind(), "point")

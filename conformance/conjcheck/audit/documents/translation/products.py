@@ -83,7 +83,7 @@ def _operand(t: Translation, queue: Factors) -> Value:
         return _applied(t, head, group, queue.popleft())
     if head.core.kind == "word" and FUNCTIONS.get(word_key(head.core)) in _WITHOUT_BRACKETS:
         return _unbracketed(t, head, queue)
-    if head.core.text == "bbE" and queue:
+    if head.core.text in ("bbE", "Var") and queue:
         taken = [queue.popleft() for _ in range(1 + (queue[0].core.kind == "word" and len(queue) > 1))]
         if queue and _is_plain(queue[0]):
             t.doubt("an expectation without brackets may reach further", "claim")

@@ -4,7 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from conjcheck.audit.documents.context import cues
-from conjcheck.audit.documents.context.distributions import next_observation_of, sample_of, variable_for
+from conjcheck.audit.documents.context.distributions import (
+    next_observation_of,
+    sample_of,
+    stands_for_itself,
+    variable_for,
+)
 from conjcheck.audit.documents.context.facts import Law
 from conjcheck.audit.documents.context.families import law_notation, unmistakable_law
 from conjcheck.audit.documents.context.vocabulary import DENSITY_LETTERS, LETTER_QUANTITIES, QUANTITIES, word_key
@@ -49,7 +54,14 @@ def given_by(t: Translation, entries: Sequence[Printed]) -> Given:
             subject = entry.args[0] if entry.text == "=" else (sample_of(entry) or (entry,))[0]
             name, variable = patterns.variable_name(subject), variable_for(subject, t.scope, model)
             is_parameter = any(name.removesuffix("_sq") in law.parameters for law in t.scope.laws)
-            if entry.text == "=" and (variable or is_parameter):
+            if (
+                entry.text == "="
+                and variable
+                and variable_for(entry.args[1], t.scope, model) == variable
+                and stands_for_itself(variable, t.scope, model)
+            ):
+                pass  # Y = y is just the observed Y
+            elif entry.text == "=" and (variable or is_parameter):
                 with t.setting(is_random=False):
                     values[variable or name] = t.value(entry.args[1])
             elif entry.kind == "relation":
@@ -160,6 +172,9 @@ def law_of(t: Translation, printed: Printed, given: Sequence[Printed] = ()) -> t
     call = patterns.application(printed)
     head = call.head if call else printed
     name = symbol_name(head)
+    defined = [one.body for one in t.scope.defined(name) if t.scope.in_section(one) and not t.scope.is_later(one)]
+    if defined and unmistakable_law(defined[0]) and not call:
+        return law_of(t, defined[0])
     named = [law for law in t.scope.laws if law.model and law.model in (name, name[:1].upper() + name[1:])]
     if named and len({law.names[0] for law in named}) == 1 and not (call and call.given):
         models.used(t, named[0])

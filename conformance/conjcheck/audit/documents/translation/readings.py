@@ -83,6 +83,7 @@ def _reading(t: Translation, step: Step, left: Printed, sign: str) -> Reading:
     }
     t.is_piecewise = bool(step.branch) or any(part.kind == "cases" for part in step.right.walk())
     sides = relations.relation(t, step, left, sign)
+    _observed_values(t, sides)
     local = _branch(t, step.branch)
     distant = _conditions(t, sides.symbols)
     _name_sizes(t, sides)
@@ -102,6 +103,18 @@ def _reading(t: Translation, step: Step, left: Printed, sign: str) -> Reading:
         t.quantities > 0,
         as_latex(left) if sides.left_is_quantity and len(left.factors) <= 3 and left.kind != "sum" else "",
     )
+
+
+def _observed_values(t: Translation, sides: relations.Sides) -> None:
+    """In a worked example the data have values."""
+    in_model = {name for lines in t.lines.values() for name in lines}
+    for name in sorted(in_model & sides.symbols) if t.with_settings else ():
+        found = [one for spelt in (name, name.lower()) for one in t.scope.defined(spelt) if one.is_setting]
+        if found and t.scope.in_section(found[0]) and not t.scope.is_later(found[0]):
+            t.definitions[name] = t.value(found[0].body).code
+            t.definitions_used.append(found[0])
+            sides.left.discard(name)
+            sides.right.discard(name)
 
 
 def _branch(t: Translation, conditions: tuple[Printed, ...]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from conjcheck.audit.documents.context.distributions import DATA_INDICES, variable_for
+from conjcheck.audit.documents.context.distributions import DATA_INDICES, stands_for_itself, variable_for
 from conjcheck.audit.documents.context.facts import Definition
 from conjcheck.audit.documents.context.vocabulary import BAYES_FACTORS, estimate_of
 from conjcheck.audit.documents.printed import patterns
@@ -324,6 +324,7 @@ def point(t: Translation, printed: Printed, kind: Kind, needs: set[str]) -> Valu
     is_taken = any(name in law.parameters for law in t.scope.laws if t.scope.in_section(law))
     is_set_here = any(not one.is_setting or t.with_settings for one in t.scope.defined(name) if t.scope.is_near(one))
     is_random = t.is_random and variable_for(printed, t.scope, t.model) not in ("", *t.beside)
+    is_random = is_random or stands_for_itself(variable_for(printed, t.scope, t.model), t.scope, t.model)
     is_decorated = printed.kind != "letter" and definitions_of(t, name)
     if is_own and not (is_entry or is_taken or is_set_here or is_random or is_decorated):
         t.symbols[name] = Symbol(printed, kind, "point", needs=needs)
