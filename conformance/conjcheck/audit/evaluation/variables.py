@@ -126,8 +126,9 @@ def _subject(compiler: Compiler, node: Node, arguments: _Arguments, scope: Scope
         return value.run
     spread_of_data = mentioned & data and node.text in QUANTITIES and QUANTITIES[node.text].function in _SPREADS
     condition = _Condition(compiler, conditions, scope, model.variables - compiler.bound)
-    lines = model.ancestry(sorted((mentioned | condition.mentioned) - compiler.given))
-    lines = [line for line in lines if not compiler.given.issuperset(line.slots)]
+    constants = compiler.given - condition.held  # a value after the bar is evidence, and keeps its line
+    lines = model.ancestry(sorted((mentioned | condition.mentioned) - constants))
+    lines = [line for line in lines if not constants.issuperset(line.slots)]
     loose = {slot for line in lines for slot in line.slots} - condition.held
     read = {*compiler.used[start:], *(slot for line in lines for slot in line.free - {line.index})}
     compiler.used[start:] = (read - loose - set(condition.values)) | condition.free

@@ -44,6 +44,10 @@ TEXTS = {
     r"$$E[x_{n+1} | x_{1:n}] = \frac{a + \sum_i x_i}{a + b «+ n¦»} \qquad (n \ge 1)$$",
     "own density": r"Let $X$ have the density $f(x) = 2x/\theta^2$ for $0 < x < \theta$. Then $E[X] = «2¦4»\theta/3$.",
     "worked numbers": r"Let $X \sim \mathrm{Beta}(3, 4)$. Then $E[X] = «0.429¦0.439»$.",
+    "worked posterior": r"Let $t \sim \mathrm{Beta}(a, b)$ and $Y \mid t \sim \mathrm{Bin}(n, t)$. "
+    r"With $a = b = 1$, $n = 10$ and $y = 7$ we get $E[t \mid Y = y] = «8¦6»/12$.",
+    "prior in words": r"Let $X_1, \dots, X_n \mid t \sim \mathrm{Pois}(t)$, with a Gamma$(a, b)$ prior on $t$. "
+    r"Then $t \mid x_{1:n} \sim \mathrm{Gamma}(a + \sum_i x_i, b + «n¦2n»)$.",
     "integral": r"For $s > 0$ we have $$\int_0^\infty x^2 e^{-s x} \, dx = \frac{«2¦1»}{s^3}$$",
     "sum": r"We have $$\sum_{i=1}^n (x_i - \bar{x})^2 = \sum_{i=1}^n x_i^2 - «n¦» \bar{x}^2$$",
     "derivative": r"We have $$\frac{\partial}{\partial a} \log \Gamma(2a) = «2¦» \psi(2a)$$ with the digamma function.",
