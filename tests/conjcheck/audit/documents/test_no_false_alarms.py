@@ -45,6 +45,8 @@ TEXTS = {
     "base ten": r"On this scale $\log 1000 = 3$.",
     "a label": r"We have $$\sum_{k=1}^2 p^M = 2 p^M + \Gamma(2) - 1 = 2 p^M \frac{1 - p^M}{1 - p}.$$",
     "an incomplete function": r"Here $$\Gamma(a; x) = \frac{1}{\Gamma(a)} \int_0^x t^{a-1} e^{-t} \, dt.$$",
+    "a solved point": r"Let $X \sim \mathrm{Exp}(a)$. In other letters, its cdf is $$F_X(x) = 1 - e^{-r x}$$ "
+    r"and inverting gives $x = -\ln(1 - p)/r$.",
     "a test": NORMAL + r"The null hypothesis is $H_0: E[X] = 2\sigma$.",
 }
 

@@ -13,6 +13,7 @@ COUNTS = r"Let $y_i \sim \mathrm{Poisson}(\lambda)$ for $i = 1, \ldots, n$, and 
 
 TEXTS = {
     "mean": GAMMA + r"$$\mathrm{E}[X] = \frac{a}{«b¦b + 1»}$$",
+    "a lone symbol": r"Let $X \sim \mathrm{Bern}(p)$. Then $E[X] = «p¦p^2»$.",
     "angle brackets": NORMAL + r"$$\left\langle x^2 \right\rangle = \mu^2 «+¦-» \sigma^2$$",
     "log without brackets": GAMMA + r"$$\mathbb{E}\ln X = \psi(a) - «¦2» \ln b$$",
     "reach of a logarithm": NORMAL + r"$$h(X) = \tfrac12 \log «2¦4» \pi e \sigma^2$$",

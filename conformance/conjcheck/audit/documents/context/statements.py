@@ -108,7 +108,7 @@ def _is_supposed(mention: Mention, mentions: list[Mention]) -> bool:
         if not is_equation and not lead.strip(" ,"):  # as in "for x > 0, ..."
             return False
         lead = mention.before.rpartition("⟧")[2]
-    if re.search("solv|setting|equating|condition", cues.CONCLUDING.split(mention.before)[-1], re.IGNORECASE):
+    if re.search(r"solv|setting|equating|\bcondition\b", cues.CONCLUDING.split(mention.before)[-1], re.IGNORECASE):
         return True
     return bool(cues.SUPPOSING.search(cues.CONCLUDING.split(lead)[-1]))
 
@@ -262,10 +262,8 @@ class _Sorter:
                 mass = (Printed("mass", args=laws[0].variables),)
                 self.facts.steps.append(Step(mass, clause.links[0], ONE, chain=next(self.chains), **where))
             self._steps(clause, 1)
-        elif len(clause.sides) == 2 and symbol_name(left) == distributions.variable_for(
-            right, self.scope
-        ) != symbol_name(right):
-            self.stated = "a condition"  # Y = y only names the value of Y
+        elif len(clause.sides) == 2 and self._names_its_value(left, right):
+            self.stated = "a condition"
         elif set(clause.signs) == {"="} and len(clause.sides) > 2 and self._is_shared_value(clause):
             for symbol in clause.sides[:-1]:
                 self._define(symbol, clause.sides[-1], clause)
@@ -275,6 +273,11 @@ class _Sorter:
             self._steps(clause, 1)
         else:
             self._steps(clause, 0, "supposed" if clause.signs[0] == ":=" else None)
+
+    def _names_its_value(self, left: Printed, right: Printed) -> bool:
+        """Y = y"""
+        variable = distributions.variable_for(right, self.scope)
+        return bool(variable) and variable == symbol_name(left) != symbol_name(right)
 
     def _is_shared_value(self, clause: Clause) -> bool:
         """a = b = 1"""
@@ -335,6 +338,7 @@ class _Sorter:
             self.facts.conditions.add(Condition(related(symbol, "other", body), **where))
             return
         was_set = any(one.is_setting and scope.in_section(one) for one in scope.defined(name))
-        is_value = not names_in(body) and not parameters
+        is_of_variable = distributions.variable_for(symbol, scope) not in ("", name)  # x, where X is random
+        is_value = (not names_in(body) or is_of_variable) and not parameters
         is_setting = (self._is_parameter(name) or was_set or is_value) and not (self.at.is_comment or where["model"])
         self.facts.definitions.add(Definition(symbol, body, parameters, is_setting, **where))

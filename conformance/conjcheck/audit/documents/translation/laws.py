@@ -151,6 +151,8 @@ def _candidates(t: Translation, printed: Notation, law: Law | None) -> list[Conv
             found = variances
         elif role in _TELLING_ROLES and found and not variances and not _is_variance(argument):
             t.doubt(f"no known convention for the {family.name} distribution has {as_latex(argument)} as its {role}")
+    if not any(one.name for one in found):  # they differ only in the order of the arguments, and the usual one fits
+        return found[:1]
     for at, name, convention in reversed(t.scope.facts.conventions):
         if name == family.name and at.order < t.scope.at.order:
             return [one for one in found if one.name == convention] or found

@@ -44,6 +44,12 @@ class Reading:
     left: str  # its LaTeX, where it is a quantity such as E[X]
 
     @property
+    def is_sure(self) -> bool:
+        """Whether it may be refuted. A symbol that is set to a formula may have been solved for, in another step."""
+        is_solved = any(one.is_setting and names_in(one.body) for one in self.definitions)
+        return not (self.doubts or self.provisos or is_solved)
+
+    @property
     def has_settings(self) -> bool:
         return any(definition.is_setting for definition in self.definitions)
 

@@ -44,7 +44,8 @@ def relation(t: Translation, step: Step, left: Printed, sign: str) -> Sides:
     if not (second.code == "0" and first.shape):
         t.equate(first.shape, second.shape)
     is_circular = step.mood == "restated" and symbol_name(step.earlier[-1]) in t.definitions
-    if is_circular or (t.definitions.get(second.code) == first.code and asked):
+    is_repeated = t.definitions_used and asked and first.code in (second.code, t.definitions.get(second.code))
+    if is_circular or is_repeated:
         raise Unreadable("it repeats a definition")
     if sign == "propto":
         code = f"{first.code} ∝ {second.code} in {_varying(t, step, on_left | on_right)}"

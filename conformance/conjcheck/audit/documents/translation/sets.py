@@ -107,6 +107,8 @@ def _expect_covariances(t: Translation, matrix: Printed) -> None:
 
 def _expect_factors(t: Translation, factors: list[Printed], kind: Kind) -> None:
     """In a product that is a matrix or a vector, the capitals are matrices."""
+    if any(factor.core.kind == "word" or factor.bare.kind == "list" for factor in factors):  # a function is applied
+        return
     capitals = [factor for factor in factors if any(is_capital(one) and one.text != "N" for one in symbols_in(factor))]
     if kind.entry == "spd" and len(capitals) > 1 and not all(one.kind == "letter" for one in capitals):
         return

@@ -78,7 +78,7 @@ class _Comparison:
         every = list({repr(one.claim): one for one in (*general, *special)}.values())
         if found := self._holding(sorted(every, key=lambda one: bool(one.provisos)), special):
             return found
-        clear = ([one for one in own if not one.doubts and not one.provisos] for own in (general, special))
+        clear = ([one for one in own if one.is_sure] for own in (general, special))
         return self._failing(next(filter(None, clear), general), every)
 
     def _holding(self, candidates: list[Reading], among: list[Reading]) -> Finding | None:
