@@ -1,7 +1,8 @@
 """The shortest interval that holds a given mass, for a density with one peak, or one valley, or neither."""
 
 from collections.abc import Callable
-from functools import cache
+
+from flint import fmpq
 
 from conjref.arithmetic import INF, UNDEFINED, Extended, Number, fn, working
 from conjref.errors import Imprecise, NotCertified
@@ -12,6 +13,8 @@ from conjref.tails.numeric import extra_bits
 from conjref.tails.univariate import Univariate
 
 _TIE_BITS = 1_200  # to which two numbers must agree to be taken for equal, since no ball proves that
+_LARGEST_COUNT_BITS = 100
+_NEARBY = 500  # counts
 _NOT_UNIQUE = (UNDEFINED, UNDEFINED)
 
 Ends = tuple[Number, Number]
@@ -108,9 +111,20 @@ class _Runs:
         low, high = member.extent()
         self.low, self.high = fn.floor(low), None if high is INF else fn.floor(high)
         # A run that holds the mass ends no sooner than the first of these, and starts no later than the second.
-        self.least_last = fn.floor(member.quantile(mass))
-        self.most_first = fn.floor(member.quantile(1 - mass)) + 1
-        self.below = cache(lambda k: member.cdf(fn.number(k)))
+        self.least_last = _count(member.quantile(mass))
+        self.most_first = _count(member.quantile(1 - mass)) + 1
+        self._cdf: dict[int, Number] = {}
+
+    def below(self, k: int) -> Number:
+        """The cdf. Where that takes a long sum, it is quicker from a count nearby."""
+        if k not in self._cdf:
+            near = min(self._cdf, key=lambda known: abs(known - k), default=None)
+            if near is None or abs(near - k) > _NEARBY or type(self._cdf[near]) is fmpq or not self.member.mass_ratio:
+                self._cdf[k] = self.member.cdf(fn.number(k))
+            else:
+                between = sum(self.member.pdf(fn.number(j + 1)) for j in range(min(near, k), max(near, k)))
+                self._cdf[k] = self._cdf[near] + (between if k > near else -between)
+        return self._cdf[k]
 
     def shortest(self) -> Ends:
         width = self.least_last - self.low
@@ -143,6 +157,8 @@ class _Runs:
             return bool(joins > leaves)
 
     def _holds(self, first: int, width: int) -> bool:
+        if first == self.low:
+            return first + width >= self.least_last
         spare = self.below(first + width) - self.below(first - 1) - self.mass
         if spare == 0 or not fn.is_zero(spare):
             return bool(spare >= 0)
@@ -150,6 +166,12 @@ class _Runs:
             raise Imprecise("a run's mass could not be told from the one asked for")
         fn.estimate(spare, 0)
         return True
+
+
+def _count(x: Number) -> int:
+    if fn.magnitude(x) > _LARGEST_COUNT_BITS:
+        raise NotCertified(f"the shortest run is out of reach: its counts are beyond 2^{_LARGEST_COUNT_BITS}")
+    return fn.floor(x)
 
 
 def _least(holds: Callable[[int], bool], low: int, high: int) -> int:
