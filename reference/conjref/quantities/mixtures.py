@@ -21,7 +21,7 @@ from conjref.quantities.evidence import log_evidence
 from conjref.quantities.inputs import Asked, Chooser, InDomain, Input
 from conjref.routes import Found, JointDensity
 
-MOST_RUN_OBSERVATIONS = 2_000  # the time is quadratic in them
+MOST_RUN_OBSERVATIONS = 1_000  # the time is quadratic in them
 _UPDATES_IN_A_CASE = 100
 _MOST_ENUMERATED = 12
 _COMPONENTS = "components"  # the dimension that the priors and their proportions share

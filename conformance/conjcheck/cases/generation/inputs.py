@@ -36,6 +36,7 @@ from conjref.tails import Univariate
 
 DRAWING_BITS = 256
 _ATTEMPTS = 12
+_SEEDS = 2**30
 _RIVAL_HALVINGS = {"close": 14, "apart": -4}  # of the moves that make a rival, by the recipe's place
 _IN_THE_BULK = Recipe("benign-000", "generic", "")
 
@@ -50,10 +51,9 @@ def draw_inputs(
 
 
 def draw_shared(subject: Any, parameters: Source, observations: Source, n: int, optional: Collection[str]) -> Draft:
-    if issubclass(subject, Structured):
-        return Draft(
-            subject, in_lists(subject.draw(parameters, {}, n, optional), single=parameters.regime.single), parameters
-        )
+    if issubclass(subject, Structured):  # from one choice, since Hypothesis is slow to make each of hundreds
+        source = Source(str(parameters.integer(0, _SEEDS)), parameters.regime)
+        return Draft(subject, in_lists(subject.draw(source, {}, n, optional), single=source.regime.single), source)
     if issubclass(subject, Pair):
         return Draft(subject, draw_model(subject, parameters, observations, n, optional), observations)
     return Draft(subject, {"params": draw_member(subject, parameters).given}, parameters)

@@ -86,9 +86,10 @@ class Adapter:
     ) -> None:
         """Keep the library's own object, and hand it to each function of the pair or family that names `model`.
 
-        For a pair, `start(prior, known)` makes the object and `update(model, data)` shows it observations. For a
-        family, `start(params)` makes it and `update(model, params)` sets new parameters. If `update` returns an
-        object of the model's type, that takes the model's place. `accepts` holds for every function that names it.
+        For a pair or a filter, `start(prior, known)` makes the object and `update(model, data)` shows it observations.
+        For a family, `start(params)` makes it and `update(model, params)` sets new parameters. If `update`
+        returns an object of the model's type, that takes the model's place. `accepts` holds for every function that
+        names it.
         """
         self._decorator("start", (subject,), {"accepts": accepts or {}})(start)
         self._decorator("update", (subject,), {})(update)
