@@ -9,8 +9,9 @@ from pathlib import Path
 
 import jinja2
 
-from conjcheck.harness.results import VERDICTS, RunResults, Verdict, at_least, read_results, worst
+from conjcheck.harness.results import VERDICTS, RunResults, Verdict, at_least, worst
 from conjcheck.report.data.comparison import Comparison
+from conjcheck.report.data.loading import load_run
 from conjcheck.report.formats import markdown
 from conjcheck.report.formats.pages import scoreboard_picture
 from conjcheck.report.wording.runs import digest_run
@@ -47,7 +48,7 @@ class Section:
 
 def sections() -> dict[str, Section]:
     every = libraries()
-    runs = {key: {run: read_results(FOLDER / run / "results.json") for run in every[key].runs} for key in every}
+    runs = {key: {run: load_run(FOLDER / run) for run in every[key].runs} for key in every}
     failing = {key: _failing(runs[key]) for key in every}
     entries: dict[str, list[Entry]] = {}
     for key, library in every.items():

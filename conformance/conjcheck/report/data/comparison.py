@@ -2,27 +2,28 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, fields
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from conjcheck.harness.results import VERDICTS, RunResults
-from conjcheck.report.data.frames import by_case
+from conjcheck.report.data.differences import Difference, difference
 from conjcheck.report.data.loading import Source, load_runs
 from conjcheck.report.formats.escaping import counted, one_line
 from conjcheck.report.wording.digest import Digest, Note
 from conjcheck.report.wording.runs import digest_run, library_title
 
 RANKING = (
-    "Ranked by the number of fixture cases answered rightly (pass or fragile). A case that is declined or not "
-    "implemented counts the same as one that fails, so declining never improves a rank."
+    "Ranked by the share of everyday cases answered rightly (pass or fragile). A case that is declined counts as one "
+    "that fails. A library is asked only what it implements and accepts, so read its operations beside its share."
 )
 CHANGES = ("regression", "lost", "fix", "new")
 JUDGED = VERDICTS[:-1]
+RANKING_HEADINGS = ("rank", "everyday right", "of cases", "operations", *JUDGED)
 
-_CHANGE_COLUMNS = ["old", "new", "operation", "change", "before", "after", "worse_cases", "better_cases", "lost_cases"]
+_CHANGE_COLUMNS = ["old", "new", "operation", *(field.name for field in fields(Difference))]
 
 
 def scoreboard(results: Sequence[Source]) -> pd.DataFrame:
@@ -63,6 +64,8 @@ class Comparison:
             {
                 "library": label,
                 "language": self.runs[label].library.language,
+                "everyday_right": digest.frame.everyday_right.sum(),
+                "everyday": digest.frame.everyday.sum(),
                 "cases_right": digest.frame.right.sum(),
                 "cases_checked": digest.frame.checked.sum(),
                 "operations": sum(digest.counts.get(verdict, 0) for verdict in JUDGED),
@@ -73,9 +76,10 @@ class Comparison:
             for label, digest in self.digests.items()
         ]
         frame = pd.DataFrame(rows).set_index("library")
-        # Ties share a rank: to break them by fewer failures would reward declining.
-        frame.insert(0, "rank", frame.cases_right.rank(method="min", ascending=False).astype(int))
-        return frame.sort_values(["rank", "library"])
+        frame.insert(0, "share_right", frame.everyday_right / frame.everyday)
+        ranks = frame.share_right.rank(method="min", ascending=False, na_option="bottom")
+        frame.insert(0, "rank", ranks.astype(int))
+        return frame.sort_values(["rank", "operations", "library"], ascending=[True, False, True])
 
     @cached_property
     def operations(self) -> pd.DataFrame:
@@ -108,22 +112,9 @@ class Comparison:
         return steps
 
     def between(self, old: str, new: str) -> pd.DataFrame:
-        before, after = (_judged(self.digests[label].frame).verdict.to_dict() for label in (old, new))
-        cases = _judged(by_case(self.runs[old])).merge(
-            by_case(self.runs[new]), on=["operation", "case"], how="left", suffixes=("_old", "")
-        )
-        answered = cases.verdict <= "pass"
-        worse = Counter(cases.operation[answered & (cases.verdict < cases.verdict_old)])
-        better = Counter(cases.operation[answered & (cases.verdict > cases.verdict_old)])
-        counts = [self.digests[label].frame.checked for label in (old, new)]
-        # A check other than a fixture has a row only when it fails, so a row that is gone need not be a lost case.
-        lost = Counter(cases.operation[cases.verdict == "unsupported"])
-        lost |= Counter(counts[0].sub(counts[1], fill_value=0).astype(int).to_dict())
-        rows = []
-        for name in sorted(map(str, before.keys() | after.keys())):
-            was, now = before.get(name, ""), after.get(name, "")
-            if change := _change(was, now, worse[name], better[name], lost[name]):
-                rows.append((old, new, name, change, was, now, worse[name], better[name], lost[name]))
+        before, after = self.runs[old], self.runs[new]
+        found = {name: difference(name, before, after) for name in before.operations.keys() | after.operations.keys()}
+        rows = [(old, new, name, *astuple(each)) for name, each in sorted(found.items()) if each.change]
         frame = pd.DataFrame(rows, columns=_CHANGE_COLUMNS)
         return frame.astype({"change": pd.CategoricalDtype(list(CHANGES), ordered=True)}).sort_values(
             ["change", "operation"]
@@ -152,31 +143,39 @@ class Comparison:
 
     @cached_property
     def notes(self) -> list[Note]:
-        asked = {
-            (*run.versions.values(), run.settings.only, run.settings.case, run.settings.fixtures, run.settings.pin)
-            for run in self.given
-        }
         tolerant = list(self.ranking.index[self.ranking.own_tolerance > 0])
-        unlike = [Note("These runs differ in their fixtures, conjcheck version or choice of operations")]
-        return unlike * (len(asked) > 1) + [Note("Judged in part at a tolerance of their own", tolerant)] * bool(
-            tolerant
-        )
+        limited = [label for label, run in self.runs.items() if any(r.accepts for r in run.operations.values())]
+        unswept = [label for label, run in self.runs.items() if not run.settings.sweep]
+        named = [
+            Note("Judged in part at a tolerance of their own", tolerant),
+            Note("Asked in part only what they accept", limited),
+            Note("Run without the sweep, so their share rests on a few fixture cases of each operation", unswept),
+        ]
+        notes = [note for note in named if note.names]
+        if len(set(map(_questions, self.given))) > 1:
+            notes.insert(0, Note("These runs differ in their fixtures, conjcheck version, operations, sweep or search"))
+        return notes
+
+
+def _questions(run: RunResults) -> tuple[object, ...]:
+    """All that decides what a library is asked, but for the seed."""
+    chosen = run.settings
+    cases = (chosen.case, chosen.fixtures, chosen.pin, chosen.sweep, chosen.examples)
+    return (*run.versions.values(), chosen.only, chosen.exclude, *cases)
 
 
 def _judged(frame: pd.DataFrame) -> pd.DataFrame:
     return frame[frame.verdict != "unsupported"]
 
 
-def _change(before: Any, after: Any, worse: int, better: int, lost: int) -> str:
-    """A failure that is gone because its case is now declined is lost coverage, and no fix."""
-    if not before or not after:
-        return "new" if after else "lost"
-    gain = VERDICTS.index(after) - VERDICTS.index(before)
-    if gain < 0 or worse:
-        return "regression"
-    if lost:
-        return "lost"
-    return "fix" if gain > 0 or better else ""
+def share_in_words(row: Any) -> str:
+    """Rounded down, so that only a library with no failure shows 100%."""
+    return f"{10_000 * row.everyday_right // row.everyday / 100:.2f}%" if row.everyday else "none asked"
+
+
+def ranking_cells(row: Any) -> list[str]:
+    """Under `RANKING_HEADINGS`."""
+    return [str(row["rank"]), share_in_words(row), *(f"{row[name]:,}" for name in ("everyday", "operations", *JUDGED))]
 
 
 def changes_in_words(step: pd.DataFrame) -> str:
@@ -191,7 +190,8 @@ def change_in_words(row: Any) -> str:
     cases = {"worse": row.worse_cases, "better": row.better_cases, "no longer checked": row.lost_cases}
     verdicts = f"{row.before or 'not covered'} to {row.after or 'not covered'}"
     details = [f"{counted(n, 'case')} {word}" for word, n in cases.items() if n]
-    return ", ".join([f"still {row.after}" if row.before == row.after else verdicts, *details])
+    said = ", ".join([f"still {row.after}" if row.before == row.after else verdicts, *details])
+    return f"{said}, but {row.weakened}" if row.weakened else said
 
 
 def cell_in_words(row: Any) -> str:

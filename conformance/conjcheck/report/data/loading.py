@@ -9,6 +9,7 @@ import msgspec
 from conjcheck.audit.results import AuditResults
 from conjcheck.harness.results import RunResults, merge, read_results
 from conjcheck.harness.stored import read_stored
+from conjcheck.report.data.first_release import completed
 from conjref.errors import InputError
 
 Source: TypeAlias = RunResults | AuditResults | Path | str
@@ -20,11 +21,11 @@ class _Kind(msgspec.Struct):
 
 def load(source: Source) -> RunResults | AuditResults:
     if isinstance(source, RunResults | AuditResults):
-        return source
+        return completed(source) if isinstance(source, RunResults) else source
     path = Path(source, "results.json") if Path(source).is_dir() else Path(source)
     if read_stored(path, _Kind, "the results of a run or an audit").claims:
         return read_stored(path, AuditResults, "the results of an audit")
-    return read_results(path)
+    return completed(read_results(path))
 
 
 def load_run(source: Source) -> RunResults:

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from conjcheck.report.data.comparison import (
-    JUDGED,
     RANKING,
+    RANKING_HEADINGS,
     Comparison,
     cell_in_words,
     change_in_words,
     changes_in_words,
+    ranking_cells,
 )
 from conjcheck.report.formats.escaping import code_block, code_span, counted
 from conjcheck.report.wording.digest import BRIEF, DETAILED, Digest, Note, select, stated
@@ -91,15 +92,11 @@ def _opening(comparison: Comparison, level: str) -> list[str]:
 
 
 def _ranking(comparison: Comparison) -> list[str]:
-    rows = [
-        [
-            str(row["rank"]),
-            code_span(str(label)),
-            *(f"{row[name]:,}" for name in ("cases_right", "operations", *JUDGED)),
-        ]
-        for label, row in comparison.ranking.iterrows()
-    ]
-    return [_table(["rank", "library", "cases right", "operations", *JUDGED], rows), RANKING]
+    rows = []
+    for label, row in comparison.ranking.iterrows():
+        rank, *figures = ranking_cells(row)
+        rows.append([rank, code_span(str(label)), *figures])
+    return [_table([RANKING_HEADINGS[0], "library", *RANKING_HEADINGS[1:]], rows), RANKING]
 
 
 def _provenance(comparison: Comparison) -> str:

@@ -3,11 +3,19 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import pandas as pd
 from rich.console import Console
 from rich.text import Text
 
 from conjcheck.audit.results import AuditResults
-from conjcheck.report.data.comparison import RANKING, Comparison, change_in_words, changes_in_words
+from conjcheck.report.data.comparison import (
+    RANKING,
+    RANKING_HEADINGS,
+    Comparison,
+    change_in_words,
+    changes_in_words,
+    ranking_cells,
+)
 from conjcheck.report.data.loading import Source, gather
 from conjcheck.report.formats.escaping import counted, one_line
 from conjcheck.report.wording.audits import digest_audit
@@ -65,8 +73,8 @@ def _labelled(label: str, text: str) -> Text:
 def _comparison(comparison: Comparison, limit: int | None) -> Iterator[Text]:
     yield Text(comparison.headline, "bold")
     yield from (Text(f"  {line}") for line in (comparison.coverage, *comparison.notes))
-    columns = ["rank", "cases_right", "operations", "wrong", "error", "inaccurate", "fragile", "pass"]
-    table = comparison.ranking[columns].rename_axis(index=None).rename(columns={"cases_right": "cases right"})
+    cells = [ranking_cells(row) for _, row in comparison.ranking.iterrows()]
+    table = pd.DataFrame(cells, list(comparison.ranking.index), list(RANKING_HEADINGS))
     yield Text(f"\n{table.to_string()}\n{RANKING}")
     for (old, new), step in comparison.steps.items():
         yield Text(f"\nFrom {old} to {new}: {changes_in_words(step)}", "bold")
