@@ -13,12 +13,16 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     """One cause. `ask` and `check` are the two routes to the value that `code` ought to print."""
 
     title: str
-    verdict: Literal["wrong", "error", "inaccurate"] = "inaccurate"  # that it earns by itself
+    verdict: Literal["wrong", "error", "inaccurate"] = "inaccurate"  # that it earned by itself in the stored run
     operations: list[str]  # globs of the operations that it makes fail
     also: dict[str, list[str]] = {}  # the same in other libraries, which inherit it
     cause: str
+    standing: Literal["defect", "convention", "documented", "doubtful"] = "defect"  # only a defect is counted
+    owner: str = ""  # the dependency that it is charged to, with its version, if the fault is not this library's
+    warning: str = ""  # that the library gives with the result
     code: str
     ask: str = ""  # the arguments of `conjcheck eval`; none where `check` is evident, as in a count of bad draws
+    inputs: str = ""  # where there is no `ask`: the snippet's operation and inputs, in the same form
     entry: list[str | int] = []  # the path to one number of the result
     route: str
     check: str  # an expression in mpmath
@@ -51,6 +55,10 @@ class Evidence(msgspec.Struct, frozen=True):
 
 def libraries() -> dict[str, Library]:
     return {path.stem: msgspec.toml.decode(path.read_bytes(), type=Library) for path in sorted(FOLDER.glob("*.toml"))}
+
+
+def has_been_run(library: Library) -> bool:
+    return all((FOLDER / run / "results.json").exists() for run in library.runs)
 
 
 def evidence_file(key: str) -> Path:

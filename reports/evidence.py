@@ -37,10 +37,16 @@ def expected_value(finding: Finding) -> Any:
     return second
 
 
-def _close(value: Any, expected: Any, tolerance: float) -> bool:
+def number_in(printed: str) -> Any:
+    """None if it is not a number, as with an exception."""
     try:
-        number = mpmath.mpf(value.lower().replace("infinity", "inf") if isinstance(value, str) else value)
+        return mpmath.mpf(printed.lower().replace("infinity", "inf"))
     except ValueError:
+        return None
+
+
+def _close(value: Any, expected: Any, tolerance: float) -> bool:
+    if (number := number_in(value) if isinstance(value, str) else mpmath.mpf(value)) is None:
         return False
     if mpmath.isfinite(expected):
         return bool(abs(number - expected) <= tolerance * abs(expected))

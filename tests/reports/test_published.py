@@ -9,10 +9,11 @@ import pytest
 from conjcheck.harness.results import at_least, worst
 from conjref.errors import InputError
 from conjref.operations import operations
-from reports.catalogue import FOLDER, REPORTS, Finding, Library
+from reports.catalogue import FOLDER, REPORTS, Evidence, Finding, Library
 from reports.environments import Environment
 from reports.evidence import confirm
 from reports.pages import pages, sections
+from reports.severity import severity_of
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +41,7 @@ def test_each_finding_explains_a_failure_and_was_run_as_it_is_shown(published):
     for section in published.values():
         for entry in section.entries:
             finding, evidence = entry.finding, entry.evidence
-            assert at_least(worst(entry.operations.values()), finding.verdict), finding.title
+            assert not entry.is_defect or at_least(worst(entry.operations.values()), finding.verdict), finding.title
             assert (evidence.snippet, evidence.ask, evidence.check) == (
                 section.library.snippet(finding),
                 finding.ask,
@@ -48,9 +49,40 @@ def test_each_finding_explains_a_failure_and_was_run_as_it_is_shown(published):
             )
 
 
+def test_the_first_page_shows_ten_gross_defects_on_everyday_inputs(published):
+    entries = {entry.number: entry for section in published.values() for entry in section.entries}
+    table = (REPORTS / "README.md").read_text(encoding="utf-8").split("## The ten most serious")[1].split("\n## ")[0]
+    shown = [entries[int(number)] for number in re.findall(r"findings\.md#(\d+)", table)]
+    assert len(shown) == 10
+    assert all(entry.is_defect and entry.severity.name == "everyday, gross" for entry in shown)
+
+
+def test_the_readme_gives_the_published_figures(published):
+    defects = [entry for section in published.values() for entry in section.entries if entry.is_defect]
+    gross = sum(entry.severity.name == "everyday, gross" for entry in defects)
+    readme = " ".join((REPORTS.parent / "README.md").read_text(encoding="utf-8").split())
+    assert f"{len(published)} libraries" in readme and f"{len(defects)} defects, of which {gross} " in readme
+
+
+@pytest.mark.parametrize(
+    ("ask", "actual", "expected", "name"),
+    [
+        ("poisson.pdf params.rate=200 x=200", "NaN", "0.0282", "everyday, gross"),
+        ("poisson.pdf params.rate=200 x=200", "0.0282000028", "0.0282", "everyday, slight"),
+        ("poisson.pdf params.rate=1e9 x=1000000000", "OverflowError: too large", "1.26e-5", "extreme"),
+        ("poisson.pdf params.rate=2 x=-1", "0.1", "0", "edge"),
+        ("poisson-gamma.predictive.mean prior.shape=2 prior.rate=4 data=[]", "8", "0.5", "everyday, gross"),
+        ("poisson-gamma.posterior.mean prior.shape=2 prior.rate=4 data=[]", "nan", "0.5", "edge"),
+    ],
+)
+def test_a_finding_is_classed_by_its_range_and_its_digits(ask, actual, expected, name):
+    finding = msgspec.structs.replace(MEAN, ask=ask)
+    assert severity_of(finding, Evidence("", ask, "", actual, expected)).name == name
+
+
 def test_reports_are_small_and_name_no_machine():
     files = [path for path in REPORTS.rglob("*") if path.is_file() and "__pycache__" not in path.parts]
-    assert sum(path.stat().st_size for path in files) < 10**7
+    assert sum(path.stat().st_size for path in files) < 8 * 10**6
     for path in [*FOLDER.glob("*/*"), *REPORTS.glob("*.md")]:
         text = path.read_text(encoding="utf-8")
         assert not re.search(r"(?<![\w.])/(tmp|home|root|work|usr|opt|Users)/|site-packages", text), path.name

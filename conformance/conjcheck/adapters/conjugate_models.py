@@ -201,9 +201,10 @@ def poisson(prior, data, exposure):
 
 
 @adapter.implements("poisson-gamma.predictive")
-def poisson_predictive(prior, data, exposure, known):
+def poisson_predictive(prior, data, exposure):
+    """Its `n` is left at 1, since the documentation does not say whether n units share one rate."""
     belief = models.poisson_gamma(x_total=data.sum(), n=exposure.sum(), prior=build("gamma", prior))
-    return read("negative_binomial", models.poisson_gamma_predictive(distribution=belief, n=known.exposure))
+    return read("negative_binomial", models.poisson_gamma_predictive(distribution=belief))
 
 
 @adapter.implements("weibull-inverse_gamma.posterior")

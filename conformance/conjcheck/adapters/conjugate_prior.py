@@ -1,7 +1,8 @@
 """conjugate-prior: its nine models, read as the "Basic API" of its README describes them.
 
-`predict` is "the likelihood of observing x". `sample` is left out of the models where it draws an observation,
-although the README says that it draws from the posterior.
+`predict` is "the likelihood of observing x", but the normal model's is plainly a distribution function, and is asked
+as one. `sample` is left out of the models where it draws an observation, although the README says that it draws from
+the posterior.
 """
 
 from collections import Counter
@@ -77,7 +78,7 @@ for pair in ("bernoulli-beta", "binomial-beta", "categorical-dirichlet", "expone
     adapter.implements(f"{pair}.posterior.mean")(lambda model: model.mean())
 
 
-@adapter.implements("exponential-gamma.predictive.pdf", "normal-normal.predictive.pdf", "poisson-gamma.predictive.pdf")
+@adapter.implements("exponential-gamma.predictive.pdf", "normal-normal.predictive.cdf", "poisson-gamma.predictive.pdf")
 def predict(model, x):
     return model.predict(x)
 

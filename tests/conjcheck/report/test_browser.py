@@ -1,11 +1,14 @@
 """The pages in a real Chromium, found on PATH or in $CHROMIUM."""
 
+import math
 import os
+import re
 import shutil
 
 import pytest
 
 from conjcheck.report import write_reports
+from tests.conjcheck.harness import support
 from tests.conjcheck.report import samples
 
 playwright = pytest.importorskip("playwright.sync_api")
@@ -102,6 +105,28 @@ def test_a_finding_has_a_link_and_a_bug_report(visit, results):
         "precision",
     ):
         assert fact in report
+
+
+@pytest.mark.parametrize(
+    ("function", "axis"),
+    [
+        (lambda params, x: 1 - math.exp(-params.rate * max(x, 0)), "odds below x"),
+        (lambda params, x: -math.expm1(-params.rate * max(x, 0)) * (1 - 1e-6 * (200 < params.rate < 900)), "rate"),
+    ],
+    ids=["cancels", "in a band"],
+)
+def test_the_plot_falls_as_far_as_the_text_says(visit, function, axis):
+    page = visit(support.run(support.adapter_of({"exponential.cdf": function}), sweep=128))
+    finding = page.locator("details[id='exponential.cdf']")
+    finding.evaluate("fold => fold.open = true")
+    said = float(re.search(r"down to ([\d.]+) correct digits", finding.inner_text())[1])
+    plot = finding.locator("figure", has_text="Correct digits along")
+    assert plot.locator("figcaption b").inner_text().endswith(axis)
+    ticks = {tick.text_content(): float(tick.get_attribute("y")) for tick in plot.locator(".y text").all()}
+    box = plot.locator(".dots").evaluate("dots => { const b = dots.getBBox(); return [b.y + b.height, b.y]; }")
+    lowest, highest = (16 * (y - ticks["0"]) / (ticks["16"] - ticks["0"]) for y in box)
+    assert lowest == pytest.approx(said, abs=0.1)
+    assert highest > 14
 
 
 def test_a_phone_shows_how_many_operations_are_wrong(visit):

@@ -21,6 +21,7 @@ def test_a_failure_reads_like_a_bug_report(capsys):
         "  prior shape=2 rate=1, data=[10, 12, 8]\n"
         "  expected shape=5  rate=31\n"
         "  got      shape=32 rate=4\n"
+        "  range:      an everyday input\n"
         "  looks like: n and sum(data) have changed places\n"
         "  reproduce:  conjcheck run my_adapter.py --case exponential-gamma.posterior/benign-003\n"
     ) in text
@@ -30,7 +31,7 @@ def test_a_failure_reads_like_a_bug_report(capsys):
 def test_three_hundred_failures_are_grouped_and_all_counted(capsys):
     results = run({f"pair{i // 10:02}.quantity{i % 10}": swapped() for i in range(300)})
     text = printed(capsys, results)
-    assert len(text.splitlines()) < 130
+    assert len(text.splitlines()) < 140
     assert text.count("reproduce:") == 10
     assert all(f"WRONG  pair{i:02}.quantity0" in text for i in range(10))
     # Ten in full, then 25 lines for the other nine of ten pairs and all ten of fifteen more.
