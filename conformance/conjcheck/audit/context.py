@@ -12,7 +12,10 @@ class Invalid(NoValue):
 
 
 class NotUnique(NoValue):
-    """Several values would do, as for the mode of a flat density. A formula that gives one of them is not refuted."""
+    """No one value is the right one, as for the mode of a flat density or a mean given an impossible event.
+
+    So no formula is refuted there.
+    """
 
 
 class PastLimit(NotCertified):

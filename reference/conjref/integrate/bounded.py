@@ -30,6 +30,7 @@ _MOST_PARTS = 2_500
 _OFF_CENTRE = 0.1875  # a panel's size is guessed here, since a function may be zero at its middle by symmetry
 _WINDOWS = 9  # doublings of the range within which a function with endless jumps is split
 _HALVINGS = 7
+_TOO_MANY = "the integrand oscillates too much, or cancels too closely, to be bounded"
 _PRECISIONS = (1, 4, 16)  # times the working one
 
 
@@ -62,6 +63,10 @@ class Diverges(Exception):
         self.value = INF * sign_of(tail.series[0][1])
 
 
+class TooManyParts(NotConverged):
+    pass
+
+
 def total_of(parts: list[Part], digits: int, beside: Number = 0) -> Number:
     """The sum of the parts. It is infinite if one of them turns out to diverge.
 
@@ -85,7 +90,7 @@ def total_of(parts: list[Part], digits: int, beside: Number = 0) -> Number:
             if not found.value.is_finite():
                 raise Imprecise("the integrand could not be evaluated")
             value, size = value + found.value, size + found.size
-    raise NotConverged("the integrand oscillates too much, or cancels too closely, to be bounded")
+    raise TooManyParts(_TOO_MANY)
 
 
 def _log_of(bound: arb) -> float:
@@ -197,11 +202,22 @@ def over_piece(piece: Piece, digits: int, beside: Number = 0) -> Number:
     return endless if type(endless) is Extended else total_of(parts, digits, beside)
 
 
-def integral(formula: Formula, x: Variable, digits: int, rule: Callable[[Piece, int], Number] = over_piece) -> Number:
+def integral(
+    formula: Formula, x: Variable, digits: int, rule: Callable[[Piece, int, Number], Number] = over_piece
+) -> Number:
     """Between the bounds of `x`, with `rule` for each smooth piece. It is `Extended` if it diverges."""
 
     def between(low: Number, high: Number) -> Number:
-        return sum((rule(piece, digits) for piece in pieces(formula, x, low, high)), ZERO)
+        total, hard = ZERO, []
+        for piece in pieces(formula, x, low, high):
+            try:
+                total += rule(piece, digits, ZERO)
+            except TooManyParts:  # it may be negligible beside the others
+                hard.append(piece)
+        if hard and total == 0:
+            raise TooManyParts(_TOO_MANY)
+        beside = ZERO if type(total) is Extended else total
+        return sum((rule(piece, digits, beside) for piece in hard), total)
 
     try:
         return between(x.low, x.high)

@@ -182,9 +182,9 @@ def _is_odd(formula: Formula, x: Variable) -> bool:
     return valued(substitute, formula, {x: -x}) is multiply([formula, -1])
 
 
-def _over_piece(piece: Piece, digits: int) -> Number:
+def _over_piece(piece: Piece, digits: int, beside: Number) -> Number:
     closed, rest = _closed_part(piece.formula, piece.x)
-    return closed + over_piece(Piece(piece.x, rest), digits, closed)
+    return closed + over_piece(Piece(piece.x, rest), digits, abs(closed) + abs(beside))
 
 
 def _closed_part(formula: Formula, x: Variable) -> tuple[Number, Formula]:

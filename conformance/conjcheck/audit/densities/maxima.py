@@ -141,11 +141,8 @@ def _is_conjugate(formula: Formula) -> bool:
     real = frozenset(x for x in formula.free if x.low is None and x.high is None and not isinstance(x, Entry))
     scales = set()
     for key in expand(formula, formula.free):
-        if (
-            key is CONSTANT
-            or type(key) is LogDet
-            or (type(key) is Log and isinstance(key.args[0], Variable) and key.args[0] not in real)
-        ):
+        is_log_of_scale = type(key) is Log and isinstance(key.args[0], Variable) and key.args[0] not in real
+        if key is CONSTANT or type(key) is LogDet or is_log_of_scale:
             continue
         own = [(base, exponent) for base, exponent in factors_of(key)[1] if base not in real]
         if len(own) != 1 or not is_polynomial(key, real, 2):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import permutations
+from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq
@@ -62,49 +63,61 @@ def _cleaned(form: Quadratic) -> Quadratic:
     return Quadratic(clean(form.a), clean(form.b), form.c)
 
 
+class _Line(NamedTuple):
+    """A linear form of the real variables."""
+
+    weights: Array
+    offset: Formula = ZERO  # its part in the other variables
+
+    @property
+    def size(self) -> int:
+        return sum(differs(weight) for weight in self.weights)
+
+
+def _lines_in(hard: Formula, real: list[Variable], term: Term) -> tuple[list[_Line], bool]:
+    """The forms through which a formula sees the real variables, and whether some are those of a quadratic."""
+    parts: list[Formula] = []
+
+    def noted(part: Formula) -> Formula:
+        parts.append(part)
+        return part
+
+    with_polynomials(hard, frozenset(real), noted)
+    lines, is_curved = [], False
+    for part in parts:
+        form = quadratic(part, real)
+        assert form
+        if not form.is_numeric:
+            lines += [_Line(axis) for x, axis in zip(real, _identity(len(real)), strict=True) if x in part.free]
+        elif any(form.a.flat):
+            lines += map(_Line, (*form.a, form.b))
+            is_curved = True
+        else:
+            others = variables_of(form.c)
+            lines.append(
+                _Line(form.b, form.c if others <= term.continuous and is_polynomial(form.c, others, 1) else ZERO)
+            )
+    return sorted(lines, key=lambda line: line.size), is_curved
+
+
+def _identity(size: int) -> Array:
+    return np.eye(size, dtype=object) * ONE
+
+
 def to_linear_forms(term: Term, most: int) -> Term | None:
     """Make variables of the linear forms through which the hard factors see the real variables, if there are few."""
     real = unbounded(term)
     easy, hard = _easy_and_hard(term, frozenset(real))
-    rows: list[tuple[Array, Formula]] = []  # each form's weights, and its part in the other variables
-    curved = []
-
-    def note(part: Formula) -> Formula:
-        form = quadratic(part, real)
-        assert form
-        if not form.is_numeric:
-            rows.extend(
-                (row, ZERO)
-                for x, row in zip(real, np.eye(len(real), dtype=object) * ONE, strict=True)
-                if x in part.free
-            )
-        elif any(form.a.flat):
-            curved.append(part)
-            rows.extend((row, ZERO) for row in (*form.a, form.b))
-        else:
-            rows.append(
-                (
-                    form.b,
-                    form.c
-                    if is_polynomial(form.c, variables_of(form.c), 1) and variables_of(form.c) <= term.continuous
-                    else ZERO,
-                )
-            )
-        return part
-
-    with_polynomials(hard, frozenset(real), note)
-    rows.sort(key=lambda row: sum(differs(weight) for weight in row[0]))
-    chosen = _independent_rows([weights for weights, _ in rows])
-    involved = len(variables_of(hard) & set(real))
-    tangled = any(
-        sum(differs(weight) for weight in rows[k][0]) > 1 or isinstance(rows[k][1], Node) for k in chosen.values()
-    )
-    if not chosen or not (len(chosen) < involved if curved else tangled and len(chosen) <= most):
+    lines, is_curved = _lines_in(hard, real, term)
+    chosen = {pivot: lines[k] for pivot, k in _independent_rows([line.weights for line in lines]).items()}
+    is_fewer = len(chosen) < len(variables_of(hard) & set(real))
+    is_tangled = any(line.size > 1 or isinstance(line.offset, Node) for line in chosen.values())
+    if not chosen or not (is_fewer if is_curved else is_tangled and len(chosen) <= most):
         return None
-    matrix, new = np.eye(len(real), dtype=object) * ONE, np.array([Variable() for _ in real], dtype=object)
+    matrix, new = _identity(len(real)), np.array([Variable() for _ in real], dtype=object)
     targets = new.copy()
-    for pivot, k in chosen.items():
-        matrix[pivot], targets[pivot] = rows[k][0], new[pivot] - rows[k][1]
+    for pivot, line in chosen.items():
+        matrix[pivot], targets[pivot] = line.weights, new[pivot] - line.offset
     values = dict(zip(real, fn.inverse(matrix) @ targets, strict=True))
     everything = [*new, *ordered(term.continuous - set(real))]
 

@@ -152,16 +152,9 @@ def _with_matrix(precision: Array, b: Array) -> Normal | None:
     if any(ratio is None for row in ratios for ratio in row):
         return None
     weights = np.array(ratios, dtype=object)
-    pulls = np.array(
-        [
-            [
-                expand(x, frozenset(first.matrix.flat)).get(entry, ZERO)
-                for x, entry in zip(row, matrix.diagonal(), strict=True)
-            ]
-            for row in b
-        ],
-        dtype=object,
-    )
+    own = frozenset(first.matrix.flat)
+    diagonal = np.broadcast_to(matrix.diagonal(), b.shape)
+    pulls = np.frompyfunc(lambda x, entry: expand(x, own).get(entry, ZERO), 2, 1)(b, diagonal)  # b is pulls @ matrix
     gaps = [*(precision - np.kron(weights, matrix)).flat, *(b - pulls @ matrix).flat]
     if not all(map(vanishes, gaps)) or not is_definite(weights):
         return None
