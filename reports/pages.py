@@ -20,7 +20,6 @@ from reports.catalogue import FOLDER, REPORTS, Evidence, Finding, Library, has_b
 from reports.evidence import number_in
 from reports.severity import CLASSES, Severity, severity_of
 
-
 FIRST_RELEASE = "0.1.0"  # which had no sweep
 
 

@@ -258,6 +258,7 @@ class LinearGaussian(Structured):
             route=_evidence_route,
             logarithmic=True,
             budget=BudgetRule.FILTER_EVIDENCE,
+            gradient_in="prior",
         ),
         _quantity(
             "forecast",

@@ -9,6 +9,7 @@ from conjcheck.cases.sweep.scope import Demand
 from conjcheck.cases.sweep.sweep import Sweep
 from conjcheck.cases.variants import RECORDS, records_of
 from conjcheck.harness.checks.examiner import Examiner
+from conjref.arithmetic import fn
 from conjref.model import LOGIT
 from conjref.quantities import Point
 
@@ -16,6 +17,7 @@ _FIRST_MADE = 901  # the number of the first benign case that is made in place o
 _FIRST_LOGIT = 1001
 # Past each point at which 1 + exp(-logit) rounds to 1, or exp overflows or underflows, in float32 and in float64.
 _LOGITS = (2.5, 12.0, 18.0, 30.0, 40.0, 90.0, 110.0, 700.0, 720.0, 760.0, 2000.0)
+_MOST_FOR_A_SUM = 18.0  # where the value is a sum over counts, whose range grows as exp(-logit)
 _AT_AN_EDGE = ("x at the lower edge", "x at the upper edge")
 _SPARE = 4  # times as many are drawn, since at some the quantity does not exist
 
@@ -44,12 +46,14 @@ def _exact_in_logits(examiner: Examiner, cases: list[Case]) -> list[Case]:
     declared = [path for path, _ in examiner.capability.accepts.rules if path[0] in RECORDS]
     edges = [case for case in cases if case.regime in _AT_AN_EDGE and op.takes(Point)]
     ladder = product(declared, cases[:1] + edges, _LOGITS, (1, -1)) if not op.is_random else ()
+    quadratures = fn.quadratures
     for number, ((group, name), base, size, side) in enumerate(ladder, _FIRST_LOGIT):
         (parameter,) = (p for p in records[group].values() if name in p.names)
         others = {key: value for key, value in base.inputs[group].items() if key not in parameter.names}
         inputs = base.inputs | {group: others | {name: size * side}}
         is_logit = parameter.aliases.get(name) == LOGIT
-        if is_logit and (case := examiner.live(inputs, "stress", f"{op.subject.id}/stress-{number}")):
+        is_affordable = size <= _MOST_FOR_A_SUM or fn.quadratures == quadratures
+        if is_logit and is_affordable and (case := examiner.live(inputs, "stress", f"{op.subject.id}/stress-{number}")):
             found.append(replace(case, regime="large logit", axis="magnitude", at=size))
     return found
 
