@@ -64,9 +64,11 @@ def _is_comparable(family: Any) -> bool:
     support = _support(family)
     if not isinstance(support, Integers):
         return support is not None
-    return (family.smooth_tails and family.var and family.expectation) or all(
-        (each := _support(family, i)) and each.high is not None for i in range(_EXAMPLES)
-    )
+    if family.smooth_tails and family.var and family.expectation:
+        return True
+    if any(isinstance(p.domain, Integers) and p.domain.infinity is not None for p in family.parameters.values()):
+        return False
+    return all((each := _support(family, i)) and each.high is not None for i in range(_EXAMPLES))
 
 
 def _is_positive(family: Any) -> bool:

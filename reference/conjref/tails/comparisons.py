@@ -18,6 +18,7 @@ _MOST_TERMS = 300_000
 _ROUGH_BITS = 40  # of the first steps towards a quantile
 _SETTLED_BITS = 14  # a step as small as this is in the range where Newton's method doubles the digits
 _UNMATCHED_BITS = 28
+_PEAK_DIGITS = 4
 _MOST_STEPS = 120
 
 
@@ -115,14 +116,8 @@ def _newton_step(first: Univariate, second: Univariate, q: Number, at: Number, b
 
 
 def _rough_log_ratio(first: Univariate, second: Univariate, q: Number) -> tuple[Number, Number]:
-    """The ratio is below first's quantile at t over second's at 1 - t with a chance from t^2 to 2 t."""
-
-    def bound(level: Number) -> Number:
-        return fn.middle(fn.log(first.quantile(level)) - fn.log(_upper_quantile(second, level)))
-
-    with working(_ROUGH_BITS + extra_bits(first, second) - fn.magnitude(q)):
-        low, high = bound(q / 2), bound(fn.sqrt(q))
-    at = (low + high) / 2
+    """Newton's method inside a bracket, until its steps are small."""
+    low, at, high = _first_bracket(first, second, q)
     for _ in range(_MOST_STEPS):
         step, unit = _newton_step(first, second, q, at := fn.middle(at), _ROUGH_BITS)
         if not isinstance(step, Extended) and abs(step := fn.middle(step)) * 2**_SETTLED_BITS < unit:
@@ -132,8 +127,18 @@ def _rough_log_ratio(first: Univariate, second: Univariate, q: Number) -> tuple[
     raise NotConverged("the quantile of the ratio was not found")
 
 
-def _upper_quantile(member: Univariate, level: Number) -> Number:
-    return member.quantile(1 - level)
+def _first_bracket(first: Univariate, second: Univariate, q: Number) -> tuple[Number, Number, Number]:
+    """Bounds on the log of the quantile, with a guess between them.
+
+    The ratio is below first's quantile at t over second's at 1 - t with a chance from t^2 to 2 t. Where quantiles take
+    quadrature they would cost more than they save, and the guess is the ratio of the peaks.
+    """
+    if type(first).tails is Univariate.tails:
+        top, bottom = (integrate(x.log_kernel, x.support(), digits=_PEAK_DIGITS).peak for x in (first, second))
+        return NEG_INF, fn.middle(fn.log(top / bottom)), INF
+    with working(_ROUGH_BITS + extra_bits(first, second) - fn.magnitude(q)):
+        low, high = (fn.middle(fn.log(first.quantile(t)) - fn.log(second.quantile(1 - t))) for t in (q / 2, fn.sqrt(q)))
+    return low, (low + high) / 2, high
 
 
 def _are_equal(first: OnLine, second: OnLine) -> bool:

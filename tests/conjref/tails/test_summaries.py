@@ -164,6 +164,7 @@ def test_a_loss_is_infinite_only_if_the_other_mean_is():
 
 def test_decisions_are_offered_only_where_they_mean_something():
     absent = {"normal.ratio_quantile", "uniform.ratio_quantile", "poisson.probability_best", "dirichlet.expected_loss"}
+    absent |= {"truncated_poisson.probability_greater", "truncated_normal.ratio_quantile"}
     assert absent.isdisjoint(operations())
     with pytest.raises(InputError, match="others: must be a list of 1 to 50"):
         evaluate("beta.probability_best", params=beta(1, 2), others=[])
