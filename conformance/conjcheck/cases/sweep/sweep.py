@@ -44,8 +44,14 @@ _BY_SERIES = (
 )  # whose budgets have those roundings
 _LARGEST = {"float64": 1e150, "float32": 1e19}  # of a value that needs no closer look
 _MOST_ENTRIES = 15_000  # of a result
+_MOST_BUDGETS = 600  # entries: nudging each input for more would take many seconds
 _FEW = 3  # entries, which cannot hold a matrix
 _SURE_BITS = 8  # by which a first answer must be tighter than the error that it allows
+
+
+def is_too_large_for_a_budget(case: Case) -> bool:
+    """Its first look can still pass a result, and can fail one that is grossly wrong."""
+    return len(flat(case.expected)) > _MOST_BUDGETS
 
 
 class Sweep:
@@ -149,7 +155,9 @@ class Sweep:
             if dtype == "float32" and not fits_single(op, given):
                 return None
             case = None if op.is_random or self._kind == "benign" else _first_look(op, scene, given, inputs, dtype)
-            case = case or live_case(op, given, self._kind)
+            if not case and (case := live_case(op, given, self._kind)) and is_too_large_for_a_budget(case):
+                self.thinned = True
+                return None
         except (InputError, NotCertified):
             return None
         return case if case and case.suits(dtype) and case.leeway not in ("outside", "edge", "degenerate") else None

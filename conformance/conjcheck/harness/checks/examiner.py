@@ -20,6 +20,7 @@ from conjcheck.cases.judge import (
 from conjcheck.cases.live import live_case
 from conjcheck.cases.monte_carlo import noise_of
 from conjcheck.cases.ranges import range_of
+from conjcheck.cases.sweep.sweep import is_too_large_for_a_budget
 from conjcheck.cases.variants import RECORDS
 from conjcheck.cases.views import eta_of
 from conjcheck.harness.adapter.arguments import Style, request_for
@@ -117,6 +118,16 @@ def _describes_itself(op: Operation, inputs: Plain) -> bool:
         return any(known.outcomes(model.prior).contains(x) for x, known in described)
 
 
+def _plain_failure(first: Judgement | None) -> Judgement | None:
+    """The verdict that a first look points to, if the result is far past the formula's rounding, or there is none."""
+    if first is None or first.malformed:
+        return first or Judgement("error")
+    if (first.digits or 0) + _PLAIN_DIGITS > (first.allowed or 0):
+        return None
+    gross = replace(first, verdict="wrong", by_budget="inaccurate") if (first.digits or 0) < GROSS_DIGITS else first
+    return replace(gross, allowed=None)
+
+
 class Examiner:
     """Every call goes through here, and none is made on inputs that the function does not take.
 
@@ -210,26 +221,23 @@ class Examiner:
         if first and first.verdict == "pass":
             first.allowed = None
             return Outcome(case.id, case, request, reply, first)
-        is_slow = len(flat([case.inputs[name] for name in RECORDS if name in case.inputs])) > _SLOW_NUMBERS
-        if is_slow and not capability.draws and (plain := self._plain_failure(first)):
+        if (plain := _plain_failure(first)) and self._needs_no_budget(case, plain):
             case.range = "everyday"
             return Outcome(case.id, case, request, reply, plain, reply.message or plain.message)
-        if not (exact := self.live(case.inputs, case.kind, case.id)):
+        if is_too_large_for_a_budget(case) or not (exact := self.live(case.inputs, case.kind, case.id)):
             return Outcome(case.id, case, request, reply, Judgement("pass", checked=False))
         outcome = self.outcome(exact, request, reply)
         self._confirmed[outcome.verdict, outcome.numeric] += outcome.failed and outcome.range == "everyday"
         return outcome
 
-    def _plain_failure(self, first: Judgement | None) -> Judgement | None:
-        """One that is far past the formula's rounding, and of a kind that has been confirmed."""
-        if first is None or first.malformed:
-            first = first or Judgement("error")
-        elif (first.digits or 0) + _PLAIN_DIGITS > (first.allowed or 0):
-            return None
-        elif (first.digits or 0) < GROSS_DIGITS:
-            first = replace(first, verdict="wrong", by_budget="inaccurate")
-        numeric = first.got is not None and math.isfinite(first.got)
-        return replace(first, allowed=None) if self._confirmed[first.verdict, numeric] >= _CONFIRMATIONS else None
+    def _needs_no_budget(self, case: Case, plain: Judgement) -> bool:
+        if self.capability.draws:
+            return False
+        if is_too_large_for_a_budget(case):
+            return self.capability.dtype == "float64" and at_least(plain.verdict, "error")
+        is_slow = len(flat([case.inputs[name] for name in RECORDS if name in case.inputs])) > _SLOW_NUMBERS
+        numeric = plain.got is not None and math.isfinite(plain.got)
+        return is_slow and self._confirmed[plain.verdict, numeric] >= _CONFIRMATIONS
 
     def _judged(self, case: Case, reply: Reply) -> Judgement | None:
         capability = self.capability

@@ -18,7 +18,7 @@ _FRACTIONS = (0.25, 0.75, 0.125)
 
 
 def shrunk(examiner: Examiner, failure: Outcome) -> Outcome:
-    if failure.reply.kind == "lost":  # every attempt could cost a timeout
+    if failure.reply.kind == "lost" or failure.case.provisional:  # each attempt could take a timeout or a budget
         return failure
     best, attempts = failure, _ATTEMPTS
 
