@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from conjcheck.cases import ranges
 from conjcheck.cases.accepts.declaration import Accepts
 from conjcheck.cases.case import DType
+from conjref.operations import Operation
+from conjref.tails import Univariate
 
 Band = tuple[float, float]
 
@@ -28,6 +30,17 @@ FOR_SAMPLERS = Reach(positive=(ranges.LEAST_POWER, 9))  # they change their meth
 BENIGN = Reach((0.1, 0.9), (0, 0.9), -0.9, (2, 7), (2, 3), 1, 0.05, special=False)
 # Where every value takes a quadrature, whose time grows with the parameters.
 MODERATE = Reach((-1, 3), (-2, 2), -2, (1, 500), (1, 4), 2, 1e-6)
+FOR_COMPARISONS = Reach(positive=(-1, ranges.MOST_POWER))  # beside a sharper pole, one answer can take minutes
+
+
+def reach_of(op: Operation) -> Reach:
+    """The everyday ranges, or as much of them as the reference answers quickly."""
+    sums_tails = op.family and issubclass(op.family, Univariate) and op.family.mass_ratio
+    if op.is_random:
+        return FOR_SAMPLERS
+    if op.quadrature_axes or (op.compares and sums_tails):
+        return MODERATE
+    return FOR_COMPARISONS if op.compares else EVERYDAY
 
 
 @dataclass(frozen=True)

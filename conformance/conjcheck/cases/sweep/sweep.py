@@ -17,7 +17,7 @@ from conjcheck.cases.live import live_case
 from conjcheck.cases.plain import fits_single
 from conjcheck.cases.sweep.choosing import with_own_inputs
 from conjcheck.cases.sweep.scenes import Scene, draw_scene
-from conjcheck.cases.sweep.scope import BENIGN, EVERYDAY, FOR_SAMPLERS, MODERATE, Demand, Reach
+from conjcheck.cases.sweep.scope import BENIGN, Demand, Reach, reach_of
 from conjcheck.cases.sweep.strata import ROUND, Round, Stratum
 from conjcheck.cases.variants import dimensions_of, sizes_of
 from conjref.arithmetic import Balls, Extended, RationalBalls, fn, lift, map_numbers, numbers_in, plain, working
@@ -64,9 +64,7 @@ class Sweep:
         self._demand, self._size, self._seed, self._first = demand, size, seed, first
         self._op = op = demand.accepts.op
         self._kind: Kind = "benign" if benign else "stress"
-        self._reach = (
-            BENIGN if benign else FOR_SAMPLERS if op.is_random else MODERATE if op.quadrature_axes else EVERYDAY
-        )
+        self._reach = BENIGN if benign else reach_of(op)
         if op.quantity and op.quantity.longest_case and not benign:
             self._reach = replace(self._reach, length=(1, op.quantity.longest_case))
         self.thinned = False  # whether slow cases have counted for more than one
