@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -15,7 +15,7 @@ from conjref.errors import InputError
 from conjref.inputs.examples import draw_member, draw_observations
 from conjref.inputs.rivals import draw_rival
 from conjref.model import Family
-from conjref.numerics.drawing import draw
+from conjref.numerics.drawing import Source, draw
 from conjref.operations import Operation, operations_of
 from conjref.quantities.inputs import NoExample
 from conjref.routes import Density, places_near
@@ -51,10 +51,16 @@ class Examples:
     @cached_property
     def neighbours(self) -> list[dict[str, Any]]:
         """Members with the same h and T whose supports cover this one's: as many as can be had, up to three."""
-        member, source, found = self.point.member, self.point.source("other"), []
+        member, source = self.point.member, self.point.source("other")
+        found: list[dict[str, Any]] = []
         kept = member.fixed() | _counts(member)
-        for _ in range(_ATTEMPTS):
-            other = draw_member(self.point.subject, source, member.dims()).replace(**kept)
+        for attempt in range(_ATTEMPTS * 4):
+            if attempt < _ATTEMPTS:
+                other = draw_member(self.point.subject, source, member.dims()).replace(**kept)
+            elif found:
+                break
+            else:  # no drawn member covers a wide support, but one that is near often does
+                other = member.map_numbers(partial(_scaled, source)).replace(**kept)
             try:
                 covers = self.density.covered_by(lift(other).validate().support())
             except InputError:
@@ -132,6 +138,10 @@ class Turn:
 def _counts(member: Family) -> dict[str, Any]:
     declared = member.parameters.items()
     return {name: getattr(member, name) for name, p in declared if isinstance(p.domain, Domain) and p.domain.discrete}
+
+
+def _scaled(source: Source, x: Any) -> Any:
+    return x * (1 + fmpq((-1) ** source.integer(0, 1), 16))
 
 
 def questions_of(op: Operation, examples: Examples) -> Iterator[Question]:
