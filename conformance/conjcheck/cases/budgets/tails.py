@@ -94,12 +94,13 @@ class LogUpperTailAnalysis(LogLowerTailAnalysis, UpperTailAnalysis):
 
 
 class _TailAtQuantile(LowerTailAnalysis):
-    """A solver works on whichever tail is the smaller."""
+    """A solver works on whichever tail is the smaller. At the median it may take the upper one."""
 
     @property
     def is_upper(self) -> bool:
         assert self.op.quantity
-        return (self.plain["q"] > 0.5) != (self.op.quantity.budget is BudgetRule.UPPER_TAIL)
+        level = self.plain["q"]
+        return level <= 0.5 if self.op.quantity.budget is BudgetRule.UPPER_TAIL else level >= 0.5
 
     def computed_tail(self, discrete: bool) -> float:
         return self.size[0] if discrete else min(self.size[0], abs(to_float(1 - self.value.balls)))
