@@ -238,15 +238,28 @@ def best(d, others):
     return None if None in chances else chances
 
 
+def short_of_overflow(function):
+    """SciPy's t distribution squares its point, so a search on it stops at the root of the type's largest number."""
+
+    def ask(d, level):
+        found = function(d, level)
+        if not isinstance(d, StudentT):
+            return found
+        reach = np.abs((np.asarray(found) - d.loc) / d.scale)
+        return None if (np.isfinite(reach) & (reach > np.sqrt(np.finfo(type(level)).max) / 2)).any() else found
+
+    return ask
+
+
 _ALL = (Beta, Gamma, InverseGamma, Lomax, NegativeBinomial, Normal, StudentT)
 
 # Each quantity's function, and the distributions that it is written for.
 SUMMARIES = {
     "logcdf": (lambda d, x: log_tail(d, x, upper=False), _ALL),
     "logsf": (lambda d, x: log_tail(d, x, upper=True), _ALL),
-    "isf": (isf, _ALL),
+    "isf": (short_of_overflow(isf), _ALL),
     "median": (lambda d: quantile(d, np.result_type(*d.written().values()).type(0.5)), _ALL),
-    "interval": (interval, _ALL),
+    "interval": (short_of_overflow(interval), _ALL),
     "hdi": (hdi, (Beta, Gamma, InverseGamma, Normal)),
     "sd": (lambda d: np.sqrt(variance(d)), (Beta, Gamma, InverseGamma, NegativeBinomial, StudentT)),
     "skewness": (lambda d: shape(d)[0], _ALL),

@@ -82,6 +82,11 @@ class LogLowerTailAnalysis(LowerTailAnalysis):
     def scale(self) -> float:
         return 1.0
 
+    @property
+    def is_upper(self) -> bool:
+        """A lower tail of over a half may be worked out from the upper one."""
+        return bool(self.size[0] < math.log(2))
+
     def least_error(self, unit: float) -> float:
         return ITERATION_ROUNDINGS * unit
 
@@ -89,7 +94,7 @@ class LogLowerTailAnalysis(LowerTailAnalysis):
         return log_error * math.exp(min(self.size[0], math.log(TAIL_OR_COMPLEMENT)))
 
 
-class LogUpperTailAnalysis(LogLowerTailAnalysis, UpperTailAnalysis):
+class LogUpperTailAnalysis(UpperTailAnalysis, LogLowerTailAnalysis):
     pass
 
 
