@@ -1,13 +1,12 @@
 """scikit-learn's BayesianRidge and GaussianProcessRegressor, each with its hyperparameters held fixed.
 
-The ridge's prior has mean zero and one precision for every coefficient. Any other normal prior is brought to that form,
-by writing the coefficients as mean + root @ w. The process has mean zero too, so it is fitted to the data less the
-mean. Its `alpha` is the noise variance, which leaves it no jitter of its own.
+The ridge's prior has mean zero and one precision for every coefficient. The process has mean zero too, so it is fitted
+to the data less the mean. Its `alpha` is the noise variance, which leaves it no jitter of its own.
 """
 
 from functools import partial
+from typing import Any
 
-import numpy as np
 import sklearn
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, WhiteKernel
@@ -19,39 +18,31 @@ adapter = Adapter("scikit-learn", version=sklearn.__version__)
 
 PAIR = "linear_regression-multivariate_normal"
 STRENGTH = 2.0**200  # of the hyperpriors: no data can move the precisions by a rounding
-SPREAD = 1e3  # of the scales that the change of variables may mix
+RIDGE: dict[str, Any] = {"prior.mean": 0, "prior.precision": "isotropic", "n": {"min": 1}}
 
 
-class Fit:
-    def __init__(self, prior, known, design, data):
-        if not len(data):
-            raise Unsupported("fit needs an observation")
-        sizes = abs(design).max(axis=0)
-        if np.linalg.cond(prior.covariance) > SPREAD or sizes.max() > SPREAD * sizes.min():
-            raise Unsupported("the adapter's own change of variables would lose digits")
-        self.mean, self.root = prior.mean, np.linalg.cholesky(prior.covariance)
-        self.ridge = BayesianRidge(
-            alpha_init=known.precision,
-            alpha_1=STRENGTH * known.precision,
-            alpha_2=STRENGTH,
-            lambda_init=1.0,
-            lambda_1=STRENGTH,
-            lambda_2=STRENGTH,
-            fit_intercept=False,
-        ).fit(design @ self.root, data - design @ self.mean)
+def ridge(prior, known, design, data):
+    return BayesianRidge(
+        alpha_init=known.precision,
+        alpha_1=STRENGTH * known.precision,
+        alpha_2=STRENGTH,
+        lambda_init=prior.precision[0, 0],
+        lambda_1=STRENGTH * prior.precision[0, 0],
+        lambda_2=STRENGTH,
+        fit_intercept=False,
+    ).fit(design, data)
 
 
-@adapter.implements(f"{PAIR}.posterior")
+@adapter.implements(f"{PAIR}.posterior", accepts=RIDGE)
 def posterior(prior, known, design, data):
-    fit = Fit(prior, known, design, data)
-    return {"mean": fit.mean + fit.root @ fit.ridge.coef_, "covariance": fit.root @ fit.ridge.sigma_ @ fit.root.T}
+    fit = ridge(prior, known, design, data)
+    return {"mean": fit.coef_, "covariance": fit.sigma_}
 
 
-@adapter.implements(f"{PAIR}.predictive")
+@adapter.implements(f"{PAIR}.predictive", accepts=RIDGE)
 def predictive(prior, known, design, data):
-    fit = Fit(prior, known, design, data)
-    mean, sd = fit.ridge.predict([known.regressors @ fit.root], return_std=True)
-    return {"mean": known.regressors @ fit.mean + mean, "sd": sd}
+    mean, sd = ridge(prior, known, design, data).predict([known.regressors], return_std=True)
+    return {"mean": mean, "sd": sd}
 
 
 KERNELS = {
