@@ -166,9 +166,8 @@ class Beta(Univariate):
         return sp.betainc(self.alpha, self.beta, x)
 
     def upper(self, x):
-        return (
-            sp.betainc(self.beta, self.alpha, 1 - x) if self.how.other_names else sp.betaincc(self.alpha, self.beta, x)
-        )
+        mirrors = self.how.other_names and x > np.sqrt(np.finfo(type(x)).eps)  # below that, 1 - x has lost x
+        return sp.betainc(self.beta, self.alpha, 1 - x) if mirrors else sp.betaincc(self.alpha, self.beta, x)
 
     def mean_(self):
         return self.alpha / (self.alpha + self.beta)
