@@ -17,7 +17,7 @@ from conjref.errors import InputError
 
 
 def verdicts(target, only, **options):
-    results = conjcheck.run(target, only=only, examples=0, **options)
+    results = conjcheck.run(target, only=only, examples=0, sweep=0, **options)
     assert len(results.operations) >= len(only)
     return {name: result.verdict for name, result in results.operations.items()}
 

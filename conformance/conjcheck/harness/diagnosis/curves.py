@@ -52,6 +52,7 @@ def _member(family: Any, result: dict[str, Any]) -> Any:
     return family.read({name: result[name] for name in names if name})
 
 
+@np.errstate(all="ignore")  # a heavy tail's draws can overflow
 def _grid(members: list[Any], discrete: bool) -> list[Any]:
     """Over the middle of the right distribution, and toward the wrong one by up to three times that width."""
     try:
