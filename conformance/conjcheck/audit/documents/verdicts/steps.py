@@ -16,6 +16,7 @@ from conjcheck.audit.repair.diagnosis import Failure
 from conjcheck.audit.syntax.parsing import parse
 
 _SIDES_BACK = 3  # that a step is compared with, where the nearest cannot be worked out
+_MOST_TROUBLES = 2  # readings that cannot be worked out, after which the others are not tried
 
 
 @dataclass
@@ -82,9 +83,12 @@ class _Comparison:
         return self._failing(next(filter(None, clear), general), every)
 
     def _holding(self, candidates: list[Reading], among: list[Reading]) -> Finding | None:
+        troubles = 0
         for reading in candidates:
-            is_true = self._checker.survey(reading.claim, brief=True).looks_true
-            if is_true and self._checker.decided(reading.claim)[0].verdict == "holds":
+            glance = self._checker.survey(reading.claim, brief=True)
+            if (troubles := troubles + bool(glance.trouble)) == _MOST_TROUBLES:
+                break
+            if glance.looks_true and self._checker.decided(reading.claim)[0].verdict == "holds":
                 if reading.provisos:
                     reason, remedy = reading.provisos[0]
                     return Finding(self._step, "unread", reading, Doubt(f"it holds only if {reason}", remedy))
