@@ -47,6 +47,7 @@ TEXTS = {
     "an incomplete function": r"Here $$\Gamma(a; x) = \frac{1}{\Gamma(a)} \int_0^x t^{a-1} e^{-t} \, dt.$$",
     "a solved point": r"Let $X \sim \mathrm{Exp}(a)$. In other letters, its cdf is $$F_X(x) = 1 - e^{-r x}$$ "
     r"and inverting gives $x = -\ln(1 - p)/r$.",
+    "a function in a density": r"Its density is $f(x) = x e^{-(x^2 + b^2)/2} J_0(x b)$ for $x > 0$.",
     "a test": NORMAL + r"The null hypothesis is $H_0: E[X] = 2\sigma$.",
 }
 

@@ -2,16 +2,15 @@
 
 from bisect import bisect_left, bisect_right, insort
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Generic, Literal, TypeVar
 
 from conjcheck.audit.documents.context.families import Notation
 from conjcheck.audit.documents.context.sentences import Mention, Text
 from conjcheck.audit.documents.limits import REACH
 from conjcheck.audit.documents.printed.clauses import Link
-from conjcheck.audit.documents.printed.patterns import variable_name
+from conjcheck.audit.documents.printed.patterns import free_standing, variable_name
 from conjcheck.audit.documents.printed.tree import Printed, names_in
-
-CONSTANTS = ("pi", "e", "Gamma")  # letters in a printed density that are no parameters of it
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -42,10 +41,11 @@ class Law(Fact):
     def arguments(self) -> tuple[Printed, ...]:
         return self.notation.arguments if self.notation else (self.density,) if self.density else ()
 
-    @property
+    @cached_property
     def parameters(self) -> set[str]:
-        found = {name for argument in self.arguments for name in names_in(argument)}
-        return found - {variable_name(self.point), *CONSTANTS} if self.point else found
+        if self.density and self.point:
+            return free_standing(self.density) - {variable_name(self.point), "pi", "e"}
+        return {name for argument in self.arguments for name in names_in(argument)}
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,6 +51,19 @@ def application(printed: Printed) -> Application | None:
     return applied(*factors) if is_applied else None
 
 
+def free_standing(printed: Printed) -> set[str]:
+    """The names of the symbols that are not always followed by round brackets, and so are no functions."""
+    if symbol_name(printed):
+        return names_in(printed)
+    following = [*printed.args[1:], None] if printed.kind == "row" else [None] * len(printed.args)
+    return {
+        name
+        for part, after in zip(printed.args, following, strict=True)
+        if not (symbol_name(part) and after and after.core.text == "()")
+        for name in free_standing(part)
+    }
+
+
 def is_transposed(printed: Printed) -> bool:
     if printed.kind != "sup":
         return False

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from conjcheck.audit.documents.context import cues
 from conjcheck.audit.documents.context.descriptions import role_in
 from conjcheck.audit.documents.context.distributions import stands_for_itself
-from conjcheck.audit.documents.context.facts import CONSTANTS, Law
+from conjcheck.audit.documents.context.facts import Law
 from conjcheck.audit.documents.context.families import BY_NAME, Convention, Notation
 from conjcheck.audit.documents.printed import patterns
 from conjcheck.audit.documents.printed.parser import OTHERWISE
@@ -247,7 +247,7 @@ def _printed_density(t: Translation, law: Law, body: Printed, point: Printed) ->
     for one in symbols_in(body):
         is_share = any(part.terms == (number(1), Printed("neg", args=(one,))) for part in body.walk())
         entry = "probability" if is_share else "real" if one.core.text in ("mu", "m", "eta") else "positive"
-        if symbol_name(one) != name and not sets.stated(t, one) and one.text not in ("n", "N", *CONSTANTS):
+        if symbol_name(one) in law.parameters - {"n", "N"} and not sets.stated(t, one):
             t.hints.setdefault(symbol_name(one), Kind(entry))
     with t.watching() as needs, t.binding({name: Value(own)}):
         code = t.number(body)
