@@ -48,6 +48,7 @@ TEXTS = {
     "a solved point": r"Let $X \sim \mathrm{Exp}(a)$. In other letters, its cdf is $$F_X(x) = 1 - e^{-r x}$$ "
     r"and inverting gives $x = -\ln(1 - p)/r$.",
     "a function in a density": r"Its density is $f(x) = x e^{-(x^2 + b^2)/2} J_0(x b)$ for $x > 0$.",
+    "a base": r"Let $X \sim \mathrm{Bin}(b, p)$. In any unit, $$H(X) = -\sum_{x=0}^b f_X(x) \log_b f_X(x).$$",
     "a test": NORMAL + r"The null hypothesis is $H_0: E[X] = 2\sigma$.",
 }
 

@@ -15,6 +15,7 @@ SUPPOSING = _words(
 )
 # These end a supposition, and start what follows from it.
 CONCLUDING = _words(r"(?:then|thus|hence|therefore)\b")
+DEFINING = _words(r"defined (?:as|by|to be)\b")
 IDENTITY = _words(r"identity\b|for (?:all|any|every)\b|expand|simplif|factori[sz]|completing the square|always")
 NOT_EXACT = _words(
     r"approximat|asymptotic|roughly|large\b|small\b|in the limit|limiting|tends|converges|leading order|first order",

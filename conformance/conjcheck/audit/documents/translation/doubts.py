@@ -38,8 +38,9 @@ def _of_words(t: Translation, step: Step, sign: str) -> None:
         t.doubt(f'its sentence has "{found[0]}", so it may not be meant to hold exactly', CLAIM)
     if at.block.kind in ("exercise", "problem") or at.after.rstrip().endswith("?"):
         t.doubt("it is part of a question", CLAIM)
-    if at.block.kind in ("definition", "defn") and not step.signs:
-        t.doubt("it stands in a definition", CLAIM)
+    is_quoted = at.block.kind in ("definition", "defn") or cues.DEFINING.search(at.before.rpartition("⟧")[2])
+    if is_quoted and not step.signs:
+        t.doubt("it states a definition, whose letters may be its own", CLAIM)
     if sign == "approx":
         t.doubt("it is only meant as an approximation")
     if sign == "=" and "propto" in step.signs:

@@ -167,6 +167,10 @@ def _of_numbers(t: Translation, name: str, script: Printed | None, codes: list[s
         case "log", 1, None:
             return _logarithm(t, first)
         case "log", 1, Printed() as base:
+            if symbols.has_meaning(t, symbol_name(base)):
+                t.doubt(
+                    f"the base {as_latex(base)} of a logarithm may not be the {as_latex(base)} of the model", "claim"
+                )
             return f"(log({first})/log({t.number(base)}))"
         case "gamma" | "digamma", 1, Printed() as dimension:
             return f"multi{name}({first}, {sets.size(t, dimension)})"
