@@ -10,7 +10,7 @@ NEED_THE_SWEEP = {"triangle_mirrored_out_of_order", "gammas_underflow_before_the
 
 def checked(name, *, faulty):
     """A sweep of 32 meets every band of each input twice."""
-    sweep = 0 if faulty and name not in NEED_THE_SWEEP else 64 if name in NEED_THE_SWEEP else 32
+    sweep = 0 if faulty and name not in NEED_THE_SWEEP else 128 if name in NEED_THE_SWEEP else 32
     results = conjcheck.run(FAULTS[name].adapter(faulty=faulty), examples=0, sweep=sweep, isolate=False)
     return results, results.operations[FAULTS[name].operation]
 
