@@ -42,6 +42,8 @@ def agrees(found):
         ("river", "river", ["*.posterior", "*.predictive"]),
         ("bayesian-testing", "bayesian_testing", ["poisson-gamma.posterior.probability_greater"]),
         ("bayesianbandits", "bayesianbandits", ["*.posterior"]),
+        ("jax", "jax", ["gamma.logpdf", "student_t.logpdf"]),
+        ("pyro", "pyro", ["poisson-gamma.posterior", "negative_binomial.mean"]),
         ("torch", "torch", ["gamma.logpdf", "gamma.kl.gradient", "negative_binomial.logpdf"]),
         ("torch-float32", "torch", ["gamma.logpdf", "wishart.mean"]),
         ("numpyro", "numpyro", ["gamma.logpdf", "gamma.kl.gradient", "negative_binomial.mean"]),
@@ -94,18 +96,25 @@ def test_r_packages(package, only):
     assert agrees(found), found
 
 
-def test_jstat():
-    if not shutil.which("node") or subprocess.run(["node", "-e", "require('jstat')"], capture_output=True).returncode:
-        pytest.skip("Node with jStat is not installed")
-    script = files("conjcheck.adapters") / "jstat.js"
-    found = verdicts(
-        None, ["gamma.mean", "student_t.variance", "normal.sample"], exec=shlex.join(["node", str(script)])
-    )
+@pytest.mark.parametrize(
+    ("name", "package", "only"),
+    [
+        ("jstat", "jstat", ["gamma.mean", "student_t.variance", "normal.sample"]),
+        ("stdlib", "@stdlib/stats", ["gamma.mean", "student_t.variance", "pareto.cdf"]),
+    ],
+)
+def test_javascript_packages(name, package, only):
+    probe = ["node", "-e", f"require.resolve('{package}')"]
+    if not shutil.which("node") or subprocess.run(probe, capture_output=True).returncode:
+        pytest.skip(f"Node with {package} is not installed")
+    script = files("conjcheck.adapters") / f"{name}.js"
+    found = verdicts(None, only, exec=shlex.join(["node", str(script)]))
     assert agrees(found), found
 
 
 @pytest.mark.parametrize(
-    ("target", "module", "package"), [("scikit-learn", "sklearn", "scikit-learn"), ("torch-float32", "torch", "torch")]
+    ("target", "module", "package"),
+    [("scikit-learn", "sklearn", "scikit-learn"), ("torch-float32", "torch", "torch"), ("pyro", "pyro", "pyro-ppl")],
 )
 def test_a_missing_library_is_named_as_pip_knows_it(target, module, package, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)

@@ -12,6 +12,8 @@ import conjcheck.adapters
 from conjcheck.harness.adapter.declaration import Adapter
 from conjcheck.harness.transport.serving import BadAdapter, describe
 
+_PACKAGES = {"torch-float32": "torch", "pyro": "pyro-ppl"}  # every other shipped adapter is named after its package
+
 
 def shipped() -> list[str]:
     modules = pkgutil.iter_modules(conjcheck.adapters.__path__)
@@ -66,7 +68,7 @@ def _module(place: str) -> ModuleType:
 def _why_not(place: str, error: BaseException) -> str:
     if isinstance(error, ModuleNotFoundError) and error.name:
         if place.replace("_", "-") in shipped():
-            package = place.replace("_", "-").removesuffix("-float32")  # each is named after its package
+            package = _PACKAGES.get(place.replace("_", "-"), place.replace("_", "-"))
             return f"the {place} adapter needs a library that is not installed: pip install {package}"
         if f"{place}.".startswith(f"{error.name}."):
             return str(_unknown(place))
