@@ -89,7 +89,7 @@ def test_right_definitions_pass(conjcheck):
     """
     status, printed = conjcheck(SPEED + methods(routed) + PAIR + methods(statistics), "verify", "speed-gamma")
     assert status == 0
-    assert all(name in printed for name in ("mean_square", "stats.cubes", "stats.sum_squares", "of 2 pairs and"))
+    assert all(name in printed for name in ("mean_square", "stats.cubes", "stats.sum_squares", "of 2 subjects"))
     mode_row = next(line for line in printed.splitlines() if line.startswith("| mode"))
     assert [cell.strip() for cell in mode_row.split("|")][5] == ""  # yes or no, so no digits
 
@@ -109,6 +109,7 @@ def test_right_definitions_pass(conjcheck):
         ("", "def statistics(self, data):\n    return {'t': 7 * data.sum}", 3, "speed-gamma.stats.t is not covered"),
         ("scale = alias(rate, Conversion(lambda x: 2 / x, lambda x: 1 / x))", "", 1, "other names by there and back"),
         ("", "def pseudo_data(self, belief, convention):\n    return {'t': 7}", 3, "pseudo_data is not covered"),
+        ("@quantity()\ndef skewness(self):\n    return 42", "", 1, "skewness by quadrature disagrees"),
         ("def mean(self):\n    return 42", "", 3, "name it expectation"),
         ("def entropy(self):\n    return fn.logg(self.rate)", "", 2, "did you mean 'log'"),
         ("def entropy(self):\n    return self.rate ^ 2", "", 2, "Write **"),

@@ -1,5 +1,6 @@
 """The reference's check of itself, as frames and tables."""
 
+from conjcheck.report.formats.escaping import counted
 from dataclasses import asdict
 
 import pandas as pd
@@ -44,7 +45,7 @@ def verification_markdown(verification: Verification, *, by_subject: bool = Fals
         "\n".join(problems),
         _UNCONVERGED_HINT if v.unconverged else "",
         f"{'PASSED' if v.passed else 'FAILED'}: {len(v.checks) - len(v.uncovered):,} checks "
-        f"of {subjects} pairs and families, "
+        f"of {counted(subjects, 'subject')}, "
         f"{len(v.disagreements)} disagreeing, {len(v.unconverged)} not converged "
         f"and {len(v.uncovered)} not covered "
         f"(conjcheck {__version__}, {v.arithmetic}, {v.digits} digits, seed {v.seed}).",
