@@ -11,10 +11,10 @@ from pathlib import Path
 import jinja2
 
 from conjcheck.harness.results import VERDICTS, RunResults, Verdict, at_least, worst
-from conjcheck.report.data.comparison import Comparison
 from conjcheck.report.data.loading import load_run
 from conjcheck.report.formats import markdown
 from conjcheck.report.formats.pages import scoreboard_picture
+from conjcheck.report.wording.comparison import Comparison
 from conjcheck.report.wording.runs import digest_run
 from reports.catalogue import FOLDER, REPORTS, Evidence, Finding, Library, has_been_run, libraries, read_evidence
 from reports.evidence import number_in

@@ -10,12 +10,12 @@ import numpy as np
 from conjref import InputError, NotCertified, Value, sample
 from conjref.arithmetic import RationalBalls, numbers_in, working
 from conjref.evaluation import answer
-from conjref.inputs.reading import READING_BITS, read_inputs
-from conjref.inputs.records import FixedInputs, Inputs
+from conjref.inputs.records import READING_BITS, FixedInputs, Inputs
 from conjref.inputs.sequences import Sheet
 from conjref.limits import DEFAULT_DIGITS, MAX_CONFIRMED_POINT, MAX_CONFIRMED_ROWS
 from conjref.model import Data
 from conjref.operations import Operation, operation, sibling
+from conjref.reading import read_inputs
 
 __all__ = ["InputError", "NotCertified", "Reply", "ask", "evaluate", "sample"]
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from conjref.arithmetic import RationalBalls, Value, certify, lift, working
 from conjref.errors import InputError, NotCertified
-from conjref.inputs.reading import READING_BITS, read_inputs
-from conjref.inputs.records import FixedInputs, Inputs, construct
+from conjref.inputs.records import READING_BITS, FixedInputs, Inputs, construct
 from conjref.limits import DEFAULT_DIGITS, MAX_DRAWN_NUMBERS
 from conjref.model.parameters import Record
 from conjref.operations import Operation, operation
 from conjref.quantities.inputs import ETA, Summary
+from conjref.reading import read_inputs
 
 
 def evaluate(name: str, /, *, digits: int = DEFAULT_DIGITS, **inputs: Any) -> Value:

@@ -13,7 +13,7 @@ import conjcheck
 from conjcheck.adapters.example import adapter
 from conjcheck.harness.adapter.arguments import CONVERTED
 from conjcheck.harness.adapter.starters import write_starter
-from conjcheck.harness.checks.examiner import Examiner
+from conjcheck.harness.examiner import Examiner
 from conjcheck.harness.session import Session
 from conjcheck.harness.settings import Options
 from tests.benchmarks.rows import Row, timed
@@ -30,7 +30,7 @@ from conjcheck.cases.alignment import lined_up
 from conjref.arithmetic import Floats, lift, map_numbers, plain, working
 from conjcheck.cases.case import flat
 from conjref.evaluation import compute
-from conjref.inputs.reading import read_inputs
+from conjref.reading import read_inputs
 
 server, fixtures = Server(adapter), FixtureSet()
 capabilities = capabilities_of(server.greeting())

@@ -11,8 +11,8 @@ from scipy.special import digamma
 
 from conjref import InputError, evaluate
 from conjref.evaluation import answer
-from conjref.inputs.reading import read_inputs
 from conjref.operations import operation, operations
+from conjref.reading import read_inputs
 from conjref.verify.confirm import confirm
 
 NAN = math.nan

@@ -11,9 +11,9 @@ from conjref.arithmetic import Balls, lift, map_numbers, to_float, working
 from conjref.arithmetic.table import Table
 from conjref.inputs import sequences
 from conjref.inputs.examples import draw_model
-from conjref.inputs.reading import read_inputs
 from conjref.numerics.drawing import Source
 from conjref.operations import operation
+from conjref.reading import read_inputs
 
 GAMMA = {"shape": 2, "rate": 1}
 BETA = {"alpha": 2, "beta": 3}

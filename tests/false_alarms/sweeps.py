@@ -17,9 +17,9 @@ from conjcheck.cases.sweep.strata import ROUND
 from conjcheck.cases.sweep.sweep import Sweep
 from conjcheck.harness.adapter.capabilities import capabilities_of
 from conjcheck.harness.adapter.return_values import reduced
-from conjcheck.harness.checks.examiner import Examiner
+from conjcheck.harness.examiner import Examiner
+from conjcheck.harness.messages import Greeting, Reply, Signature
 from conjcheck.harness.transport.connection import Connection
-from conjcheck.harness.transport.messages import Greeting, Reply, Signature
 from tests.false_alarms.arrangements import ARRANGEMENTS
 from tests.false_alarms.trial import careful, covered, is_implemented
 

@@ -9,7 +9,7 @@ import sys
 import conjcheck
 import conjref
 from conjcheck.cases.views import record_of
-from conjcheck.harness.transport.messages import Parameters
+from conjcheck.harness.messages import Parameters
 from conjref.operations import matching, operations
 
 

@@ -16,8 +16,8 @@ import conjcheck
 from conjcheck.adapters import example
 from conjcheck.fixtures.store import FixtureSet
 from conjcheck.harness.adapter.capabilities import capabilities_of
-from conjcheck.harness.checks.examiner import Examiner
-from conjcheck.harness.diagnosis.display import jsonable
+from conjcheck.harness.display import jsonable
+from conjcheck.harness.examiner import Examiner
 from conjcheck.harness.transport.connection import InProcess
 from conjref.tasks import run_tasks
 

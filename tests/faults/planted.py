@@ -22,8 +22,8 @@ from conjcheck.cases.case import each
 from conjcheck.cases.sweep.sweep import Sweep
 from conjcheck.harness.adapter.capabilities import capabilities_of
 from conjcheck.harness.adapter.return_values import reduced
-from conjcheck.harness.checks.examiner import Examiner
-from conjcheck.harness.diagnosis.display import jsonable
+from conjcheck.harness.display import jsonable
+from conjcheck.harness.examiner import Examiner
 from conjcheck.harness.settings import DEFAULT_SWEEP
 from conjcheck.harness.transport.connection import InProcess
 from conjref.domains import Interval

@@ -8,7 +8,7 @@ from typing import Any
 from conjcheck.cases.budgets.allowances import LOGARITHM_SIZE, MARGIN
 from conjcheck.cases.case import PRECISIONS, Budget, Case, DType
 from conjref.arithmetic import RationalBalls, exact, to_float, working
-from conjref.inputs.reading import READING_BITS
+from conjref.inputs.records import READING_BITS
 from conjref.model.parameters import Parameter
 from conjref.operations import Operation
 

@@ -30,8 +30,7 @@ from conjref.arithmetic import (
 )
 from conjref.errors import Imprecise, InputError, NotCertified
 from conjref.evaluation import answer
-from conjref.inputs.reading import READING_BITS
-from conjref.inputs.records import FixedInputs, Inputs, PairInputs, StructuredInputs
+from conjref.inputs.records import READING_BITS, FixedInputs, Inputs, PairInputs, StructuredInputs
 from conjref.model import Circle, Integers, PositiveDefinite
 from conjref.model.parameters import Record
 from conjref.operations import Operation

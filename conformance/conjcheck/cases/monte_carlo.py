@@ -12,11 +12,12 @@ import numpy as np
 from conjcheck.cases.case import Case, Tree, flat, shaped_like
 from conjref.arithmetic import Balls, Extended, RationalBalls, lift, working
 from conjref.errors import InputError
-from conjref.inputs.reading import READING_BITS, read_inputs
+from conjref.inputs.records import READING_BITS
 from conjref.model import Family
 from conjref.operations import Operation
 from conjref.quantities.estimates import Floats, MeanOf, OrderStatistic, Share
 from conjref.quantities.inputs import Other
+from conjref.reading import read_inputs
 
 STANDARD_ERRORS = 6.0  # a normal error exceeds this once in 500 million times
 _RARE_DRAWS = STANDARD_ERRORS**2 / 3

@@ -8,12 +8,12 @@ from typing import Any
 from conjcheck.cases.case import Tree, flat
 from conjref.arithmetic import Number, map_numbers, plain, to_float
 from conjref.domains import Flag, is_discrete
-from conjref.inputs.reading import read_inputs
 from conjref.inputs.records import FixedInputs, Inputs, PairInputs, StructuredInputs
 from conjref.model import Data, Domain, Family, Product
 from conjref.model.parameters import Record
 from conjref.operations import Operation
 from conjref.quantities.inputs import Input, Setting
+from conjref.reading import read_inputs
 
 # Within this range the fifth power of an input is still a float32, so no arrangement of a formula need overflow.
 _SINGLE_RANGE = (2.0**-25, 2.0**25)

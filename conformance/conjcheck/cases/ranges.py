@@ -14,12 +14,12 @@ from conjcheck.cases.variants import columns, sizes_of
 from conjref.arithmetic import Balls, Extended, RationalBalls, lift, map_numbers, numbers_in, to_float, working
 from conjref.domains import Domain, Integers, Interval, PositiveDefinite, Product, Simplex, innermost
 from conjref.errors import InputError, NotCertified
-from conjref.inputs.reading import READING_BITS, read_inputs
-from conjref.inputs.records import Inputs, PairInputs
+from conjref.inputs.records import READING_BITS, Inputs, PairInputs
 from conjref.model import Family
 from conjref.model.parameters import Record
 from conjref.operations import Operation
 from conjref.quantities.inputs import Observation, Point, Probability
+from conjref.reading import read_inputs
 
 LEAST_POWER, MOST_POWER = -3, 6  # of ten, for a positive parameter under any one of its names
 MOST_OBSERVATIONS = 10_000

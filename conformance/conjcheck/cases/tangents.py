@@ -13,7 +13,7 @@ from conjcheck.cases.views import record_of
 from conjref.arithmetic import RationalBalls, working
 from conjref.domains import Domain, Matrix, PositiveDefinite, Product, Simplex
 from conjref.inputs.examples import draw_member
-from conjref.inputs.reading import READING_BITS
+from conjref.inputs.records import READING_BITS
 from conjref.numerics.drawing import Source
 from conjref.operations import Operation
 from conjref.quantities.differentiating import POINT

@@ -10,10 +10,10 @@ from conjcheck.cases.case import Plain, count_of
 from conjcheck.cases.views import record_of
 from conjref.domains import Domain
 from conjref.errors import InputError, NotCertified
-from conjref.inputs.reading import read_inputs
 from conjref.model.parameters import Parameter
 from conjref.operations import Operation
 from conjref.quantities.inputs import ListOf, Rivals
+from conjref.reading import read_inputs
 
 InputPath: TypeAlias = tuple[str, ...]  # ("x",) or ("prior", "shape")
 

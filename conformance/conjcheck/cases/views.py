@@ -16,9 +16,10 @@ from conjref.arithmetic import (
     working,
 )
 from conjref.domains import Domain, is_discrete
-from conjref.inputs.reading import READING_BITS, read_pair_inputs
+from conjref.inputs.records import READING_BITS
 from conjref.model.parameters import RECIPROCAL, ROOT, Conversion, Parameter
 from conjref.operations import Operation
+from conjref.reading import read_pair_inputs
 
 _IN_FLOATS: dict[Conversion, Callable[[float], float]] = {RECIPROCAL: lambda x: 1 / x, ROOT: math.sqrt}
 

@@ -20,11 +20,11 @@ from conjcheck.harness.adapter.capabilities import capabilities_of
 from conjcheck.harness.adapter.declaration import Adapter
 from conjcheck.harness.baseline.file import KnownOperation, read_baseline
 from conjcheck.harness.baseline.gating import gated, new_failures
-from conjcheck.harness.checks.examiner import Examiner, name_of
 from conjcheck.harness.checks.findings import command_line
 from conjcheck.harness.checks.fixed_cases import benign_cases, fixed_cases
 from conjcheck.harness.checks.operation import Checker
 from conjcheck.harness.checks.record import record_of
+from conjcheck.harness.examiner import Examiner, name_of
 from conjcheck.harness.results import Library, OperationResult, RunResults, Settings
 from conjcheck.harness.settings import DEFAULT_EXAMPLES, Options
 from conjcheck.harness.transport.sources import Source, load_here, source_of

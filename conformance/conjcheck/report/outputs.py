@@ -9,13 +9,13 @@ import pandas as pd
 from conjcheck.audit.results import AuditResults
 from conjcheck.files import write_atomically
 from conjcheck.harness.results import RunResults
-from conjcheck.report.data.comparison import Comparison
 from conjcheck.report.data.frames import by_case
 from conjcheck.report.data.loading import Source, gather
+from conjcheck.report.escaping import spreadsheet_cell
 from conjcheck.report.formats import markdown, pages
-from conjcheck.report.formats.escaping import spreadsheet_cell
 from conjcheck.report.formats.junit import junit
 from conjcheck.report.wording.audits import digest_audit
+from conjcheck.report.wording.comparison import Comparison
 from conjcheck.report.wording.runs import digest_run
 
 

@@ -1,11 +1,11 @@
 """The reference's check of itself, as frames and tables."""
 
-from conjcheck.report.formats.escaping import counted
 from dataclasses import asdict
 
 import pandas as pd
 
 from conjcheck import __version__
+from conjcheck.report.escaping import counted
 from conjref.verify import Verification
 from conjref.verify.comparison import STANDARD_ERRORS
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from conjref.arithmetic import RationalBalls, working
 from conjref.errors import InputError
 from conjref.inputs.observations import read_data
-from conjref.inputs.reading import READING_BITS
+from conjref.inputs.records import READING_BITS
 from conjref.model import Data, Family, Pair
 from conjref.model.parameters import draw_parameters
 from conjref.numerics.drawing import Source, draw

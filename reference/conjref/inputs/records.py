@@ -12,6 +12,8 @@ from conjref.domains import Domain
 from conjref.errors import InputError
 from conjref.model import Data, Family, Pair
 
+READING_BITS = 256  # at which inputs are checked
+
 
 @dataclass(frozen=True, kw_only=True)
 class Inputs:

@@ -7,7 +7,7 @@ from typing import Any
 from conjref.arithmetic import Extended, Number, RationalBalls, exact, fn, lift, map_numbers, to_float, working
 from conjref.domains import Domain, Integers, Interval, Simplex
 from conjref.errors import InputError, NotCertified
-from conjref.inputs.reading import READING_BITS
+from conjref.inputs.records import READING_BITS
 from conjref.model import Family
 from conjref.numerics.drawing import Source, draw
 

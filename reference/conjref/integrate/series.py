@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from flint import arb, fmpq
 
 from conjref.arithmetic import INF, Extended, Number, fn
+from conjref.domains import Integers
 from conjref.errors import NotConverged
 from conjref.integrate.bounded import Accuracy, Diverges, Part, Total, total_of
 from conjref.integrate.gauss import chosen_rule, mean_of
 from conjref.integrate.integral import integrate
-from conjref.model import Integers
 from conjref.numerics.bounds import Enclosure
 from conjref.symbolic.algebra import Variable, exp, substitute
 from conjref.symbolic.growth import Unsettled

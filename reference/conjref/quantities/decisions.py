@@ -22,6 +22,7 @@ from conjref.arithmetic import (
 )
 from conjref.domains import Integers, Interval
 from conjref.errors import InputError
+from conjref.inputs.examples import draw_member
 from conjref.model import vector
 from conjref.numerics.drawing import Source
 from conjref.quantities.definition import BudgetRule, Quantity, define
@@ -43,8 +44,6 @@ _SPARE_DIGITS = 6
 @cache
 def _support(family: Any, example: int = 0) -> Interval | Integers | None:
     """Only a member has a support, so this is that of a seeded one. None unless the family is on the line."""
-    from conjref.inputs.examples import draw_member  # reading inputs needs the quantities, so this cannot come first
-
     if not (issubclass(family, Univariate) and family.single_peak):
         return None
     with working(_EXAMPLE_BITS, RationalBalls):

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple, TypeAlias
 from conjref import catalogue
 from conjref.arithmetic import RationalBalls, Value, certify, lift, working
 from conjref.errors import InputError
-from conjref.inputs.reading import READING_BITS, read_pair_inputs
+from conjref.inputs.records import READING_BITS
 from conjref.model import Data, ExponentialFamily, Family, Pair
 from conjref.model.parameters import naming
 from conjref.operations import Operation
+from conjref.reading import read_pair_inputs
 
 FamilyName: TypeAlias = str | type[Family]
 PairName: TypeAlias = str | type[Pair]

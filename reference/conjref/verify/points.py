@@ -10,14 +10,14 @@ from conjref.arithmetic import Number, RationalBalls, bits_for, exact_array, num
 from conjref.domains import Integers
 from conjref.errors import InputError
 from conjref.inputs.examples import draw_member, draw_model
-from conjref.inputs.reading import READING_BITS, read_pair_inputs
-from conjref.inputs.records import FamilyInputs, Inputs, PairInputs
+from conjref.inputs.records import READING_BITS, FamilyInputs, Inputs, PairInputs
 from conjref.inputs.structured import draw_scenario, read_structured
 from conjref.integrate import free_coordinates
 from conjref.model import Counts, Domain, Family, Pair, Structured
 from conjref.model.structured import Given
 from conjref.numerics.drawing import Regime, Source
 from conjref.operations import sibling
+from conjref.reading import read_pair_inputs
 
 _BENIGN = Regime(dimensions=(2, 2))
 _LIGHT = replace(_BENIGN, octaves=(4, 4))  # tails light enough for fourth moments, and so for Monte Carlo

@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 import conjcheck
+from conjcheck.harness.messages import Request
 from conjcheck.harness.results import merge
 from conjcheck.harness.transport.connection import Remote
-from conjcheck.harness.transport.messages import Request
 from tests.conjcheck.harness.support import POSTERIOR, adapter_file, adapter_of, posterior, run
 
 

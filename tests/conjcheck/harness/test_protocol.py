@@ -14,8 +14,8 @@ from conjcheck import InputError
 from conjcheck.fixtures.store import FixtureSet
 from conjcheck.harness.adapter.capabilities import capabilities_of
 from conjcheck.harness.baseline.file import read_baseline
-from conjcheck.harness.checks.examiner import Examiner
 from conjcheck.harness.checks.findings import Finding, failure_of
+from conjcheck.harness.examiner import Examiner
 from conjcheck.harness.sampling.samplers import examine_sampler
 from conjcheck.harness.transport.connection import Connection
 from conjcheck.harness.transport.protocol import read_greeting, read_reply

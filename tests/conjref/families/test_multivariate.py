@@ -13,8 +13,8 @@ import conjref
 from conjref import evaluate
 from conjref.errors import InputError
 from conjref.evaluation import answer
-from conjref.inputs.reading import read_inputs
 from conjref.operations import operation
+from conjref.reading import read_inputs
 
 M, X = [0.5, -1.25], [1.5, 0.75]
 S = [[2.5, 0.75], [0.75, 1.25]]

@@ -7,8 +7,8 @@ from scipy import stats
 from conjref import evaluate
 from conjref.errors import InputError
 from conjref.evaluation import answer
-from conjref.inputs.reading import read_inputs
 from conjref.operations import operation
+from conjref.reading import read_inputs
 
 KAPPA = np.array([[2.0, 0.5, -0.25], [0.5, 1.5, 0.75], [-0.25, 0.75, 3.0]])
 MEAN = np.array([0.5, -1.0, 2.0])

@@ -5,9 +5,9 @@ from flint import arb, fmpq
 from conjref import NotCertified, certify, evaluate, working
 from conjref.arithmetic import Balls, exact, fn
 from conjref.evaluation import answer
-from conjref.inputs.reading import read_inputs
 from conjref.model import NON_NEGATIVE, REAL, Integers, Interval, parameter
 from conjref.operations import operation
+from conjref.reading import read_inputs
 from conjref.tails import Univariate, gamma_quantile, incomplete_beta
 
 CONTINUOUS = [

@@ -7,8 +7,8 @@ from conjcheck.cli import main
 from conjref import NotCertified, subject
 from conjref.arithmetic import fn
 from conjref.evaluation import answer
-from conjref.inputs.reading import read_inputs
 from conjref.operations import operation
+from conjref.reading import read_inputs
 from conjref.verify import confirm, verify
 
 

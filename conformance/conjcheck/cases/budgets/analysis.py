@@ -26,8 +26,7 @@ from conjref.arithmetic import RationalBalls, Value, certify, lift, numbers_in, 
 from conjref.domains import Domain
 from conjref.errors import InputError, NotCertified, NotTraceable
 from conjref.evaluation import compute
-from conjref.inputs.reading import READING_BITS
-from conjref.inputs.records import FamilyInputs, Inputs, PairInputs
+from conjref.inputs.records import READING_BITS, FamilyInputs, Inputs, PairInputs
 from conjref.operations import Operation
 
 A = TypeVar("A", bound="Analysis")

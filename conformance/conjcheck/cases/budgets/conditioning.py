@@ -13,8 +13,7 @@ from conjcheck.cases.plain import domain_of
 from conjref.arithmetic import Extended, RationalBalls, fn, lift, numbers_in, to_float, working
 from conjref.domains import is_discrete
 from conjref.evaluation import compute
-from conjref.inputs.reading import READING_BITS
-from conjref.inputs.records import FamilyInputs, Inputs
+from conjref.inputs.records import READING_BITS, FamilyInputs, Inputs
 from conjref.model import Family
 from conjref.operations import Operation, sibling
 

@@ -10,8 +10,7 @@ from conjcheck.cases.case import flat
 from conjref.arithmetic import RationalBalls, exact, numbers_in, to_float, working
 from conjref.errors import InputError, NotCertified
 from conjref.evaluation import compute
-from conjref.inputs.reading import READING_BITS
-from conjref.inputs.records import FamilyInputs
+from conjref.inputs.records import READING_BITS, FamilyInputs
 
 
 class PointAnalysis(Analysis):

@@ -17,8 +17,7 @@ from conjcheck.cases.generation.points import Landscape
 from conjcheck.cases.plain import plain_record
 from conjref.arithmetic import RationalBalls, exact, to_float, working
 from conjref.errors import InputError
-from conjref.inputs.reading import READING_BITS
-from conjref.inputs.records import FamilyInputs
+from conjref.inputs.records import READING_BITS, FamilyInputs
 from conjref.model import Family
 from conjref.numerics.drawing import Regime, Source
 from conjref.tails.comparisons import ratio_tail

@@ -4,8 +4,7 @@ import math
 
 from conjref.arithmetic import RationalBalls, fn, to_float, working
 from conjref.errors import Imprecise
-from conjref.inputs.reading import READING_BITS
-from conjref.inputs.records import Inputs, PairInputs
+from conjref.inputs.records import READING_BITS, Inputs, PairInputs
 
 
 def shrinkage(inputs: Inputs) -> float:

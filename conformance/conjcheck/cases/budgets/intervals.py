@@ -14,8 +14,7 @@ from conjcheck.cases.case import flat
 from conjref.arithmetic import Number, RationalBalls, Value, certify, exact, numbers_in, to_float, working
 from conjref.errors import NotCertified
 from conjref.evaluation import compute
-from conjref.inputs.reading import READING_BITS
-from conjref.inputs.records import FamilyInputs
+from conjref.inputs.records import READING_BITS, FamilyInputs
 
 _DIGITS = 20
 _SECANT_SHARE = 2.0**-10  # of an interval's width, over which the log density's slope is taken

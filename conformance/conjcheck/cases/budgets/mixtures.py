@@ -12,8 +12,7 @@ from conjcheck.cases.case import PRECISIONS, Budget, DType
 from conjcheck.cases.plain import plain_inputs
 from conjref.arithmetic import RationalBalls, working
 from conjref.evaluation import answer
-from conjref.inputs.reading import READING_BITS
-from conjref.inputs.records import PairInputs
+from conjref.inputs.records import READING_BITS, PairInputs
 from conjref.operations import sibling
 
 _DIGITS = 5  # of an evidence whose errors alone are wanted

@@ -14,8 +14,7 @@ from conjcheck.cases.budgets.counts import PointAnalysis
 from conjcheck.cases.budgets.slopes import Floats
 from conjref.arithmetic import RationalBalls, Value, certify, exact, lift, to_float, working
 from conjref.evaluation import compute
-from conjref.inputs.reading import READING_BITS
-from conjref.inputs.records import FamilyInputs
+from conjref.inputs.records import READING_BITS, FamilyInputs
 from conjref.operations import Operation
 from conjref.quantities import BudgetRule
 from conjref.tails import Univariate

@@ -17,10 +17,10 @@ from conjcheck.cases.sweep.values import Slot, Values, rounded
 from conjcheck.cases.variants import sizes_of
 from conjref.domains import Domain
 from conjref.errors import InputError
-from conjref.inputs.reading import read_inputs, read_own
 from conjref.inputs.records import Inputs
 from conjref.numerics.drawing import Regime, Source
 from conjref.quantities.inputs import Asked, Input, Point, Probability
+from conjref.reading import read_inputs, read_own
 
 _ATTEMPTS = 3
 _PLAIN = Recipe("stress-000", "sweep", "")

@@ -11,11 +11,12 @@ from conjcheck.cases.variants import sizes_of
 from conjref.arithmetic import RationalBalls, map_numbers, to_float, working
 from conjref.domains import Domain, Interval, PositiveDefinite, innermost
 from conjref.errors import InputError, NotCertified
-from conjref.inputs.reading import READING_BITS, read_inputs
+from conjref.inputs.records import READING_BITS
 from conjref.model.parameters import Parameter, Record
 from conjref.operations import Operation
 from conjref.quantities import BudgetRule
 from conjref.quantities.inputs import Observation, Point, Probability, Setting
+from conjref.reading import read_inputs
 
 _LARGEST = 1e300
 _TAILS = (BudgetRule.LOWER_TAIL, BudgetRule.UPPER_TAIL, BudgetRule.LOG_LOWER_TAIL, BudgetRule.LOG_UPPER_TAIL)

@@ -25,8 +25,7 @@ from conjref.domains import NON_NEGATIVE, POSITIVE, Domain, PositiveDefinite
 from conjref.errors import InputError, NotCertified
 from conjref.inputs.examples import draw_model
 from conjref.inputs.observations import read_data
-from conjref.inputs.reading import READING_BITS
-from conjref.inputs.records import FamilyInputs, Inputs, PairInputs
+from conjref.inputs.records import READING_BITS, FamilyInputs, Inputs, PairInputs
 from conjref.model import LOGIT, Family, Pair
 from conjref.model.parameters import Parameter
 from conjref.numerics.drawing import Regime, Source

@@ -23,8 +23,7 @@ from conjcheck.cases.variants import dimensions_of, sizes_of
 from conjref.arithmetic import Balls, Extended, RationalBalls, fn, lift, map_numbers, numbers_in, plain, working
 from conjref.errors import InputError, NotCertified
 from conjref.evaluation import compute
-from conjref.inputs.reading import READING_BITS
-from conjref.inputs.records import Inputs
+from conjref.inputs.records import READING_BITS, Inputs
 from conjref.operations import Operation
 from conjref.quantities import BudgetRule
 

@@ -12,13 +12,13 @@ from conjcheck.cases.case import Plain, count_of
 from conjcheck.cases.variants import RECORDS, dimensions_of, sizes_of
 from conjcheck.cases.views import all_names, eta_of, record_of, stats_of
 from conjcheck.harness.adapter.capabilities import Capability, NamedInputs
-from conjcheck.harness.transport.messages import Parameters, Request
+from conjcheck.harness.messages import Parameters, Request
 from conjref.arithmetic import RationalBalls, to_float, working
-from conjref.inputs.reading import READING_BITS, read_inputs, read_pair_inputs
-from conjref.inputs.records import FixedInputs
+from conjref.inputs.records import READING_BITS, FixedInputs
 from conjref.model import Product
 from conjref.operations import Operation
 from conjref.quantities.inputs import Observations, Other, Point, Rivals, Setting
+from conjref.reading import read_inputs, read_pair_inputs
 
 # How the same values are typed. Plainly, counts are ints and all else is floats: Python's alone, NumPy's in arrays.
 Style: TypeAlias = Literal["plain", "lists", "Python ints", "NumPy ints", "NumPy floats", "floats"]

@@ -12,7 +12,7 @@ from conjcheck.cases.case import PRECISIONS, DType, Plain, count_of
 from conjcheck.cases.monte_carlo import can_be_estimated
 from conjcheck.cases.sweep.scope import Demand
 from conjcheck.harness.adapter.distribution_objects import ATTRIBUTES
-from conjcheck.harness.transport.messages import Greeting, Signature
+from conjcheck.harness.messages import Greeting, Signature
 from conjref import catalogue
 from conjref.errors import InputError, unknown
 from conjref.operations import Operation, operation, operations_of

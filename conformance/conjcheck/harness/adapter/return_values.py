@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from conjcheck.harness.transport.messages import Parameters
+from conjcheck.harness.messages import Parameters
 
 _MAX_DEPTH = 8
 

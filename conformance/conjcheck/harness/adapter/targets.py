@@ -10,7 +10,7 @@ from types import ModuleType
 
 import conjcheck.adapters
 from conjcheck.harness.adapter.declaration import Adapter
-from conjcheck.harness.transport.serving import BadAdapter, describe
+from conjcheck.harness.adapter.errors import BadAdapter, describe
 
 _PACKAGES = {"torch-float32": "torch", "pyro": "pyro-ppl"}  # every other shipped adapter is named after its package
 

@@ -10,10 +10,10 @@ from conjcheck.cases.accepts.declaration import read_accepts
 from conjcheck.cases.case import PRECISIONS, Plain, Tree, each
 from conjcheck.cases.variants import sizes_of
 from conjcheck.harness.adapter.arguments import batch_request, is_compound
-from conjcheck.harness.checks.examiner import Examiner, Outcome
 from conjcheck.harness.checks.fixed_cases import benign_cases
+from conjcheck.harness.examiner import Examiner, Outcome
+from conjcheck.harness.messages import Reply
 from conjcheck.harness.sampling.samplers import examine_batch
-from conjcheck.harness.transport.messages import Reply
 
 _SIZES = (2, 6)  # of batches, besides each size of the case, which a batch can be mistaken for
 _DONORS = 12

@@ -8,8 +8,8 @@ import numpy as np
 
 from conjcheck.cases.alignment import in_arrays
 from conjcheck.cases.case import PRECISIONS
-from conjcheck.harness.checks.examiner import Examiner, Outcome
 from conjcheck.harness.checks.laws import Check, with_data
+from conjcheck.harness.examiner import Examiner, Outcome
 from conjref.inputs.structured import in_lists
 from conjref.model.structured import Given, Law, Result
 from conjref.operations import Operation

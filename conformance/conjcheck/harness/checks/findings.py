@@ -12,8 +12,8 @@ from conjcheck.cases.case import RANGES
 from conjcheck.cases.judge import GROSS_DIGITS
 from conjcheck.cases.sweep.coordinates import coordinates_of
 from conjcheck.harness.adapter.arguments import request_for
-from conjcheck.harness.checks.examiner import Examiner, Outcome, name_of
-from conjcheck.harness.diagnosis.display import abridged, as_python, jsonable
+from conjcheck.harness.display import abridged, as_python, jsonable
+from conjcheck.harness.examiner import Examiner, Outcome, name_of
 from conjcheck.harness.results import GENERATED, VERDICTS, Coordinates, Failure, Row, at_least
 from conjref.operations import Operation
 

@@ -8,7 +8,7 @@ from conjcheck.cases.generation.regimes import LEAST
 from conjcheck.cases.sweep.scope import Demand
 from conjcheck.cases.sweep.sweep import Sweep
 from conjcheck.cases.variants import RECORDS, records_of
-from conjcheck.harness.checks.examiner import Examiner
+from conjcheck.harness.examiner import Examiner
 from conjref.arithmetic import fn
 from conjref.model import LOGIT
 from conjref.quantities import Point

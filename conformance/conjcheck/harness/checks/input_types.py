@@ -9,7 +9,7 @@ from conjcheck.cases.case import Case, Plain, each
 from conjcheck.cases.judge import Judgement
 from conjcheck.cases.variants import InputPath, changed_where_valid, input_paths, value_at
 from conjcheck.harness.adapter.arguments import Style
-from conjcheck.harness.checks.examiner import Examiner, Outcome
+from conjcheck.harness.examiner import Examiner, Outcome
 
 # As 64-bit integers, the cube of such a parameter overflows, and so does the square of such an observation.
 _LARGE_PARAMETER = 2**22

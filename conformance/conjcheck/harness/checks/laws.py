@@ -11,11 +11,12 @@ from typing import Any, TypeAlias
 
 from conjcheck.cases.case import PRECISIONS, Plain, count_of, each
 from conjcheck.cases.variants import columns, is_valid, with_rows
-from conjcheck.harness.checks.examiner import Examiner, Outcome
-from conjcheck.harness.diagnosis.display import jsonable
+from conjcheck.harness.display import jsonable
+from conjcheck.harness.examiner import Examiner, Outcome
 from conjref.arithmetic import RationalBalls, map_numbers, plain, to_float, working
 from conjref.errors import InputError
-from conjref.inputs.reading import READING_BITS, read_pair_inputs
+from conjref.inputs.records import READING_BITS
+from conjref.reading import read_pair_inputs
 
 # A check gets the benign cases that the library passed. It gives one item for each comparison that it makes: None or a
 # passing outcome if that held.

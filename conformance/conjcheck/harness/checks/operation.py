@@ -9,9 +9,9 @@ from conjcheck.cases.case import Case
 from conjcheck.cases.sweep.sweep import Sweep
 from conjcheck.harness.checks import batches, input_types, laws, state
 from conjcheck.harness.checks.declared_laws import laws_of
-from conjcheck.harness.checks.examiner import Examiner, Outcome, name_of
 from conjcheck.harness.checks.record import Evidence
 from conjcheck.harness.checks.search import read_case, search
+from conjcheck.harness.examiner import Examiner, Outcome, name_of
 from conjcheck.harness.results import GENERATED
 from conjcheck.harness.sampling.samplers import examine_sampler
 from conjref.errors import InputError, unknown

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from conjcheck.harness.checks.examiner import Examiner, Outcome
 from conjcheck.harness.checks.findings import declined_in, failure_of, most_serious, placed, row_of, to_show
 from conjcheck.harness.diagnosis.causes import breaking_points, looks_like
 from conjcheck.harness.diagnosis.curves import curve_of
 from conjcheck.harness.diagnosis.remedies import remedy_for
 from conjcheck.harness.diagnosis.shrinking import shrunk
+from conjcheck.harness.examiner import Examiner, Outcome
 from conjcheck.harness.results import GENERATED, OperationResult, Verdict, at_least, worst
 
 _KEPT = 4_096  # cases of a sweep that did not fail

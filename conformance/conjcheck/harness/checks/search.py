@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from conjcheck.cases.case import Case, Kind
 from conjcheck.cases.judge import GENERATED_MARGIN
 from conjcheck.cases.live import live_case
-from conjcheck.harness.checks.examiner import Examiner, Outcome
+from conjcheck.harness.examiner import Examiner, Outcome
 from conjcheck.harness.results import at_least
 from conjcheck.harness.transport.shared_state import restoring_globals
 from conjref.errors import InputError

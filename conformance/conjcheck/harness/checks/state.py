@@ -5,7 +5,7 @@ from typing import Any
 
 from conjcheck.cases.case import Case, each
 from conjcheck.cases.variants import changed, input_paths, value_at
-from conjcheck.harness.checks.examiner import Examiner, Outcome
+from conjcheck.harness.examiner import Examiner, Outcome
 
 
 def second_call(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from conjcheck.cases.alignment import lined_up
 from conjcheck.cases.case import PRECISIONS, DType
-from conjcheck.harness.checks.examiner import Outcome
 from conjcheck.harness.diagnosis.known_mistakes import Mistake, Named, mistakes, named
+from conjcheck.harness.examiner import Outcome
 from conjcheck.harness.results import BreakingPoint, Verdict, at_least
 from conjref.operations import Operation
 

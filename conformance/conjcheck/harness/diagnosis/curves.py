@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from conjcheck.harness.checks.examiner import Examiner, Outcome
+from conjcheck.harness.examiner import Examiner, Outcome
 from conjcheck.harness.results import Curve
 from conjref.arithmetic import RationalBalls, exact, to_float, working
 from conjref.errors import InputError, NotCertified
-from conjref.inputs.reading import READING_BITS, read_inputs
+from conjref.inputs.records import READING_BITS
 from conjref.model import Family, Product
 from conjref.quantities.inputs import Point
+from conjref.reading import read_inputs
 
 _POINTS = 48
 

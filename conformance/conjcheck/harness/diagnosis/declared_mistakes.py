@@ -6,10 +6,10 @@ from typing import Any
 from conjcheck.cases.alignment import in_arrays
 from conjcheck.cases.case import Plain
 from conjref.evaluation import answer
-from conjref.inputs.reading import read_inputs
 from conjref.inputs.structured import in_lists
 from conjref.model.structured import Given, Mistake, Result
 from conjref.operations import Operation, sibling
+from conjref.reading import read_inputs
 
 _DIGITS = 17
 

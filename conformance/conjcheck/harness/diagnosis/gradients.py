@@ -10,9 +10,10 @@ from conjcheck.cases.case import Case
 from conjcheck.cases.variants import records_of
 from conjcheck.cases.views import all_names
 from conjref.arithmetic import RationalBalls, lift, map_numbers, to_float, working
-from conjref.inputs.reading import READING_BITS, read_inputs
+from conjref.inputs.records import READING_BITS
 from conjref.operations import Operation
 from conjref.quantities.differentiating import Gradient
+from conjref.reading import read_inputs
 
 Named: TypeAlias = dict[str, Any]
 

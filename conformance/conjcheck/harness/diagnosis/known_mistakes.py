@@ -17,8 +17,9 @@ from conjcheck.harness.diagnosis.gradients import gradient_mistakes
 from conjcheck.harness.diagnosis.misreadings import applied, input_mistakes, misreadings
 from conjref.arithmetic import RationalBalls, lift, map_numbers, plain, to_float, working
 from conjref.evaluation import compute
-from conjref.inputs.reading import READING_BITS, read_inputs
+from conjref.inputs.records import READING_BITS
 from conjref.operations import Operation, operations_of
+from conjref.reading import read_inputs
 
 Named: TypeAlias = dict[str, Any]  # arrays by name; a result that is not a mapping goes under ""
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from conjcheck.cases.case import PRECISIONS, Case, DType, Precision
 from conjcheck.cases.plain import read
-from conjcheck.harness.checks.examiner import Outcome
+from conjcheck.harness.examiner import Outcome
 from conjref.arithmetic import Number, RationalBalls, lift, to_float, working
 from conjref.errors import Imprecise, InputError, NotCertified
 from conjref.evaluation import compute

@@ -7,7 +7,7 @@ from typing import Any
 
 from conjcheck.cases.case import Plain, each, flat, shaped_like
 from conjcheck.cases.variants import InputPath, changed, input_paths, value_at, with_rows
-from conjcheck.harness.checks.examiner import Examiner, Outcome
+from conjcheck.harness.examiner import Examiner, Outcome
 from conjcheck.harness.results import at_least
 from conjref.arithmetic import fn
 

@@ -12,8 +12,9 @@ from conjcheck.harness.adapter.return_values import reduced
 from conjcheck.harness.sampling.draws import Draws, as_draws, parts_of, strays
 from conjref.arithmetic import RationalBalls, map_numbers, to_float, working
 from conjref.domains import PositiveDefinite
-from conjref.inputs.reading import READING_BITS, read_inputs
+from conjref.inputs.records import READING_BITS
 from conjref.operations import Operation
+from conjref.reading import read_inputs
 
 _TRIAL_DRAWS = 3_000
 _SINGULAR = 1 / 16  # the relative change in a matrix's least eigenvalue that rounding may make

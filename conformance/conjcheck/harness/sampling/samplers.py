@@ -13,8 +13,8 @@ from conjcheck.cases.plain import computed_with
 from conjcheck.cases.ranges import range_of
 from conjcheck.harness.adapter.arguments import batch_request, request_for
 from conjcheck.harness.adapter.return_values import Malformed
-from conjcheck.harness.checks.examiner import Examiner, Outcome, name_of
-from conjcheck.harness.diagnosis.display import jsonable
+from conjcheck.harness.display import jsonable
+from conjcheck.harness.examiner import Examiner, Outcome, name_of
 from conjcheck.harness.sampling.draws import Draws, Table, as_draws, entry_of_batch, joined, strays, table_of
 from conjcheck.harness.sampling.reference import Reference
 from conjcheck.harness.sampling.two_sample import Difference, correlation_time, largest_difference, surplus_repeats

@@ -15,9 +15,10 @@ from typing import IO, Any
 import numpy as np
 
 from conjcheck.harness.adapter.declaration import Adapter
-from conjcheck.harness.transport.messages import Greeting, Reply, Request
+from conjcheck.harness.adapter.errors import BadAdapter
+from conjcheck.harness.messages import Greeting, Reply, Request
 from conjcheck.harness.transport.process import Child, Ended
-from conjcheck.harness.transport.serving import BadAdapter, Server
+from conjcheck.harness.transport.serving import Server
 from conjcheck.harness.transport.shared_state import restoring_globals
 from conjref.errors import InputError
 

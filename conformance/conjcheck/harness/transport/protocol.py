@@ -9,12 +9,12 @@ from typing import IO, Any
 
 import msgspec
 
+from conjcheck.harness.adapter.errors import printable
 from conjcheck.harness.adapter.return_values import Malformed, reduced
-from conjcheck.harness.diagnosis.display import jsonable
+from conjcheck.harness.display import jsonable
+from conjcheck.harness.messages import Greeting, Reply, Request, Signature
 from conjcheck.harness.transport.connection import Remote
-from conjcheck.harness.transport.messages import Greeting, Reply, Request, Signature
 from conjcheck.harness.transport.process import Child
-from conjcheck.harness.transport.serving import printable
 from conjref.errors import InputError
 
 PROTOCOL = 1

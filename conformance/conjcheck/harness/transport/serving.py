@@ -12,27 +12,10 @@ import numpy as np
 
 from conjcheck.harness.adapter.declaration import Adapter, Hook, Unsupported
 from conjcheck.harness.adapter.distribution_objects import Absent, has_quantity, quantity_of
+from conjcheck.harness.adapter.errors import BadAdapter, describe, printable
 from conjcheck.harness.adapter.return_values import Malformed, reduced
-from conjcheck.harness.transport.messages import Greeting, Parameters, Reply, Request, Signature
+from conjcheck.harness.messages import Greeting, Parameters, Reply, Request, Signature
 from conjcheck.harness.transport.tracebacks import raised_at
-
-_MAX_MESSAGE = 300
-
-
-class BadAdapter(Exception):
-    """An adapter that cannot be loaded or understood. The harness passes the message on as an InputError."""
-
-
-def describe(error: BaseException) -> str:
-    try:
-        text = " ".join(str(error).split())
-    except Exception:
-        text = ""
-    return f"{type(error).__name__}: {printable(text)}".removesuffix(": ")
-
-
-def printable(text: str) -> str:
-    return text[:_MAX_MESSAGE].encode(errors="replace").decode()
 
 
 class Server:

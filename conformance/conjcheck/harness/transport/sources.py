@@ -13,11 +13,11 @@ from types import ModuleType
 from typing import Any
 
 from conjcheck.harness.adapter.declaration import Adapter
+from conjcheck.harness.adapter.errors import BadAdapter, describe
 from conjcheck.harness.adapter.targets import load_adapter
 from conjcheck.harness.settings import Options
 from conjcheck.harness.transport.connection import Connection, InProcess, Worker
 from conjcheck.harness.transport.protocol import Program
-from conjcheck.harness.transport.serving import BadAdapter, describe
 from conjcheck.harness.transport.shared_state import restoring_globals
 from conjref.errors import InputError
 from conjref.model.registry import FAMILIES, PAIRS, is_shipped

@@ -9,8 +9,9 @@ from typing import IO, Any
 
 import numpy as np
 
+from conjcheck.harness.adapter.errors import BadAdapter, describe
 from conjcheck.harness.adapter.targets import load_adapter
-from conjcheck.harness.transport.serving import BadAdapter, Server, describe
+from conjcheck.harness.transport.serving import Server
 
 
 def main() -> None:

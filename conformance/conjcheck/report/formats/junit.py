@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from conjcheck.report.formats.escaping import one_line
+from conjcheck.report.escaping import one_line
 from conjcheck.report.wording.digest import Digest, Entry
 from conjcheck.status import Status
 

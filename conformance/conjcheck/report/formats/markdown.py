@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from conjcheck.report.data.comparison import (
+from conjcheck.report.escaping import code_block, code_span, counted
+from conjcheck.report.wording.comparison import (
     RANKING,
     RANKING_HEADINGS,
     Comparison,
@@ -12,7 +13,6 @@ from conjcheck.report.data.comparison import (
     changes_in_words,
     ranking_cells,
 )
-from conjcheck.report.formats.escaping import code_block, code_span, counted
 from conjcheck.report.wording.digest import BRIEF, DETAILED, Digest, Note, select, stated
 from conjcheck.report.wording.runs import MEANINGS
 

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 from markupsafe import Markup, escape
 
-from conjcheck.report.formats.escaping import visible
+from conjcheck.report.escaping import visible
 
 _ELEMENTS = (
     "mfrac mi mn mo mover mpadded mphantom mroot mrow ms mspace msqrt mstyle msub msubsup msup "

@@ -11,12 +11,11 @@ from markupsafe import Markup
 
 from conjcheck.audit.results import AuditResults
 from conjcheck.harness.results import RunResults
-from conjcheck.report.data import comparison
 from conjcheck.report.data.frames import by_case, tally
+from conjcheck.report.escaping import one_line, shortened, visible
 from conjcheck.report.formats import charts
-from conjcheck.report.formats.escaping import one_line, shortened, visible
 from conjcheck.report.formats.mathml import typeset
-from conjcheck.report.wording import audits, runs
+from conjcheck.report.wording import audits, comparison, runs
 from conjcheck.report.wording.bug_reports import bug_report
 from conjcheck.report.wording.digest import Digest, stated
 from conjcheck.report.wording.titles import title_of

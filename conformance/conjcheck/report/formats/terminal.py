@@ -8,7 +8,10 @@ from rich.console import Console
 from rich.text import Text
 
 from conjcheck.audit.results import AuditResults
-from conjcheck.report.data.comparison import (
+from conjcheck.report.data.loading import Source, gather
+from conjcheck.report.escaping import counted, one_line
+from conjcheck.report.wording.audits import digest_audit
+from conjcheck.report.wording.comparison import (
     RANKING,
     RANKING_HEADINGS,
     Comparison,
@@ -16,9 +19,6 @@ from conjcheck.report.data.comparison import (
     changes_in_words,
     ranking_cells,
 )
-from conjcheck.report.data.loading import Source, gather
-from conjcheck.report.formats.escaping import counted, one_line
-from conjcheck.report.wording.audits import digest_audit
 from conjcheck.report.wording.digest import BRIEF, DETAILED, Digest, select, stated
 from conjcheck.report.wording.runs import digest_run
 

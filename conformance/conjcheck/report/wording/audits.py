@@ -4,7 +4,7 @@ import msgspec
 
 from conjcheck.audit.results import AuditResults, ClaimResult
 from conjcheck.report.data.frames import assignments, by_claim, tally
-from conjcheck.report.formats.escaping import counted
+from conjcheck.report.escaping import counted
 from conjcheck.report.wording.digest import Digest, Entry, Line, Note, Outcome
 from conjcheck.status import Status
 

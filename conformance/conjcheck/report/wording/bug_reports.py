@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from conjcheck.harness.results import RunResults
-from conjcheck.report.formats.escaping import shortened
+from conjcheck.report.escaping import shortened
 from conjcheck.report.wording.runs import library_title
 from conjcheck.report.wording.titles import title_of
 

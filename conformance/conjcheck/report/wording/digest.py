@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 import pandas as pd
 
-from conjcheck.report.formats.escaping import one_line, shortened, visible
+from conjcheck.report.escaping import one_line, shortened, visible
 from conjcheck.status import Status
 
 # What an entry does to the exit status: it fails, it leaves the answer open, it is excused, or it passes.

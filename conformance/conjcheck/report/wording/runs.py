@@ -10,7 +10,7 @@ from conjcheck.cases.case import RANGES
 from conjcheck.cases.judge import GROSS_DIGITS
 from conjcheck.harness.results import VERDICTS, Failure, OperationResult, RunResults, at_least
 from conjcheck.report.data.frames import by_operation, tally
-from conjcheck.report.formats.escaping import counted, one_line
+from conjcheck.report.escaping import counted, one_line
 from conjcheck.report.wording.digest import Digest, Entry, Line, Note, Outcome
 from conjcheck.report.wording.values import aligned, furthest, shown, shown_inputs
 from conjcheck.status import Status

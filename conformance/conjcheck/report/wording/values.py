@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from conjcheck.report.formats.escaping import one_line
+from conjcheck.report.escaping import one_line
 
 _MOST = 8  # entries shown of a list; of each list inside another, half as many
 _DEEPEST = 6

@@ -10,7 +10,7 @@ from conjref.integrate import Integral
 from conjref.model import REAL, CumulantFamily, Domain, Interval, Vector, parameter, vector
 from conjref.numerics.derivatives import log_derivative
 from conjref.numerics.drawing import interior_point
-from conjref.theory.approximation.matching import match_moments
+from conjref.theory.families.matching import match_moments
 from conjref.theory.families.moments import Density, central_moments, means_of, settled
 from conjref.theory.families.natural_domain import natural_domain
 from conjref.theory.subjects import reading

@@ -6,10 +6,10 @@ from typing import Any
 
 from conjref.arithmetic import Value, certify, lift
 from conjref.errors import InputError
-from conjref.inputs.reading import dimension_limits, read_dimensions
 from conjref.limits import DEFAULT_DIGITS
 from conjref.model import Pair
 from conjref.model.parameters import naming
+from conjref.reading import dimension_limits, read_dimensions
 from conjref.theory.subjects import PairName, is_proper, reading, subject_of
 
 

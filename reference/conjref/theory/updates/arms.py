@@ -8,13 +8,13 @@ from flint import fmpq
 
 from conjref.arithmetic import Value, certify, lift
 from conjref.errors import InputError, NotCertified
-from conjref.inputs.reading import read_pair_inputs
 from conjref.inputs.records import PairInputs
 from conjref.limits import MAX_RIVALS
 from conjref.model import Family, Pair
 from conjref.model.parameters import naming
 from conjref.operations import Operation, sibling
 from conjref.quantities import quantities_of
+from conjref.reading import read_pair_inputs
 from conjref.theory.subjects import PairName, subject_of
 
 MASS = fmpq(95, 100)  # of every interval

@@ -9,12 +9,12 @@ from typing import Any
 from conjref.arithmetic import RationalBalls, fn, lift, working
 from conjref.errors import NotCertified
 from conjref.evaluation import compute
-from conjref.inputs.reading import read_own
 from conjref.inputs.records import Inputs
 from conjref.model import Family
 from conjref.operations import Operation
 from conjref.quantities import Chooser, Input, Quantity
 from conjref.quantities.inputs import Asked, draw_own
+from conjref.reading import read_own
 from conjref.routes import Average, Density, Found, FromClaim, Verdict
 from conjref.routes.averages import averaged
 from conjref.routes.density import density_of

@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Any
 
 from conjref.arithmetic import lift
-from conjref.inputs.reading import read_inputs
 from conjref.operations import operations_of
+from conjref.reading import read_inputs
 from conjref.routes.gaussian import OutOfReach
 from conjref.verify.comparison import Comparison, attempt
 from conjref.verify.points import StructuredPoint

@@ -11,7 +11,7 @@ import pandas as pd
 from conjcheck.harness.results import VERDICTS, RunResults
 from conjcheck.report.data.differences import Difference, difference
 from conjcheck.report.data.loading import Source, load_runs
-from conjcheck.report.formats.escaping import counted, one_line
+from conjcheck.report.escaping import counted, one_line
 from conjcheck.report.wording.digest import Digest, Note
 from conjcheck.report.wording.runs import digest_run, library_title
 

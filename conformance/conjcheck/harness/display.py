@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from conjcheck.harness.transport.messages import Parameters
+from conjcheck.harness.messages import Parameters
 
 _LONGEST = 200  # entries of a result that are kept
 

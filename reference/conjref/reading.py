@@ -6,7 +6,7 @@ from typing import Any
 from conjref.arithmetic import RationalBalls, exact, show, working
 from conjref.errors import InputError, unknown
 from conjref.inputs.observations import read_data
-from conjref.inputs.records import FamilyInputs, FixedInputs, Inputs, PairInputs
+from conjref.inputs.records import READING_BITS, FamilyInputs, FixedInputs, Inputs, PairInputs
 from conjref.inputs.sequences import Entries, Sheet
 from conjref.inputs.structured import read_structured
 from conjref.limits import MAX_MATRIX, MAX_VECTOR
@@ -14,8 +14,6 @@ from conjref.model import Family, Integers, Pair
 from conjref.model.parameters import naming
 from conjref.operations import Operation
 from conjref.quantities.inputs import ETA, Asked, Input
-
-READING_BITS = 256
 
 
 def read_inputs(op: Operation, given: Mapping[str, Any]) -> Inputs:

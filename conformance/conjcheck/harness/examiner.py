@@ -25,14 +25,15 @@ from conjcheck.cases.variants import RECORDS
 from conjcheck.cases.views import eta_of
 from conjcheck.harness.adapter.arguments import Style, request_for
 from conjcheck.harness.adapter.capabilities import Capability
+from conjcheck.harness.messages import Reply, Request
 from conjcheck.harness.results import Verdict, at_least
 from conjcheck.harness.transport.connection import Connection
-from conjcheck.harness.transport.messages import Reply, Request
 from conjref.arithmetic import RationalBalls, working
 from conjref.errors import InputError, NotCertified
-from conjref.inputs.reading import READING_BITS, read_pair_inputs
+from conjref.inputs.records import READING_BITS
 from conjref.operations import Operation, operation
 from conjref.quantities import Point
+from conjref.reading import read_pair_inputs
 
 # The true budget of a case with large matrices takes hundreds of evaluations. So once a kind of failure has been
 # confirmed so often, an error of that kind that is this many digits past the formula's rounding needs no budget.
