@@ -76,6 +76,11 @@ def quantile(d, q):
     return Univariate.quantile(d, q)
 
 
+def median(d):
+    """SciPy's t distribution function has half its digits at the centre when df is 1, so that is not searched."""
+    return d.loc if isinstance(d, StudentT) else quantile(d, np.result_type(*d.written().values()).type(0.5))
+
+
 def variance(d):
     return d.mean_() / d.p if isinstance(d, NegativeBinomial) else d.variance_()
 
@@ -108,7 +113,8 @@ def hdi(d, mass):
 
     least = float(np.finfo(number).eps)
     if imbalance(least) >= 0 or imbalance(1 - least) <= 0:
-        return ends(int(imbalance(least) < 0))
+        # An inverse gamma's interval never reaches an end: there the search has only run out of floats.
+        return None if isinstance(d, InverseGamma) else ends(int(imbalance(least) < 0))
     if d.how.bisects:
         return ends(optimize.brentq(imbalance, least, 1 - least, xtol=least))
     width = optimize.minimize_scalar(lambda s: float(np.ptp(ends(s))), bounds=(0, 1), options={"xatol": least})
@@ -258,7 +264,7 @@ SUMMARIES = {
     "logcdf": (lambda d, x: log_tail(d, x, upper=False), _ALL),
     "logsf": (lambda d, x: log_tail(d, x, upper=True), _ALL),
     "isf": (short_of_overflow(isf), _ALL),
-    "median": (lambda d: quantile(d, np.result_type(*d.written().values()).type(0.5)), _ALL),
+    "median": (median, _ALL),
     "interval": (short_of_overflow(interval), _ALL),
     "hdi": (hdi, (Beta, Gamma, InverseGamma, Normal)),
     "sd": (lambda d: np.sqrt(variance(d)), (Beta, Gamma, InverseGamma, NegativeBinomial, StudentT)),
