@@ -49,6 +49,8 @@ TEXTS = {
     r"and inverting gives $x = -\ln(1 - p)/r$.",
     "a function in a density": r"Its density is $f(x) = x e^{-(x^2 + b^2)/2} J_0(x b)$ for $x > 0$.",
     "a base": r"Let $X \sim \mathrm{Bin}(b, p)$. In any unit, $$H(X) = -\sum_{x=0}^b f_X(x) \log_b f_X(x).$$",
+    "two names for a size": r"We have $$\psi_p(x) = \sum_{j=1}^k \psi(x - (j-1)/2)$$ for the digamma function.",
+    "a normalising constant": r"Its density is $f(x) = c x^2$ for $0 < x < 1$. So $E[X] = 3/4 + 0 c$.",
     "a test": NORMAL + r"The null hypothesis is $H_0: E[X] = 2\sigma$.",
 }
 

@@ -53,6 +53,7 @@ def _of_words(t: Translation, step: Step, sign: str) -> None:
 
 def _of_symbols(t: Translation, step: Step, sign: str, sides: Sides) -> None:
     has_quantity = sides.left_is_quantity or sides.right_is_quantity
+    sizes = {t.size(size) for known in t.symbols.values() for size in known.kind.shape}
     conditions = (*step.branch, *(found.relation for found in t.scope.conditions if t.scope.is_near(found)))
     restricted = (
         {name for condition in conditions for name in names_in(condition)} if step.mood == "asserted" else set()
@@ -67,7 +68,7 @@ def _of_symbols(t: Translation, step: Step, sign: str, sides: Sides) -> None:
             t.doubt(f"no formula was found for {spelt}", f"{spelt} := ...")
         elif known.is_guessed and len(known.kind.shape) > (name in t.indexed):
             t.doubt(f"the shape of {spelt} was guessed", rf"{spelt} \in \mathbb{{R}}^{{...}}")
-        if known.role == "size" or (name in sides.left and name in sides.right):
+        if (known.role == "size" and name in sizes) or (name in sides.left and name in sides.right):
             continue
         is_computed = sides.left_is_quantity if name in sides.left else sides.right_is_quantity
         is_dropped = not has_quantity and bool(step.signs) and name in sides.left
@@ -76,7 +77,7 @@ def _of_symbols(t: Translation, step: Step, sign: str, sides: Sides) -> None:
             if is_dropped and (found := cues.SPECIAL_CASE.search(t.scope.words_since(_first_in_block(t)))):
                 t.doubt(f'the text speaks of a special case ("{found[0].strip()}")', CLAIM)
         elif not (known.role == "point" and name in restricted):
-            is_undefined = known.role == "other"
+            is_undefined = known.role in ("other", "size")
             reason = f"{spelt} is on one side only" + (", and no formula was found for it" if is_undefined else "")
             t.doubt(reason, f"{spelt} := ..." if is_undefined else CLAIM)
 

@@ -249,9 +249,20 @@ def _printed_density(t: Translation, law: Law, body: Printed, point: Printed) ->
         entry = "probability" if is_share else "real" if one.core.text in ("mu", "m", "eta") else "positive"
         if symbol_name(one) in law.parameters - {"n", "N"} and not sets.stated(t, one):
             t.hints.setdefault(symbol_name(one), Kind(entry))
+    shaping = {found for factor in _factors(body) if name in names_in(factor) for found in names_in(factor)}
+    for one in symbols_in(body):
+        is_free = symbol_name(one) in law.parameters - shaping and not t.scope.defined(symbol_name(one))
+        if is_free and not re.search(rf"\b{symbol_name(one)}\b", support):
+            t.doubt(f"{as_latex(one)} may be a normalising constant", f"{as_latex(one)} := ...")
     with t.watching() as needs, t.binding({name: Value(own)}):
         code = t.number(body)
     return Distribution(f"Density({code}, {own} in {support})", (Kind(support),), set(needs))
+
+
+def _factors(printed: Printed) -> list[Printed]:
+    """Those of a product or quotient, above and below the line."""
+    is_product = printed.bare.kind in ("row", "frac")
+    return [factor for part in printed.bare.args for factor in _factors(part)] if is_product else [printed]
 
 
 def _support(t: Translation, relation: Printed, point: Printed) -> str | None:
