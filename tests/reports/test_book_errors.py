@@ -49,6 +49,12 @@ def regression_likelihood(beta=0.4):
     return true, exp(-(rest + fitted) / 2) / (2 * pi), exp(-(rest - fitted) / 2) / (2 * pi)
 
 
+def matrix_likelihood():
+    y, rows = np.array([[0.5, 1.0], [-1.0, 0.2]]), np.diag([2.0, 3.0])
+    true = stats.multivariate_normal(cov=np.kron(rows, np.eye(2))).pdf(y.ravel())
+    return true, stats.matrix_normal(0 * y, np.linalg.inv(rows)).pdf(y), stats.matrix_normal(0 * y, rows).pdf(y)
+
+
 def poisson_joint(rate=1.7, a=2.0, b=3.0, y=(1, 4)):
     true = stats.poisson(rate).pmf(y).prod() * stats.gamma(a, scale=1 / b).pdf(rate)
     rest = b**a / special.gamma(a) * rate ** (a + sum(y) - 1) / special.factorial(y).prod()
@@ -76,7 +82,7 @@ def lognormal_curvature_at_mode(mu=0.2, sigma=0.6):
 
 ERRORS = [
     *(gamma_entropy, complexity, regression_bayes_factor, lognormal_product, regression_likelihood),
-    *(poisson_joint, integration_by_parts, lognormal_curvature, lognormal_curvature_at_mode),
+    *(matrix_likelihood, poisson_joint, integration_by_parts, lognormal_curvature, lognormal_curvature_at_mode),
 ]
 
 
