@@ -150,12 +150,13 @@ def _result_mistakes(op: Operation, case: Case, got: Named) -> Iterator[tuple[st
                 ("the update of {} has the wrong sign", -1.0),
             ):
                 yield words.format(what), partial(_updated_as, op, name, name, factor)
-    for step in (1, -1) if op.id.endswith("pdf") else ():
+    is_density = op.quantity is not None and op.quantity.no_density is not None
+    for step in (1, -1) if is_density and op.family else ():
         yield (
             f"the support is shifted by one: x {'+' if step > 0 else '-'} 1 is used for x",
             partial(_shifted, op, step),
         )
-    if op.id.endswith((".log_evidence", "pdf")):
+    if is_density and (op.family or not op.own_inputs):
         part = "base measure" if op.stage is None and op.of_pair else "normalising constant"
         yield f"the {part} is missing", partial(_unnormalised, op)
     for name, value in got.items():
@@ -220,12 +221,16 @@ def _dimension(case: Case) -> int:
     return max((len(value) for value in record.values() if isinstance(value, list)), default=1)
 
 
+def _is_logarithm(op: Operation) -> bool:
+    return op.quantity is not None and op.quantity.logarithmic
+
+
 def _shifted(op: Operation, step: int, case: Case, value: Named) -> Named:
     """By the formula alone, which goes on past the edge of the support."""
     read = read_inputs(op, case.inputs)
     with working(READING_BITS, RationalBalls):
         log = to_float(lift(read).distribution(op.stage).log_density(lift(read.own["x"] + step)))
-    return {"": np.array(np.exp(log) if op.id.endswith(".pdf") else log)}
+    return {"": np.array(log if _is_logarithm(op) else np.exp(log))}
 
 
 def _unnormalised(op: Operation, case: Case, value: Named) -> Named:
@@ -234,7 +239,7 @@ def _unnormalised(op: Operation, case: Case, value: Named) -> Named:
         lifted = lift(read)
         of_model = op.of_pair and op.stage is None
         term = -lifted.known.log_base(lifted.data) if of_model else lifted.distribution(op.stage).log_normaliser()
-    return {"": value[""] * np.exp(to_float(term)) if op.id.endswith(".pdf") else value[""] + to_float(term)}
+    return {"": value[""] + to_float(term) if _is_logarithm(op) else value[""] * np.exp(to_float(term))}
 
 
 def _with_result(alter: Callable[[Case, Named], Named], dtype: DType, case: Case) -> Prediction:

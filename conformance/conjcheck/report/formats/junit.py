@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from conjcheck.report.escaping import one_line
-from conjcheck.report.wording.digest import Digest, Entry
+from conjcheck.report.wording.digest import Digest, Item
 from conjcheck.status import Status
 
 
@@ -22,7 +22,7 @@ def _suite(digest: Digest) -> Element:
     entries, title = list(digest.entries), one_line(digest.title)
     if digest.status != Status.PASSED and not any(entry.fails for entry in entries):
         # Lost coverage, or none at all, belongs to no one test. It must not look green for that.
-        entries.append(Entry("coverage", "", digest.outcome.lower(), digest.headline, "failure", True))
+        entries.append(Item("coverage", "", digest.outcome.lower(), digest.headline, "failure", True))
     outcomes = Counter(entry.outcome for entry in entries)
     suite = Element("testsuite", name=title, tests=str(len(entries)))
     suite.attrib.update(

@@ -5,7 +5,7 @@ import msgspec
 from conjcheck.audit.results import AuditResults, ClaimResult
 from conjcheck.report.data.frames import assignments, by_claim, tally
 from conjcheck.report.escaping import counted
-from conjcheck.report.wording.digest import Digest, Entry, Line, Note, Outcome
+from conjcheck.report.wording.digest import Digest, Item, Line, Note, Outcome
 from conjcheck.status import Status
 
 MEANINGS = {
@@ -78,7 +78,7 @@ def _of_documents(counts: dict[str, int]) -> str:
     return f"{counted(refuted, 'step')} refuted, {holding:,} holding and {skipped:,} skipped"
 
 
-def _entry(name: str, claim: ClaimResult, audit: AuditResults) -> Entry:
+def _entry(name: str, claim: ClaimResult, audit: AuditResults) -> Item:
     outcome: Outcome = "ok" if claim.as_expected else "failure" if claim.verdict in ("holds", "refuted") else "error"
     remarks = []
     if claim.verdict == "holds":
@@ -91,7 +91,7 @@ def _entry(name: str, claim: ClaimResult, audit: AuditResults) -> Entry:
     is_notable = not claim.location or claim.verdict == "refuted" or len(audit.claims) <= _FEW_STEPS
     lines = _lines(claim, audit.settings.repair)
     outcome = "skipped" if claim.verdict == "skipped" else outcome
-    return Entry(name, name, claim.verdict, ", ".join(remarks), outcome, is_notable, lines)
+    return Item(name, name, claim.verdict, ", ".join(remarks), outcome, is_notable, lines)
 
 
 def _lines(claim: ClaimResult, was_repair_sought: bool) -> list[Line]:

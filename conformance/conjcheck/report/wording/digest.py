@@ -42,7 +42,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Item:
     """One operation or claim."""
 
     name: str
@@ -98,7 +98,7 @@ class Digest:
     counts: dict[str, int]
     notes: list[Note]
     provenance: dict[str, str]  # versions, seed and settings
-    entries: list[Entry]  # those that matter most come first
+    entries: list[Item]  # those that matter most come first
     frame: pd.DataFrame
 
     @property
@@ -119,8 +119,8 @@ def stated(provenance: dict[str, str]) -> str:
 class Selection:
     """As much of a digest as a person will read in a terminal or a pull request."""
 
-    detailed: list[Entry]
-    brief: list[tuple[Entry, int]]  # each with the number of others, of its group and verdict, that it stands for
+    detailed: list[Item]
+    brief: list[tuple[Item, int]]  # each with the number of others, of its group and verdict, that it stands for
     omitted: int
 
 
@@ -137,7 +137,7 @@ def select(digest: Digest, limit: int | None) -> Selection:
         seen[entry.tier, entry.group] += 1
     chosen = set(sorted(turn, key=turn.__getitem__)[:limit])
     rest = [entry for entry in notable if entry.name not in chosen]
-    groups: dict[object, list[Entry]] = {}
+    groups: dict[object, list[Item]] = {}
     for entry in rest:
         groups.setdefault(
             (entry.group, entry.verdict, entry.outcome, entry.tier) if len(rest) > BRIEF else entry.name, []

@@ -11,7 +11,7 @@ from conjcheck.cases.judge import GROSS_DIGITS
 from conjcheck.harness.results import VERDICTS, Failure, OperationResult, RunResults, at_least
 from conjcheck.report.data.frames import by_operation, tally
 from conjcheck.report.escaping import counted, one_line
-from conjcheck.report.wording.digest import Digest, Entry, Line, Note, Outcome
+from conjcheck.report.wording.digest import Digest, Item, Line, Note, Outcome
 from conjcheck.report.wording.values import aligned, furthest, shown, shown_inputs
 from conjcheck.status import Status
 
@@ -150,7 +150,7 @@ def _notes(run: RunResults, frame: pd.DataFrame) -> list[Note]:
     return [*shard, *(note for note in notes if note.names)]
 
 
-def _entry(row: Any, result: OperationResult) -> Entry:
+def _entry(row: Any, result: OperationResult) -> Item:
     outcome: Outcome = "ok"
     if result.gate == "fails":
         outcome = "failure"
@@ -176,7 +176,7 @@ def _entry(row: Any, result: OperationResult) -> Entry:
     lines += [line for failure in result.failures[1:] if failure.alike for line in _other_kind(failure)]
     notable = result.verdict not in ("pass", "unsupported") or outcome in ("failure", "error")
     summary = _summary(row, result) + (" (known)" if result.gate == "known" else "")
-    return Entry(row.Index, row.subject, result.verdict, summary, outcome, notable, lines, _tier(result))
+    return Item(row.Index, row.subject, result.verdict, summary, outcome, notable, lines, _tier(result))
 
 
 def _summary(row: Any, result: OperationResult) -> str:
