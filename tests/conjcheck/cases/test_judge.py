@@ -156,7 +156,10 @@ def test_pivoting_on_a_badly_scaled_matrix_is_allowed_for():
     asked = case(name, prior=prior, known=known, data=[9, 8], design=design)
     inverse = np.linalg.inv(np.linalg.inv(covariance) + design.T @ design / 2e5)
     assert judge(asked, inverse).verdict == "pass"
-    assert judge(asked, inverse * (1 + 1e-6)).verdict == "inaccurate"
+    # The covariance form is standard too, and here it errs by about 1e-6. So that much is only fragile.
+    gain = covariance @ design.T @ np.linalg.inv(design @ covariance @ design.T + 2e5 * np.eye(2))
+    assert judge(asked, covariance - gain @ design @ covariance).verdict in ("pass", "fragile")
+    assert [judge(asked, inverse * (1 + error)).verdict for error in (1e-6, 1e-2)] == ["fragile", "wrong"]
 
 
 def test_angles_are_compared_modulo_a_turn():

@@ -155,9 +155,16 @@ def test_an_adapter_that_cannot_be_pickled_runs_here():
 
 def test_a_users_own_pair_is_checked(tmp_path):
     (tmp_path / "doubled.py").write_text(
-        "from conjref.pairs.poisson_gamma import PoissonGamma\n"
-        "class Doubled(PoissonGamma):\n"
-        "    id = 'doubled-gamma'\n"
+        "from conjref.arithmetic import fn\n"
+        "from conjref.families.gamma import Gamma\n"
+        "from conjref.families.poisson import Poisson\n"
+        "from conjref.model import Pair\n"
+        "class Doubled(Pair):\n"
+        "    id, likelihood, prior = 'doubled-gamma', Poisson, Gamma\n"
+        "    def observation(self, theta):\n"
+        "        return Poisson(rate=2 * theta)\n"
+        "    def log_base(self, data):\n"
+        "        return data.sum * fn.log(2) - data.total(fn.log_factorial)\n"
         "    def posterior(self, prior, data):\n"
         "        return self.prior(shape=prior.shape + data.sum, rate=prior.rate + 2 * data.n)\n"
     )

@@ -57,7 +57,7 @@ def input_mistakes(op: Operation, inputs: Plain) -> Iterator[tuple[str, Callable
 def misreadings(family: Any, name: str) -> Iterator[tuple[str, Callable[[Any], Any]]]:
     aliases = family.parameters[name].aliases if name in family.parameters else {}  # a case may hold another name
     inverse = next((alias for alias, how in aliases.items() if how in (RECIPROCAL, INVERSE)), f"1/{name}")
-    root = next((alias for alias, how in aliases.items() if how is ROOT), f"sqrt({name})")
+    root = next((alias for alias, how in aliases.items() if how == ROOT), f"sqrt({name})")
     yield f"{name} and {inverse} are confused", _inverse
     if root in aliases and inverse in aliases:
         yield f"{root} and {inverse} are confused", lambda v: v**-2
