@@ -60,10 +60,11 @@ def observe(model, data):
 
 
 def intervals(pair):
-    @adapter.implements(f"{pair}.posterior.quantile", accepts={"q": {"min": 0.01, "max": 0.99}})
-    def quantile(model, q):
-        """An end of the central interval, which is asked for by its mass, and so cannot state a far tail exactly."""
-        return model.estimate_interval(abs(2 * q - 1))[int(q > 0.5)]
+    adapter.implements(f"{pair}.posterior.interval")(lambda model, mass: model.estimate_interval(mass))
+
+    @adapter.implements(f"{pair}.posterior.median")
+    def median(model):
+        return model.estimate_params("abs")
 
 
 def student(frozen):

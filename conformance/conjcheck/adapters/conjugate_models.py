@@ -56,8 +56,6 @@ FAMILIES = {
 
 def build(family, params):
     kind, names = FAMILIES[family]
-    if family == "beta_negative_binomial" and params.successes % 1:
-        raise Unsupported("the number of successes must be whole")
     return kind(**{theirs: getattr(params, ours) for ours, theirs in names.items()})
 
 
@@ -249,7 +247,10 @@ def product(geometric_mean, count):
     return float(geometric_mean) ** count
 
 
-@adapter.implements("gamma-gamma_shape.posterior")
+FEW = {"prior.count": {"max": 50}}  # so that the product is seldom out of range
+
+
+@adapter.implements("gamma-gamma_shape.posterior", accepts=FEW)
 def gamma_shape(prior, data, known):
     count = prior.count
     belief = cd.GammaKnownRateProportional(a=product(prior.geometric_mean / known.rate, count), b=count, c=count)
@@ -257,7 +258,7 @@ def gamma_shape(prior, data, known):
     return {"count": post.b, "geometric_mean": post.a ** (1 / post.c) * known.rate}
 
 
-@adapter.implements("gamma-gamma_shape_rate.posterior")
+@adapter.implements("gamma-gamma_shape_rate.posterior", accepts=FEW)
 def gamma_shape_rate(prior, data):
     count = prior.count
     belief = cd.GammaProportional(p=product(prior.geometric_mean, count), q=prior.mean * count, r=count, s=count)
@@ -265,7 +266,7 @@ def gamma_shape_rate(prior, data):
     return {"count": post.r, "mean": post.q / post.s, "geometric_mean": post.p ** (1 / post.r)}
 
 
-@adapter.implements("beta-beta_shapes.posterior")
+@adapter.implements("beta-beta_shapes.posterior", accepts=FEW)
 def beta_shapes(prior, data):
     p, q = (product(mean, prior.count) for mean in (prior.geometric_mean, prior.complement_geometric_mean))
     post = models.beta(prior=cd.BetaProportional(p=p, q=q, k=prior.count), **helpers.beta_inputs(data))
@@ -277,17 +278,21 @@ def beta_shapes(prior, data):
 # are enough to show whether they were handed over rightly.
 
 OWN = ("beta_prime", "shifted_beta_geometric")
-SCIPYS = ["pdf", "cdf", "sf", "quantile", "variance", "covariance", "mode", "entropy", "sample"]
+SCIPYS = [
+    *("pdf", "cdf", "sf", "logcdf", "logsf", "quantile", "isf", "median", "interval"),
+    *("variance", "sd", "covariance", "skewness", "kurtosis", "mode", "entropy", "sample"),
+]
+ACCEPTS = {"beta_negative_binomial": {"params.successes": "integer"}}
 
 for family, (kind, _) in FAMILIES.items():
     if hasattr(kind, "dist"):
-        frozen = adapter.distribution(family, skip=() if family in OWN else SCIPYS)
+        frozen = adapter.distribution(family, skip=() if family in OWN else SCIPYS, accepts=ACCEPTS.get(family, {}))
         frozen(lambda params, family=family: build(family, params).dist)
 
 adapter.distribution("geometric", skip=SCIPYS)(lambda params: cd.Geometric(params.p, one_start=False).dist)
 
 
-@adapter.distribution("weibull", skip=SCIPYS)
+@adapter.distribution("weibull", skip=SCIPYS, accepts={"params.shape": {"max": 50}})  # it takes scale^shape
 def weibull_distribution(params):
     return cd.Weibull(beta=params.shape, theta=product(params.scale, params.shape)).dist
 

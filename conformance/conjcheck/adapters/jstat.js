@@ -3,28 +3,23 @@
 const load = require("node:module").createRequire(`${process.cwd()}/`);
 const jStat = load("jstat");
 
-class Unsupported extends Error {}
-
 // jStat sums these distribution functions term by term.
-const MAX_TERMS = 1e6;
+const FEW_TERMS = { x: { max: 1e6 } };
 const SUMMED = ["binomial", "negbin", "poisson", "hypgeom"];
 
-function whole(successes) {
-  if (successes % 1) throw new Unsupported("the number of successes must be whole");
-  return successes;
-}
-
-// For each family, jStat's name and its arguments.
+// For each family, jStat's name, its arguments, and any limits on them.
 const families = {
   beta: ["beta", (p) => [p.alpha, p.beta]],
   binomial: ["binomial", (p) => [p.trials, p.p]],
+  chi_squared: ["chisquare", (p) => [p.df]],
   exponential: ["exponential", (p) => [p.rate]],
+  f: ["centralF", (p) => [p.df1, p.df2]],
   gamma: ["gamma", (p) => [p.shape, p.scale]],
   hypergeometric: ["hypgeom", (p) => [p.population, p.successes, p.draws]],
   inverse_gamma: ["invgamma", (p) => [p.shape, p.scale]],
   laplace: ["laplace", (p) => [p.loc, p.scale]],
   lognormal: ["lognormal", (p) => [p.mu, p.sigma]],
-  negative_binomial: ["negbin", (p) => [whole(p.successes), p.p]],
+  negative_binomial: ["negbin", (p) => [p.successes, p.p], { "params.successes": "integer" }],
   normal: ["normal", (p) => [p.mean, p.sd]],
   pareto: ["pareto", (p) => [p.scale, p.shape]],
   poisson: ["poisson", (p) => [p.rate]],
@@ -47,18 +42,16 @@ function generator(seed) {
 const operations = {};
 
 // `place` gives the location and scale that the caller has to apply, for a distribution that jStat has in standard form.
-function hook(family, name, args, place = () => [0, 1]) {
+function hook(family, name, args, limits = {}, place = () => [0, 1]) {
   const d = jStat[name];
   const standard = (params, x) => (x - place(params)[0]) / place(params)[1];
   const placed = (params, z) => place(params)[0] + place(params)[1] * z;
   const add = (quantity, method, inputs, run) => {
-    if (d[method]) operations[`${family}.${quantity}`] = { inputs: ["params", ...inputs], run };
+    const accepts = method === "cdf" && SUMMED.includes(name) ? { ...limits, ...FEW_TERMS } : limits;
+    if (d[method]) operations[`${family}.${quantity}`] = { inputs: ["params", ...inputs], accepts, run };
   };
   add("pdf", "pdf", ["x"], ({ params, x }) => d.pdf(standard(params, x), ...args(params)) / place(params)[1]);
-  add("cdf", "cdf", ["x"], ({ params, x }) => {
-    if (SUMMED.includes(name) && x > MAX_TERMS) throw new Unsupported("jStat would add over a million terms");
-    return d.cdf(standard(params, x), ...args(params));
-  });
+  add("cdf", "cdf", ["x"], ({ params, x }) => d.cdf(standard(params, x), ...args(params)));
   add("quantile", "inv", ["q"], ({ params, q }) => placed(params, d.inv(q, ...args(params))));
   add("mean", "mean", [], ({ params }) => placed(params, d.mean(...args(params))));
   add("median", "median", [], ({ params }) => placed(params, d.median(...args(params))));
@@ -70,9 +63,9 @@ function hook(family, name, args, place = () => [0, 1]) {
   });
 }
 
-for (const [family, [name, args]] of Object.entries(families)) hook(family, name, args);
+for (const [family, description] of Object.entries(families)) hook(family, ...description);
 delete operations["uniform.mode"]; // no point is the only mode
-hook("student_t", "studentt", (p) => [p.df], (p) => [p.loc, p.scale]);
+hook("student_t", "studentt", (p) => [p.df], {}, (p) => [p.loc, p.scale]);
 
 const encode = (key, value) => (typeof value === "number" && !Number.isFinite(value) ? String(value) : value);
 
@@ -84,7 +77,7 @@ function answer({ protocol, id, operation, inputs }) {
   try {
     return { id, value: operations[operation].run(inputs) };
   } catch (error) {
-    return error instanceof Unsupported ? { id, unsupported: error.message } : { id, error: String(error) };
+    return { id, error: String(error) };
   }
 }
 

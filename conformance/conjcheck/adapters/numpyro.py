@@ -40,22 +40,23 @@ class View:
 BUILDERS: dict[str, Any] = {}
 
 
-def family(name, build, has):
+def family(name, build, has, accepts=None):
     """Every distribution has a density and a sampler. Its other methods exist even where they are not implemented."""
     BUILDERS[name] = build
     optional = {"cdf", "quantile", "mean", "variance", "covariance", "mode", "entropy", "kl"}
-    adapter.distribution(name, skip=sorted(optional - set(has.split())))(lambda params: View(build(params)))
+    lacks = sorted(optional - set(has.split()))
+    adapter.distribution(name, skip=lacks, accepts=accepts or {})(lambda params: View(build(params)))
 
 
 root = jax.numpy.linalg.cholesky
 
 
-def truncated_normal(p):
-    """An infinite end is left out, as NumPyro asks."""
-    ends = {name: end for name, end in (("low", p.low), ("high", p.high)) if abs(end) < np.inf}
-    return nd.TruncatedNormal(p.mean, p.sd, **ends)
+def ends(p, least=-np.inf):
+    """An end that cuts nothing off is left out, as NumPyro asks."""
+    return {name: end for name, end in (("low", p.low), ("high", p.high)) if least < end < np.inf}
 
 
+SUMMED = {"params.shape": {"max": 1e10}}  # the incomplete gamma function is summed term by term
 MOMENTS = "mean variance"
 ALL = f"{MOMENTS} cdf quantile entropy"
 
@@ -69,7 +70,7 @@ family("categorical", lambda p: nd.Categorical(p.p), "entropy kl")
 family("chi_squared", lambda p: nd.Chi2(p.df), f"{MOMENTS} entropy")
 family("dirichlet", lambda p: nd.Dirichlet(p.alpha), f"{MOMENTS} entropy kl")
 family("dirichlet_multinomial", lambda p: nd.DirichletMultinomial(p.alpha, p.trials), MOMENTS)
-family("discrete_uniform", lambda p: nd.DiscreteUniform(p.low, p.high), f"{MOMENTS} cdf entropy")
+family("discrete_uniform", lambda p: nd.DiscreteUniform(p.low, p.high), ALL)
 family("exponential", lambda p: nd.Exponential(p.rate), ALL)
 family("gamma", lambda p: nd.Gamma(p.shape, p.rate), f"{MOMENTS} cdf entropy kl")
 family("geometric", lambda p: nd.Geometric(p.p), f"{MOMENTS} entropy")
@@ -86,7 +87,8 @@ family("normal", lambda p: nd.Normal(p.mean, p.sd), f"{ALL} kl")
 family("pareto", lambda p: nd.Pareto(p.scale, p.shape), ALL)
 family("poisson", lambda p: nd.Poisson(p.rate), f"{MOMENTS} cdf")
 family("student_t", lambda p: nd.StudentT(p.df, p.loc, p.scale), f"{MOMENTS} cdf entropy")
-family("truncated_normal", truncated_normal, f"{MOMENTS} cdf quantile")
+family("truncated_gamma", lambda p: nd.TruncatedGamma(p.shape, p.rate, **ends(p, 0)), f"{MOMENTS} cdf", SUMMED)
+family("truncated_normal", lambda p: nd.TruncatedNormal(p.mean, p.sd, **ends(p)), f"{MOMENTS} cdf quantile")
 family("uniform", lambda p: nd.Uniform(p.low, p.high), ALL)
 family("von_mises", lambda p: nd.VonMises(p.loc, p.concentration), "")
 family("weibull", lambda p: nd.Weibull(p.scale, p.shape), f"{MOMENTS} cdf entropy")
@@ -104,7 +106,7 @@ def bounded(name, quantity, parameter, limit):
 
 
 for name, parameter in {"gamma": "shape", "inverse_gamma": "shape", "poisson": "rate"}.items():
-    bounded(name, "cdf", parameter, 1e10)  # the incomplete gamma function is summed term by term
+    bounded(name, "cdf", parameter, 1e10)
 for name in ("multinomial", "dirichlet_multinomial"):
     bounded(name, "sample", "trials", 1e3)  # every trial is drawn
 
@@ -143,7 +145,7 @@ gradients("dirichlet", "alpha", "logpdf entropy kl")
 gradients("dirichlet_multinomial", "alpha", "logpdf")
 gradients("exponential", "rate", EVERY)
 gradients("gamma", "shape rate", "logpdf entropy kl")
-gradients("gamma", "shape rate", "cdf", accepts={"params.shape": {"max": 1e10}})
+gradients("gamma", "shape rate", "cdf", accepts=SUMMED)
 gradients("inverse_gamma", "shape scale", "logpdf entropy")
 gradients("laplace", "loc scale", EVERY)
 gradients("lognormal", "mu sigma", EVERY)

@@ -3,21 +3,21 @@
 package <- match.arg(commandArgs(TRUE), c("stats", "extraDistr", "LearnBayes"))
 library(package, character.only = TRUE)
 
-unsupported <- function(reason) stop(errorCondition(reason, class = "unsupported"))
-
 operations <- list()
-implements <- function(id, f) operations[[id]] <<- f
+implements <- function(id, f, accepts = NULL) operations[[id]] <<- list(f = f, accepts = accepts)
 
 # R names a distribution's functions dNAME, pNAME, qNAME and rNAME. `arguments` gives what follows the first, and
 # `shift` is added to the variable. A distribution function that is `summed` takes time and memory in proportion to x.
-family <- function(id, name, arguments, shift = 0, summed = FALSE) {
+family <- function(id, name, arguments, shift = 0, summed = FALSE, accepts = NULL) {
   force(arguments)
   has <- function(letter) paste0(letter, name) %in% getNamespaceExports(package)
   ask <- function(letter, first, params, ...) {
-    if (summed && letter == "p" && first > 1e6) unsupported("it would tabulate over a million terms")
     do.call(paste0(letter, name), c(list(first), arguments(params), list(...)))
   }
-  add <- function(letter, quantity, f) if (has(letter)) implements(paste0(id, ".", quantity), f)
+  add <- function(letter, quantity, f) {
+    if (summed && letter == "p") accepts <- c(accepts, list(x = list(max = 1e6)))
+    if (has(letter)) implements(paste0(id, ".", quantity), f, accepts)
+  }
   add("d", "pdf", function(params, x) ask("d", x - shift, params))
   add("d", "logpdf", function(params, x) ask("d", x - shift, params, log = TRUE))
   add("p", "cdf", function(params, x) ask("p", x - shift, params))
@@ -62,22 +62,18 @@ if (package == "stats") {
     params$loc + params$scale * rt(size, params$df)
   })
 
-  trials <- function(params) {
-    if (params$trials > .Machine$integer.max) unsupported("the number of trials must be an R integer")
-    params$trials
-  }
-  family("multinomial", "multinom", function(p) list(trials(p), p$p))
-  implements("multinomial.sample", function(params, size, seed) {
+  # Trials must be an R integer, and rhyper is documented as slow for a population that is not one.
+  an_integer <- list(max = .Machine$integer.max)
+  family("multinomial", "multinom", function(p) list(p$trials, p$p), accepts = list(params.trials = an_integer))
+  implements("multinomial.sample", accepts = list(params.trials = an_integer), function(params, size, seed) {
     set.seed(seed)
-    t(rmultinom(size, trials(params), params$p))
+    t(rmultinom(size, params$trials, params$p))
   })
-  implements("hypergeometric.sample", function(params, size, seed) {
-    if (params$population > .Machine$integer.max) unsupported("rhyper is documented as slow beyond R's integers")
+  implements("hypergeometric.sample", accepts = list(params.population = an_integer), function(params, size, seed) {
     set.seed(seed)
     rhyper(size, params$successes, params$population - params$successes, params$draws)
   })
-  implements("wishart.sample", function(params, size, seed) {
-    if (params$df < nrow(params$scale)) unsupported("rWishart needs df of at least the dimension")
+  implements("wishart.sample", accepts = list(params.df = list(min = "d")), function(params, size, seed) {
     set.seed(seed)
     aperm(rWishart(size, params$df, params$scale))
   })
@@ -112,19 +108,37 @@ if (package == "LearnBayes") {
   family("multivariate_t", "mt", function(p) list(p$loc, p$shape_matrix, p$df))
   implements("beta_binomial.pdf", function(params, x) pbetap(c(params$alpha, params$beta), params$trials, x))
 
-  # Its updates are for mixtures of conjugate priors. These have one component.
+  # Its updates are for mixtures of conjugate priors. A single prior is a mixture of one.
+  rows <- function(priors, names) t(sapply(priors, function(prior) unlist(prior[names])))
+  binomial <- function(priors, proportions, data, trials) {
+    binomial.beta.mix(proportions, rows(priors, c("alpha", "beta")), c(sum(data), sum(trials - data)))
+  }
+  poisson <- function(priors, proportions, data, exposure) {
+    poisson.gamma.mix(proportions, rows(priors, c("shape", "rate")), list(y = data, t = exposure))
+  }
+  normal <- function(priors, proportions, data, known) {
+    normal.normal.mix(proportions, rows(priors, c("mean", "variance")), c(mean(data), known$variance / length(data)))
+  }
+  named <- function(values, ...) setNames(as.list(values), c(...))
+  some <- list(n = list(min = 1)) # these two have no way to be given no data
+
   implements("binomial-beta.posterior", function(prior, data, trials) {
-    post <- binomial.beta.mix(1, cbind(prior$alpha, prior$beta), c(sum(data), sum(trials - data)))$betapar
-    list(alpha = post[1], beta = post[2])
+    named(binomial(list(prior), 1, data, trials)$betapar, "alpha", "beta")
   })
-  implements("poisson-gamma.posterior", function(prior, data, exposure) {
-    post <- poisson.gamma.mix(1, cbind(prior$shape, prior$rate), list(y = data, t = exposure))$gammapar
-    list(shape = post[1], rate = post[2])
+  implements("poisson-gamma.posterior", accepts = some, function(prior, data, exposure) {
+    named(poisson(list(prior), 1, data, exposure)$gammapar, "shape", "rate")
   })
-  implements("normal-normal.posterior", function(prior, data, known) {
-    if (!length(data)) unsupported("it takes one observation, such as a mean")
-    post <- normal.normal.mix(1, cbind(prior$mean, prior$variance), c(mean(data), known$variance / length(data)))
-    list(mean = post$normalpar[1], variance = post$normalpar[2])
+  implements("normal-normal.posterior", accepts = some, function(prior, data, known) {
+    named(normal(list(prior), 1, data, known)$normalpar, "mean", "variance")
+  })
+  implements("binomial-beta.mixture_posterior", function(components, proportions, data, trials) {
+    binomial(components, proportions, data, trials)$probs
+  })
+  implements("poisson-gamma.mixture_posterior", accepts = some, function(components, proportions, data, exposure) {
+    poisson(components, proportions, data, exposure)$probs
+  })
+  implements("normal-normal.mixture_posterior", accepts = some, function(components, proportions, data, known) {
+    normal(components, proportions, data, known)$probs
   })
 }
 
@@ -161,14 +175,13 @@ encode <- function(x) {
 
 answer <- function(request) {
   if (!is.null(request$protocol)) {
-    wanted <- lapply(operations, function(f) list(inputs = I(names(formals(f)))))
+    wanted <- lapply(operations, function(o) Filter(length, list(inputs = I(names(formals(o$f))), accepts = o$accepts)))
     version <- as.character(packageVersion(package))
     name <- if (package == "stats") "R stats" else package
     return(list(protocol = 1, language = "r", name = name, version = version, operations = wanted))
   }
   reply <- tryCatch(
-    list(value = encode(do.call(operations[[request$operation]], decode(request$inputs)))),
-    unsupported = function(e) list(unsupported = conditionMessage(e)),
+    list(value = encode(do.call(operations[[request$operation]]$f, decode(request$inputs)))),
     error = function(e) list(error = conditionMessage(e))
   )
   c(list(id = request$id), reply)
@@ -176,6 +189,6 @@ answer <- function(request) {
 
 input <- file("stdin", "r")
 while (length(line <- readLines(input, 1))) {
-  writeLines(jsonlite::toJSON(answer(jsonlite::parse_json(line)), auto_unbox = TRUE))
+  writeLines(jsonlite::toJSON(answer(jsonlite::parse_json(line)), auto_unbox = TRUE, digits = NA))
   flush(stdout())
 }

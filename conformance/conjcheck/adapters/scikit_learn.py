@@ -18,7 +18,8 @@ adapter = Adapter("scikit-learn", version=sklearn.__version__)
 
 PAIR = "linear_regression-multivariate_normal"
 STRENGTH = 2.0**200  # of the hyperpriors: no data can move the precisions by a rounding
-RIDGE: dict[str, Any] = {"prior.mean": 0, "prior.precision": "isotropic", "n": {"min": 1}}
+SOME: dict[str, Any] = {"n": {"min": 1}}  # fit needs an observation
+RIDGE = SOME | {"prior.mean": 0, "prior.precision": "isotropic"}
 
 
 def ridge(prior, known, design, data):
@@ -66,15 +67,13 @@ def process_predictive(kernel, known, design, data, new_design):
 
 
 def process_evidence(kernel, known, design, data):
-    if not len(data):
-        raise Unsupported("fit needs an observation")
     return fitted_process(kernel, known, design, data).log_marginal_likelihood()
 
 
 def evidence_gradient(kernel, known, design, data):
     """The library differentiates in the logarithms of a kernel's parameters, so the noise has to be one of those."""
-    if not (len(data) and known.noise_variance):
-        raise Unsupported("fit needs an observation, and a kernel's parameter needs a logarithm")
+    if not known.noise_variance:
+        raise Unsupported("a kernel's parameter needs a logarithm")
     covariance = ConstantKernel(known.variance) * kernel(known.lengthscale) + WhiteKernel(known.noise_variance)
     process = GaussianProcessRegressor(covariance, alpha=0, optimizer=None).fit(design, data - known.mean)
     _, slopes = process.log_marginal_likelihood(covariance.theta, eval_gradient=True)
@@ -84,5 +83,5 @@ def evidence_gradient(kernel, known, design, data):
 
 for name, kernel in KERNELS.items():
     adapter.implements(f"gaussian_process_{name}.predictive")(partial(process_predictive, kernel))
-    adapter.implements(f"gaussian_process_{name}.log_evidence")(partial(process_evidence, kernel))
-    adapter.implements(f"gaussian_process_{name}.log_evidence.gradient")(partial(evidence_gradient, kernel))
+    adapter.implements(f"gaussian_process_{name}.log_evidence", accepts=SOME)(partial(process_evidence, kernel))
+    adapter.implements(f"gaussian_process_{name}.log_evidence.gradient", accepts=SOME)(partial(evidence_gradient, kernel))

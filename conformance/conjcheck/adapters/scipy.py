@@ -1,4 +1,6 @@
-"""scipy.stats: its frozen distributions, and the modes of its newer classes."""
+"""scipy.stats: its distributions, and the modes and truncation of its newer classes."""
+
+from functools import cache
 
 import numpy as np
 import scipy
@@ -19,52 +21,69 @@ ACCEPTS: dict[str, dict[str, object]] = {
 }
 
 
+class Frozen:
+    """A distribution with its parameters. SciPy's own freezing rebuilds every docstring, which takes far longer."""
+
+    def __init__(self, distribution, *args, **keywords):
+        self.distribution, self.args, self.keywords = distribution, args, keywords
+
+    def __getattr__(self, name):
+        method = getattr(self.distribution, name)
+        return lambda *point, **options: method(*point, *self.args, **self.keywords, **options)
+
+    def skewness(self):
+        return self.stats(moments="s")
+
+    def kurtosis(self):
+        return self.stats(moments="k")
+
+
 def truncated_normal(params):
     """truncnorm takes its ends in standard deviations from the mean."""
     low, high = ((end - params.mean) / params.sd for end in (params.low, params.high))
-    return stats.truncnorm(low, high, params.mean, params.sd)
+    return Frozen(stats.truncnorm, low, high, params.mean, params.sd)
 
 
 def truncated_exponential(params):
     """An exponential forgets its past, so the lower end only shifts it."""
     low = np.maximum(params.low, 0)
-    return stats.truncexpon((params.high - low) * params.rate, low, params.scale)
+    return Frozen(stats.truncexpon, (params.high - low) * params.rate, low, params.scale)
 
 
 SCALARS = {
-    "bernoulli": lambda params: stats.bernoulli(params.p),
-    "beta": lambda params: stats.beta(params.alpha, params.beta),
-    "beta_binomial": lambda params: stats.betabinom(params.trials, params.alpha, params.beta),
-    "beta_negative_binomial": lambda params: stats.betanbinom(params.successes, params.alpha, params.beta),
-    "beta_prime": lambda params: stats.betaprime(params.alpha, params.beta, scale=params.scale),
-    "binomial": lambda params: stats.binom(params.trials, params.p),
-    "burr": lambda params: stats.burr12(params.power, params.shape, scale=params.scale),
+    "bernoulli": lambda params: Frozen(stats.bernoulli, params.p),
+    "beta": lambda params: Frozen(stats.beta, params.alpha, params.beta),
+    "beta_binomial": lambda params: Frozen(stats.betabinom, params.trials, params.alpha, params.beta),
+    "beta_negative_binomial": lambda params: Frozen(stats.betanbinom, params.successes, params.alpha, params.beta),
+    "beta_prime": lambda params: Frozen(stats.betaprime, params.alpha, params.beta, scale=params.scale),
+    "binomial": lambda params: Frozen(stats.binom, params.trials, params.p),
+    "burr": lambda params: Frozen(stats.burr12, params.power, params.shape, scale=params.scale),
     "categorical": lambda params: stats.rv_discrete(values=(np.arange(len(params.p)), params.p)),
-    "chi_squared": lambda params: stats.chi2(params.df),
-    "discrete_uniform": lambda params: stats.randint(params.low, params.high + 1),
-    "exponential": lambda params: stats.expon(scale=params.scale),
-    "f": lambda params: stats.f(params.df1, params.df2),
-    "gamma": lambda params: stats.gamma(params.shape, scale=params.scale),
-    "geometric": lambda params: stats.geom(params.p, loc=-1),
-    "hypergeometric": lambda params: stats.hypergeom(params.population, params.successes, params.draws),
-    "inverse_gamma": lambda params: stats.invgamma(params.shape, scale=params.scale),
-    "inverse_gaussian": lambda params: stats.invgauss(params.mean / params.shape, scale=params.shape),
-    "laplace": lambda params: stats.laplace(params.loc, params.scale),
-    "lognormal": lambda params: stats.lognorm(params.sigma, scale=np.exp(params.mu)),
-    "lomax": lambda params: stats.lomax(params.shape, scale=params.scale),
-    "negative_binomial": lambda params: stats.nbinom(params.successes, params.p),
-    "normal": lambda params: stats.norm(params.mean, params.sd),
-    "pareto": lambda params: stats.pareto(params.shape, scale=params.scale),
-    "poisson": lambda params: stats.poisson(params.rate),
-    "rayleigh": lambda params: stats.rayleigh(scale=params.scale),
-    "shifted_beta_geometric": lambda params: stats.betanbinom(1, params.alpha, params.beta, loc=1),
-    "shifted_geometric": lambda params: stats.geom(params.p),
-    "student_t": lambda params: stats.t(params.df, params.loc, params.scale),
+    "chi_squared": lambda params: Frozen(stats.chi2, params.df),
+    "discrete_uniform": lambda params: Frozen(stats.randint, params.low, params.high + 1),
+    "exponential": lambda params: Frozen(stats.expon, scale=params.scale),
+    "f": lambda params: Frozen(stats.f, params.df1, params.df2),
+    "gamma": lambda params: Frozen(stats.gamma, params.shape, scale=params.scale),
+    "geometric": lambda params: Frozen(stats.geom, params.p, loc=-1),
+    "hypergeometric": lambda params: Frozen(stats.hypergeom, params.population, params.successes, params.draws),
+    "inverse_gamma": lambda params: Frozen(stats.invgamma, params.shape, scale=params.scale),
+    "inverse_gaussian": lambda params: Frozen(stats.invgauss, params.mean / params.shape, scale=params.shape),
+    "laplace": lambda params: Frozen(stats.laplace, params.loc, params.scale),
+    "lognormal": lambda params: Frozen(stats.lognorm, params.sigma, scale=np.exp(params.mu)),
+    "lomax": lambda params: Frozen(stats.lomax, params.shape, scale=params.scale),
+    "negative_binomial": lambda params: Frozen(stats.nbinom, params.successes, params.p),
+    "normal": lambda params: Frozen(stats.norm, params.mean, params.sd),
+    "pareto": lambda params: Frozen(stats.pareto, params.shape, scale=params.scale),
+    "poisson": lambda params: Frozen(stats.poisson, params.rate),
+    "rayleigh": lambda params: Frozen(stats.rayleigh, scale=params.scale),
+    "shifted_beta_geometric": lambda params: Frozen(stats.betanbinom, 1, params.alpha, params.beta, loc=1),
+    "shifted_geometric": lambda params: Frozen(stats.geom, params.p),
+    "student_t": lambda params: Frozen(stats.t, params.df, params.loc, params.scale),
     "truncated_exponential": truncated_exponential,
     "truncated_normal": truncated_normal,
-    "uniform": lambda params: stats.uniform(params.low, params.high - params.low),
-    "von_mises": lambda params: stats.vonmises(params.concentration, loc=params.loc),
-    "weibull": lambda params: stats.weibull_min(params.shape, scale=params.scale),
+    "uniform": lambda params: Frozen(stats.uniform, params.low, params.high - params.low),
+    "von_mises": lambda params: Frozen(stats.vonmises, params.concentration, loc=params.loc),
+    "weibull": lambda params: Frozen(stats.weibull_min, params.shape, scale=params.scale),
 }
 
 OTHERS = {
@@ -89,21 +108,30 @@ for family, frozen in OTHERS.items():
 adapter.implements("normal.mode")(lambda params: stats.Normal(mu=params.mean, sigma=params.sd).mode())
 
 
-@adapter.implements("binomial.mode")
+@adapter.implements("binomial.mode", accepts={"params.p": {"min": 1e-300, "max": 1 - 2**-53}})  # as documented
 def binomial_mode(params):
-    if params.p in (0, 1):
-        raise Unsupported("Binomial is documented for 0 < p < 1")
     return stats.Binomial(n=params.trials, p=params.p).mode()
 
 
-def few(terms):
-    """With no closed form SciPy lays out every term of a sum at once, and a billion of them exhaust the memory."""
-    if terms > MAX_TERMS:
-        raise Unsupported(f"SciPy would add more than {MAX_TERMS:,} terms")
-    return terms
+new_class = cache(lambda distribution: stats.make_distribution(distribution))
+TRUNCATED = {
+    "truncated_beta": lambda params: new_class(stats.beta)(a=params.alpha, b=params.beta),
+    "truncated_gamma": lambda params: new_class(stats.gamma)(a=params.shape) * params.scale,
+}
+
+
+def truncated(family):
+    """Its other quantities come from quadrature or a search, which take too long."""
+
+    def cut(params):
+        return stats.truncate(TRUNCATED[family](params), params.low, params.high)
+
+    adapter.implements(f"{family}.logpdf")(lambda params, x: cut(params).logpdf(x))
+    adapter.implements(f"{family}.cdf")(lambda params, x: cut(params).cdf(x))
 
 
 def summed_tails(family):
+    """With no closed form SciPy lays out every term of a sum at once, and a billion of them exhaust the memory."""
     frozen, accepts = SCALARS[family], ACCEPTS.get(family, {})
     adapter.implements(f"{family}.cdf", accepts=accepts | {"x": FEW})(lambda params, x: frozen(params).cdf(x))
     adapter.implements(f"{family}.sf", accepts=accepts | {"x": FEW})(lambda params, x: frozen(params).sf(x))
@@ -113,7 +141,7 @@ def summed_tails(family):
         distribution = frozen(params)
         end = distribution.support()[1]
         if end > MAX_TERMS and (end < np.inf or distribution.cdf(MAX_TERMS) < q < 1):
-            few(end)
+            raise Unsupported(f"SciPy would add more than {MAX_TERMS:,} terms")
         return distribution
 
     def implements(quantity, function, **more):
@@ -134,6 +162,8 @@ def summed_entropy(family, size):
         return (SCALARS | OTHERS)[family](params).entropy()
 
 
+truncated("truncated_beta")
+truncated("truncated_gamma")
 summed_tails("beta_binomial")
 summed_tails("beta_negative_binomial")
 summed_tails("shifted_beta_geometric")
