@@ -13,7 +13,6 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     """One cause. `ask` and `check` are the two routes to the value that `code` ought to print."""
 
     title: str
-    verdict: Literal["wrong", "error", "inaccurate"] = "inaccurate"  # that it earned by itself in the stored run
     operations: list[str]  # globs of the operations that it makes fail
     also: dict[str, list[str]] = {}  # the same in other libraries, which inherit it
     cause: str
@@ -52,18 +51,28 @@ class Evidence(msgspec.Struct, frozen=True):
     actual: str
     expected: str
 
+    def is_for(self, finding: Finding, library: Library) -> bool:
+        return (self.snippet, self.ask, self.check) == (library.snippet(finding), finding.ask, finding.check)
+
 
 def libraries() -> dict[str, Library]:
     return {path.stem: msgspec.toml.decode(path.read_bytes(), type=Library) for path in sorted(FOLDER.glob("*.toml"))}
 
 
+def results_file(run: str) -> Path:
+    return FOLDER / run / "results.json.gz"
+
+
 def has_been_run(library: Library) -> bool:
-    return all((FOLDER / run / "results.json").exists() for run in library.runs)
+    return all(results_file(run).exists() for run in library.runs)
 
 
 def evidence_file(key: str) -> Path:
     return FOLDER / key / "evidence.json"
 
 
-def read_evidence(key: str) -> list[Evidence]:
-    return msgspec.json.decode(evidence_file(key).read_bytes(), type=list[Evidence])
+def confirmed(key: str, library: Library) -> list[tuple[Finding, Evidence | None]]:
+    """Each finding with its stored evidence, or with None if it has not been confirmed as it now stands."""
+    path = evidence_file(key)
+    stored = msgspec.json.decode(path.read_bytes(), type=list[Evidence]) if path.exists() else []
+    return [(finding, next((e for e in stored if e.is_for(finding, library)), None)) for finding in library.findings]

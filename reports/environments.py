@@ -9,12 +9,17 @@ from pathlib import Path
 from conjref.errors import InputError
 from reports.catalogue import REPORTS, Library
 
+SNIPPET_SECONDS = 120
+_OWN_MISTAKES = ("ModuleNotFoundError", "SyntaxError", "Error: Cannot find module", "Error in library(")
+
 _HAS_VERSIONS = """
 import sys
 from importlib.metadata import version
+from pathlib import Path
 import conjcheck
 pins = [pin.split("==") for pin in sys.argv[1:]]
-sys.exit(any(version(name).partition("+")[0] != wanted for name, wanted in pins))
+is_this_checkout = Path.cwd().resolve() in Path(conjcheck.__file__).resolve().parents
+sys.exit(not is_this_checkout or any(version(name).partition("+")[0] != wanted for name, wanted in pins))
 """
 
 
@@ -32,31 +37,40 @@ class Environment:
         return str(self.folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 
     def prepare(self) -> None:
-        """An environment that already has the stated versions is left as it is."""
+        """An environment that already has this checkout and the stated versions is left as it is."""
         pins = self.library.install
         if self.library.language == "javascript":
             self._must("npm", "install", "--prefer-offline", "--no-audit", "--prefix", str(self.folder), *pins)
         elif self.library.language == "python":
             if not Path(self.python).exists():
-                self._must(sys.executable, "-m", "venv", str(self.folder))
+                self._must(sys.executable, "-m", "venv", "--without-pip", str(self.folder))
             if self.run(self.python, "-c", _HAS_VERSIONS, *pins).returncode:
-                self._must(self.python, "-m", "pip", "install", "--editable", ".", *pins)
+                pip = [sys.executable, "-m", "pip", "--python", self.python]
+                self._must(*pip, "install", "--no-compile", "--editable", ".", *pins)
 
-    def run(self, *command: str) -> subprocess.CompletedProcess[str]:
+    def run(self, *command: str, timeout: float | None = None) -> subprocess.CompletedProcess[str]:
         """From the checkout, so that no command in a report holds an absolute path."""
         variables = os.environ | {"NODE_PATH": str(self.folder / "node_modules"), "OMP_NUM_THREADS": "1"}
+        variables.pop("PYTHONDONTWRITEBYTECODE", None)  # modules are compiled when they are first used
         try:
-            return subprocess.run(command, cwd=REPORTS.parent, env=variables, capture_output=True, text=True)
+            return subprocess.run(
+                command, cwd=REPORTS.parent, env=variables, capture_output=True, text=True, timeout=timeout
+            )
         except FileNotFoundError:
             raise InputError(f"{self.library.name} needs {command[0]}, which is not installed") from None
+        except subprocess.TimeoutExpired:
+            raise InputError(f"{command[0]} did not end within {timeout} seconds") from None
 
     def output_of(self, snippet: str) -> str:
         """What it prints, or the exception that ends it."""
         interpreters = {"python": [self.python, "-c"], "javascript": ["node", "-e"], "r": ["Rscript", "-e"]}
-        done = self.run(*interpreters[self.library.language], snippet)
-        if done.returncode:
-            return [line for line in done.stderr.splitlines() if "Error" in line][-1].strip()
-        return done.stdout.strip()
+        done = self.run(*interpreters[self.library.language], snippet, timeout=SNIPPET_SECONDS)
+        if not done.returncode:
+            return done.stdout.strip()
+        errors = [line.strip() for line in done.stderr.splitlines() if "Error" in line]
+        if not errors or errors[-1].startswith(_OWN_MISTAKES):
+            raise InputError(f"the snippet itself is at fault:\n{done.stderr}")
+        return errors[-1]
 
     def _must(self, *command: str) -> None:
         if (done := self.run(*command)).returncode:

@@ -21,7 +21,7 @@ def confirm(finding: Finding, environment: Environment) -> Evidence:
     expected = expected_value(finding)
     actual = environment.output_of(snippet)
     if not actual or _close(actual, expected, SHOWN):
-        raise InputError(f"{finding.title}: the snippet shows no defect, since it prints {actual!r}")
+        raise InputError(f"the snippet shows no defect, since it prints {actual!r}")
     return Evidence(snippet, finding.ask, finding.check, actual, mpmath.nstr(expected, 14))
 
 
@@ -33,7 +33,7 @@ def expected_value(finding: Finding) -> Any:
         result: Any = evaluate(operation, digits=20, **parse_inputs(arguments)).value
         reference = reduce(getitem, finding.entry, result)
         if not _close(reference, second, AGREEMENT):
-            raise InputError(f"{finding.title}: the reference gives {reference}, but the second route {second}")
+            raise InputError(f"the reference gives {reference}, but the second route {second}")
     return second
 
 

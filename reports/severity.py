@@ -16,6 +16,7 @@ from reports.catalogue import Evidence, Finding
 from reports.evidence import number_in
 
 CLASSES = ("everyday, gross", "everyday, slight", "edge", "extreme")
+PERVASIVE = 0.5  # the share of everyday cases that fail when the formula itself is wrong
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Severity:
     range: Range
     digits: float  # that are right
     is_silent: bool  # a finite number comes back with no warning, so nothing tells the user
-    is_pervasive: bool  # it shows even on the benign fixtures
+    share: float  # of the everyday cases that fail, in the median operation that it affects
 
     @property
     def is_gross(self) -> bool:
@@ -41,12 +42,12 @@ class Severity:
             RANGES.index(self.range),
             not self.is_gross,
             not self.is_silent,
-            not self.is_pervasive,
+            self.share < PERVASIVE,
             math.floor(self.digits),
         )
 
 
-def severity_of(finding: Finding, evidence: Evidence) -> Severity:
+def severity_of(finding: Finding, evidence: Evidence, share: float = 0.0) -> Severity:
     name, *arguments = (finding.ask or finding.inputs).split()
     op = operation(name)
     if not (case := live_case(op, parse_inputs(arguments))):
@@ -60,4 +61,4 @@ def severity_of(finding: Finding, evidence: Evidence) -> Severity:
         digits = max(0.0, -float(mpmath.log10(abs(actual / expected - 1))))
     # A sampler's snippet prints a count of impossible draws, which show themselves.
     is_silent = is_finite and not (finding.warning or op.is_random)
-    return Severity(range_of(op, case), digits, is_silent, finding.verdict != "inaccurate")
+    return Severity(range_of(op, case), digits, is_silent, share)

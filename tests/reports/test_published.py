@@ -1,18 +1,20 @@
 """The published scoreboard and findings agree with the results that they are made from."""
 
+import gzip
 import re
 import sys
 
 import msgspec
 import pytest
 
-from conjcheck.harness.results import at_least, worst
 from conjref.errors import InputError
 from conjref.operations import operations
+from reports import catalogue, rebuild
 from reports.catalogue import FOLDER, REPORTS, Evidence, Finding, Library
 from reports.environments import Environment
 from reports.evidence import confirm
-from reports.pages import pages, sections
+from reports.pages import pages
+from reports.sections import Entry, Failing, sections
 from reports.severity import severity_of
 
 
@@ -37,22 +39,24 @@ def test_runs_are_whole_and_at_the_stated_versions(published):
             assert run.operations.keys() <= operations().keys()
 
 
-def test_each_finding_explains_a_failure_and_was_run_as_it_is_shown(published):
+def test_each_finding_is_confirmed_and_explains_a_failure(published):
     for section in published.values():
+        assert len(section.entries) == len(section.library.findings), section.library.name
         for entry in section.entries:
-            finding, evidence = entry.finding, entry.evidence
-            assert not entry.is_defect or at_least(worst(entry.operations.values()), finding.verdict), finding.title
-            assert (evidence.snippet, evidence.ask, evidence.check) == (
-                section.library.snippet(finding),
-                finding.ask,
-                finding.check,
-            )
+            assert entry.operations or not entry.is_defect, entry.heading
+
+
+def test_every_link_leads_to_one_finding(published):
+    anchors = [entry.anchor for section in published.values() for entry in section.entries]
+    assert len(set(anchors)) == len(anchors)
+    text = "".join((REPORTS / name).read_text(encoding="utf-8") for name in ("README.md", "findings.md"))
+    assert set(re.findall(r"\((?:findings\.md)?#([\w-]+)\)", text)) == {*anchors, "not-counted"}
 
 
 def test_the_first_page_shows_ten_gross_defects_on_everyday_inputs(published):
-    entries = {entry.number: entry for section in published.values() for entry in section.entries}
+    entries = {entry.anchor: entry for section in published.values() for entry in section.entries}
     table = (REPORTS / "README.md").read_text(encoding="utf-8").split("## The ten most serious")[1].split("\n## ")[0]
-    shown = [entries[int(number)] for number in re.findall(r"findings\.md#(\d+)", table)]
+    shown = [entries[anchor] for anchor in re.findall(r"findings\.md#([\w-]+)", table)]
     assert len(shown) == 10
     assert all(entry.is_defect and entry.severity.name == "everyday, gross" for entry in shown)
 
@@ -61,7 +65,11 @@ def test_the_readme_gives_the_published_figures(published):
     defects = [entry for section in published.values() for entry in section.entries if entry.is_defect]
     gross = sum(entry.severity.name == "everyday, gross" for entry in defects)
     readme = " ".join((REPORTS.parent / "README.md").read_text(encoding="utf-8").split())
-    assert f"{len(published)} libraries" in readme and f"{len(defects)} defects, of which {gross} " in readme
+    assert (
+        f"{len(published)} libraries" in readme
+        and f"{len(defects)} defects." in readme
+        and f"{gross} of those" in readme
+    )
 
 
 @pytest.mark.parametrize(
@@ -84,7 +92,7 @@ def test_reports_are_small_and_name_no_machine():
     files = [path for path in REPORTS.rglob("*") if path.is_file() and "__pycache__" not in path.parts]
     assert sum(path.stat().st_size for path in files) < 8 * 10**6
     for path in [*FOLDER.glob("*/*"), *REPORTS.glob("*.md")]:
-        text = path.read_text(encoding="utf-8")
+        text = (gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()).decode()
         assert not re.search(r"(?<![\w.])/(tmp|home|root|work|usr|opt|Users)/|site-packages", text), path.name
 
 
@@ -117,3 +125,27 @@ def test_a_finding_is_confirmed_by_running_it(here):
 def test_a_finding_that_does_not_hold_is_refused(here, change, message):
     with pytest.raises(InputError, match=message):
         confirm(msgspec.structs.replace(MEAN, **change), here)
+
+
+def test_a_cause_shown_on_an_extreme_input_does_not_explain_everyday_failures(here):
+    finding = msgspec.structs.replace(MEAN, ask="gamma.mean params.shape=2e15 params.rate=4e15")
+    evidence = Evidence("", "", "", "8", "0.5")
+    entry = Entry(finding, evidence, {}, severity_of(finding, evidence), here.library)
+    assert entry.explains(Failing("inaccurate", is_everyday=False, share=0))
+    assert not entry.explains(Failing("inaccurate", is_everyday=True, share=0.1))
+
+
+def test_trouble_with_one_library_or_finding_loses_no_other(here, tmp_path, monkeypatch, capsys):
+    right = msgspec.structs.replace(MEAN, title="right", code="print(2 / 4)")
+    good = msgspec.structs.replace(here.library, findings=[right, MEAN])
+    broken = msgspec.structs.replace(here.library, runs={"broken": ["no-such-adapter"]})
+    monkeypatch.setattr(catalogue, "FOLDER", tmp_path)
+    monkeypatch.setattr(Environment, "prepare", lambda self: None)
+    monkeypatch.setattr(rebuild, "libraries", lambda: {"broken": broken, "good": good})
+    monkeypatch.setattr(rebuild, "pages", lambda: {tmp_path / "page.md": "written"})
+    monkeypatch.setattr(rebuild, "sections", dict)
+    with pytest.raises(InputError, match="again: broken good"):
+        rebuild.rebuild(environments=tmp_path)
+    assert [bool(evidence) for _, evidence in catalogue.confirmed("good", good)] == [False, True]
+    assert (tmp_path / "page.md").read_text() == "written"
+    assert "right: the snippet shows no defect" in capsys.readouterr().out

@@ -84,4 +84,6 @@ def evidence_gradient(kernel, known, design, data):
 for name, kernel in KERNELS.items():
     adapter.implements(f"gaussian_process_{name}.predictive")(partial(process_predictive, kernel))
     adapter.implements(f"gaussian_process_{name}.log_evidence", accepts=SOME)(partial(process_evidence, kernel))
-    adapter.implements(f"gaussian_process_{name}.log_evidence.gradient", accepts=SOME)(partial(evidence_gradient, kernel))
+    adapter.implements(f"gaussian_process_{name}.log_evidence.gradient", accepts=SOME)(
+        partial(evidence_gradient, kernel)
+    )
