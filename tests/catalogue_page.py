@@ -22,13 +22,17 @@ PAGE = Path(__file__).parent.parent / "docs" / "catalogue.md"
 INTRODUCTION = """\
 # Catalogue
 
-{pairs} pairs, {families} families and {models} structured models. `python -m tests.catalogue_page` writes this page
-from their declarations.
+conjcheck knows {pairs} pairs, {families} families and {models} structured models. A *family* is a kind of
+distribution, and a *pair* is a likelihood with its conjugate prior. `conjcheck list NAME` shows their operations.
 
-`a|b` are two names for one parameter. `theta` is the unknown, and `n` the number of observations or their total weight.
-An update or a predictive lists the new parameters in terms of the old. `conjcheck list GLOB` shows every operation, and
-`conjcheck verify ID` the identities behind the routes. A source is a place where the model is written down; no value is
-taken from it.
+- `a|b` gives two names for one parameter, such as a rate and its reciprocal, the scale.
+- `theta` is the unknown, and `n` is the number of observations or their total weight.
+- An update or a predictive gives the new parameters in terms of the old.
+- The exponential form is h(x) exp(eta . T(x) - A(eta)). Its "fixed" parameters are not part of eta.
+- A source is a place where the model is written down. No value is taken from it.
+- "Verified by" names the [independent checks](trust.md) of the formulas, which `conjcheck verify NAME` runs.
+
+`python -m tests.catalogue_page` writes this page from the code.
 """
 
 

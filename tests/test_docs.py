@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -59,8 +60,38 @@ def test_examples(page, tmp_path):
                 assert error is None, f"{block}\n{error}"
 
 
-@pytest.mark.parametrize("page", [*PAGES, *sorted(ROOT.glob("reports/**/*.md"))], ids=lambda page: page.name)
+@cache
+def prose_of(page):
+    return FENCE.sub("", page.read_text("utf-8"))
+
+
+@cache
+def anchors_of(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)$", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(link, page):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or target.suffix != ".md" or anchor in anchors_of(target))
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md", *sorted(ROOT.glob("reports/**/*.md"))], ids=lambda page: page.name
+)
 def test_links_lead_somewhere(page):
-    text = re.sub(r"`[^`\n]*`", "", FENCE.sub("", page.read_text("utf-8")))
-    links = re.findall(r"(?<!\\)\]\((?!https?:|#)([^)#\s]+)", text)
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    links = re.findall(r"(?<!\\)\]\((?!https?:)([^)\s]+)", re.sub(r"`[^`\n]*`", "", prose_of(page)))
+    assert [link for link in links if not leads_somewhere(link, page)] == []
+
+
+def test_a_broken_link_is_seen():
+    readme = ROOT / "README.md"
+    assert leads_somewhere("docs/adapters.md#a-librarys-own-object", readme)
+    assert not any(leads_somewhere(link, readme) for link in ("docs/none.md", "docs/adapters.md#none", "#none"))
+
+
+def test_the_readme_lists_every_page():
+    readme = prose_of(ROOT / "README.md")
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
