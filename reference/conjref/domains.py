@@ -264,6 +264,8 @@ class PositiveDefinite(Domain):
 
     def read(self, value: Any, dims: dict[str, int]) -> Array:
         array = super().read(value, dims)
+        if (array == array.T).all():
+            return array
         rounding = abs(np.outer(array.diagonal(), array.diagonal())) * _ROUNDING**2
         return (array + array.T) / 2 if ((array - array.T) ** 2 <= rounding).all() else array
 

@@ -15,7 +15,7 @@ from conjcheck import Adapter, __version__
 
 adapter = Adapter("example", version=__version__)
 
-ODD = np.arange(1.0, 34, 2)
+ODD = np.arange(3.0, 34, 2)
 STIRLING = np.array([1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360])  # of 1 / x to the odd powers
 
 
@@ -30,10 +30,14 @@ def log_det(matrix):
     return slogdet(matrix)[1]
 
 
+def power_series(coefficients, x):
+    return (np.vander(np.ravel(x), len(coefficients), increasing=True) @ coefficients).reshape(np.shape(x))
+
+
 def log_gamma_rest(x):
     """log Gamma(x) without its large part, x log x - x. From 15 up, that is Stirling's series."""
     small, large = np.minimum(x, 15), np.maximum(x, 15.0)
-    series = np.power.outer(large, -ODD[:6]) @ STIRLING
+    series = power_series(STIRLING, large**-2) / large
     return np.where(x < 15, gammaln(small) - xlogy(small, small) + small, series + np.log(2 * np.pi / large) / 2)
 
 
@@ -48,7 +52,7 @@ def deviance(x, mean):
     gap = x - mean
     mean = np.where(gap == 0, 1, mean)  # which avoids 0 / 0, and leaves the answer 0
     v = gap / (x + mean)
-    series = gap * v + 2 * x * v * (np.power.outer(v * v, ODD[1:] // 2) @ (1 / ODD[1:]))
+    series = gap * v + 2 * x * v * v * v * power_series(1 / ODD, v * v)
     return np.where(abs(v) < 0.3, series, xlogy(x, x / mean) - gap)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from conjcheck.cases.case import Tree, flat
 from conjcheck.cases.tangents import projected
 from conjcheck.cases.views import record_of
-from conjref.model.parameters import Record
+from conjref.model.parameters import Parameter, Record
 from conjref.operations import Operation
 from conjref.quantities.differentiating import POINT
 
@@ -26,24 +26,23 @@ def lined_up(op: Operation, expected: Tree, result: Any) -> dict[str, list[float
     if record is None:
         return {"": _entries("the result", expected, result)}
     wanted = [p for p in record.parameters.values() if p.name in expected]
-    needs = ", ".join("|".join(p.names) for p in wanted if not p.optional)
     if hasattr(result, "_asdict"):
         result = result._asdict()
     if not isinstance(result, Mapping):
-        raise Malformed(f"the result must be a mapping with the names {needs}, got {_described(result)}")
+        raise Malformed(f"the result must be a mapping with the names {_needs(wanted)}, got {_described(result)}")
     found = {}
     for p in wanted:
         names = [name for name in p.names if name in result]
         if not names and p.default is None and not p.optional:
             has = ", ".join(map(str, result)) or "no names"
-            raise Malformed(f"the result lacks {' or '.join(p.names)}: it has {has}, and needs {needs}")
+            raise Malformed(f"the result lacks {' or '.join(p.names)}: it has {has}, and needs {_needs(wanted)}")
         for name in names:
             if name in expected:
                 found[name] = _entries(name, expected[name], result[name])
     if op.gradient_of and POINT in result and POINT in expected:
         found[POINT] = _entries(POINT, expected[POINT], result[POINT])
     # Under another name than the one that a case gives, there may be no value to compare with.
-    unjudged = [name for name in found if op.gradient_of or name in _derived(record)]
+    unjudged = found if op.gradient_of else _derived(record)
     found = {name: entries for name, entries in found.items() if name not in unjudged or _is_finite(expected[name])}
     return projected(op, expected, found) if op.gradient_of else found
 
@@ -51,6 +50,10 @@ def lined_up(op: Operation, expected: Tree, result: Any) -> dict[str, list[float
 def named_by(op: Operation) -> type[Record] | None:
     """What declares the names of a result that is a mapping."""
     return record_of(op, op.quantity.gradient_in) if op.quantity and op.gradient_of else op.returns
+
+
+def _needs(wanted: list[Parameter]) -> str:
+    return ", ".join("|".join(p.names) for p in wanted if not p.optional)
 
 
 def _derived(record: type[Record]) -> list[str]:
@@ -83,10 +86,18 @@ def label(name: str, tree: Tree, position: int) -> str:
 def _entries(what: str, expected: Tree, result: Any) -> list[float]:
     if isinstance(result, float) and type(expected) is float:
         return [float(result)]
+    if isinstance(result, np.ndarray) and result.dtype == float and _has_shape(expected, result.shape):
+        return result.ravel().tolist()
     numbers = _numbers(what, result, 0)
     if _outline(numbers) != _outline(expected):
         raise Malformed(f"{what} must be {_shape(expected)}, got {_shape(numbers)}")
     return flat(numbers)
+
+
+def _has_shape(tree: Tree, shape: tuple[int, ...]) -> bool:
+    if not (isinstance(tree, list) and shape and len(tree) == shape[0]):
+        return False
+    return all(_has_shape(branch, shape[1:]) for branch in tree) if shape[1:] else list not in map(type, tree)
 
 
 def _numbers(what: str, value: Any, depth: int) -> Tree:

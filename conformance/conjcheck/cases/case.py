@@ -25,6 +25,9 @@ Plain: TypeAlias = dict[str, Any]  # inputs as a case holds them
 Tree: TypeAlias = Any  # a number, nested lists of numbers, or a mapping of parameters to those
 
 
+_BRANCHES = (list, dict)
+
+
 class Precision(NamedTuple):
     eps: float
     tiny: float  # the smallest normal number; anything below may be flushed to zero
@@ -85,13 +88,11 @@ def count_of(data: Any) -> int:
 
 def flat(tree: Tree) -> list[Any]:
     """Every leaf, in order."""
-    if isinstance(tree, dict):
-        tree = list(tree.values())
-    if not isinstance(tree, list):
+    if not isinstance(tree, _BRANCHES):
         return [tree]
     leaves = []
-    for branch in tree:
-        if isinstance(branch, list | dict):
+    for branch in tree.values() if isinstance(tree, dict) else tree:
+        if isinstance(branch, _BRANCHES):
             leaves += flat(branch)
         else:
             leaves.append(branch)
@@ -101,12 +102,14 @@ def flat(tree: Tree) -> list[Any]:
 def each(change: Callable[[Any], Any], tree: Tree) -> Tree:
     """The same shape with every leaf changed."""
     if isinstance(tree, list):
-        return [each(change, branch) for branch in tree]
+        return [each(change, branch) if isinstance(branch, _BRANCHES) else change(branch) for branch in tree]
     if isinstance(tree, dict):
         return {name: each(change, branch) for name, branch in tree.items()}
     return change(tree)
 
 
 def shaped_like(tree: Tree, leaves: list[Any]) -> Tree:
+    if not isinstance(tree, _BRANCHES):
+        return leaves[0]
     rest = iter(leaves)
     return each(lambda _: next(rest), tree)

@@ -1,7 +1,7 @@
 """Names of parameters that no fixture stores, such as `logit`, whose expected values are worked out when read."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -15,12 +15,14 @@ from conjref.operations import Operation
 _STEP = exact(2.0**-100)
 
 
-def with_derived_names(op: Operation, case: Case) -> Case:
-    """A case whose result is a distribution, with an expected value and a budget under those names too.
+def with_derived_names(op: Operation, case: Case, result: Any) -> Case:
+    """A case whose result is a distribution, with an expected value and a budget under those names that it gives.
 
     The value is NaN, and so is not judged, where the stored one has rounded to an end of its domain.
     """
-    derived = {name: (p.name, *_converted(p, name, case.expected[p.name])) for p, name in _derived(op, case)}
+    given = result if isinstance(result, Mapping) else getattr(result, "_fields", ())
+    wanted = [(p, name) for p, name in _derived(op, case) if name in given]
+    derived = {name: (p.name, *_converted(p, name, case.expected[p.name])) for p, name in wanted}
     if not derived:
         return case
 

@@ -55,7 +55,7 @@ def judge(case: Case, result: Any, dtype: DType = "float64", tolerance: float = 
 
 def judge_within(case: Case, result: Any, dtype: DType, allowance: Allowance) -> Judgement:
     op = operation(case.operation)
-    case = with_derived_names(op, case) if op.returns else case
+    case = with_derived_names(op, case, result) if op.returns else case
     try:
         got = lined_up(op, case.expected, result)
     except Malformed as error:

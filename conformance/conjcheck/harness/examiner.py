@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -164,10 +164,32 @@ class Examiner:
             return not self.reads_posterior_eta and _has_eta(self.op, case.inputs)  # a closed edge has none
         return True
 
-    def ask_all(self, cases: Sequence[Case], most_losses: float = math.inf) -> list[Outcome]:
+    def ask_all(self, cases: Sequence[Case]) -> list[Outcome]:
         """In one round trip. The cases must be ones that it `can_ask`."""
-        requests = [request_for(self.capability, case.inputs, watch=case.kind == "benign") for case in cases]
-        replies = self.connection.ask(requests, most_losses)
+        return self._outcomes(cases, self.connection.ask(self._requests(cases)))
+
+    def ask_batches(self, batches: Iterable[Sequence[Case]], most_losses: float) -> Iterator[list[Outcome]]:
+        """While the library answers one batch, the last is judged and the next is made.
+
+        It ends after so many hangs and crashes.
+        """
+        asked: Sequence[Case] = ()
+        wait: Callable[[], list[Reply]] = list
+        for batch in filter(None, batches):
+            requests = self._requests(batch)
+            replies = wait()
+            if (most_losses := most_losses - sum(reply.kind == "lost" for reply in replies)) <= 0:
+                yield self._outcomes(asked, replies)
+                return
+            wait = self.connection.begin(requests, most_losses)
+            yield self._outcomes(asked, replies)
+            asked = batch
+        yield self._outcomes(asked, wait())
+
+    def _requests(self, cases: Sequence[Case]) -> list[Request]:
+        return [request_for(self.capability, case.inputs, "packed", watch=case.kind == "benign") for case in cases]
+
+    def _outcomes(self, cases: Sequence[Case], replies: Sequence[Reply]) -> list[Outcome]:
         return [self.outcome(case, None, reply) for case, reply in zip(cases, replies, strict=True)]
 
     def ask(

@@ -1,9 +1,11 @@
 """What passes between the harness and a library, whichever process or language the library is in."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import msgspec
+import numpy as np
 
 Role: TypeAlias = Literal["implements", "distribution", "start", "update"]
 
@@ -82,3 +84,21 @@ class Parameters:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Parameters, (vars(self),)
+
+
+@dataclass(frozen=True)
+class Repeated:
+    """Long data on its way to a library. It is pickled as its block, and unpickled as the whole array."""
+
+    block: np.ndarray
+    times: int
+
+    def whole(self) -> np.ndarray:
+        return np.tile(self.block, (self.times,) + (1,) * (self.block.ndim - 1))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _whole, (self.block, self.times)
+
+
+def _whole(block: np.ndarray, times: int) -> np.ndarray:
+    return Repeated(block, times).whole()

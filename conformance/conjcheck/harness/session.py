@@ -27,6 +27,7 @@ from conjcheck.harness.checks.record import record_of
 from conjcheck.harness.examiner import Examiner, name_of
 from conjcheck.harness.results import Library, OperationResult, RunResults, Settings
 from conjcheck.harness.settings import DEFAULT_EXAMPLES, Options
+from conjcheck.harness.transport.shared_state import collecting_rarely
 from conjcheck.harness.transport.sources import Source, load_here, source_of
 from conjcheck.plugins import load_plugins, verify_own
 from conjref.errors import InputError
@@ -185,6 +186,7 @@ class Session:
                 break
         return None if calls and not absences else False
 
+    @collecting_rarely()
     def check(self, name: str) -> OperationResult:
         options, examiner, fixtures = self._options, self._examiner(name), self._fixtures(name)
         cases = fixed_cases(examiner, fixtures)

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
-from conjref.arithmetic.exact import Array, Number
+from conjref.arithmetic.exact import Array, Number, object_array
 from conjref.arithmetic.extended import INF, NEG_INF, Extended
 from conjref.arithmetic.interface import Arithmetic, Proportion
 from conjref.errors import Imprecise
 
+_READY = (arb, Extended)
 _SMALL_MATRIX = 24
 _PATIENT_BITS = 4_000  # above the most digits asked, and below where `certify` takes a ball for zero
 
@@ -24,7 +24,7 @@ class Balls(Arithmetic):
     name = "arb"
 
     def number(self, x: Any) -> Number:
-        return x if isinstance(x, arb | Extended) else arb(x)
+        return x if isinstance(x, _READY) else arb(x)
 
     real = number
 
@@ -167,4 +167,4 @@ def _rational(matrix: Array) -> bool:
 
 
 def _array(matrix: Any) -> Array:
-    return np.array(matrix.tolist(), dtype=object)
+    return object_array(matrix.entries(), (matrix.nrows(), matrix.ncols()))

@@ -3,7 +3,7 @@
 import math
 import numbers
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal, InvalidOperation
 from typing import Any, TypeAlias
 
@@ -44,6 +44,8 @@ def exact(value: Any) -> Number:
 
 def exact_or_infinite(value: Any) -> Number:
     """Like `exact`, but an infinity is read too, as a number or as text such as "-inf"."""
+    if type(value) is float and math.isfinite(value):
+        return exact(value)
     if isinstance(value, str | Decimal):
         if found := _INFINITY.fullmatch(str(value).strip()):
             return INF if found[1] in ("", "+") else NEG_INF
@@ -63,7 +65,12 @@ def exact_array(values: Any, axes: int) -> Array:
     if array.ndim != axes:
         wanted = "a vector (a list of numbers)" if axes == 1 else "a matrix (a list of rows of equal length)"
         raise InputError(f"expected {wanted}, got {_brief(values)}")
-    return np.array([exact(entry) for entry in array.flat], dtype=object).reshape(array.shape)
+    return object_array(map(exact, array.flat), array.shape)
+
+
+def object_array(entries: Iterable[Number], shape: tuple[int, ...]) -> Array:
+    """`np.array` would first ask each entry whether it is a sequence, which takes longer than most arithmetic."""
+    return np.fromiter(entries, object).reshape(shape)
 
 
 def show(value: Any) -> str:

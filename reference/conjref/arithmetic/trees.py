@@ -7,7 +7,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from conjref.arithmetic.context import fn
-from conjref.arithmetic.exact import Number
+from conjref.arithmetic.exact import Number, object_array
 
 
 def map_numbers(change: Callable[[Number], Any], tree: Any) -> Any:
@@ -16,11 +16,11 @@ def map_numbers(change: Callable[[Number], Any], tree: Any) -> Any:
     if kind is fmpq or kind is arb:
         return change(tree)
     if kind is np.ndarray:
-        return np.array([change(entry) for entry in tree.flat], dtype=object).reshape(tree.shape)
+        return object_array(map(change, tree.flat), tree.shape)
     if kind is dict:
         return {name: map_numbers(change, value) for name, value in tree.items()}
     if kind is tuple or kind is list:
-        return kind(map_numbers(change, value) for value in tree)
+        return kind([map_numbers(change, value) for value in tree])
     if hasattr(kind, "map_numbers"):
         return tree.map_numbers(change)
     return tree if tree is None or kind is str else change(tree)

@@ -74,10 +74,12 @@ def to_ball(x: Number) -> Number:
 
 def to_float(x: Number) -> float:
     """The nearest float64 to a number or to a ball's midpoint, with overflow to infinity and gradual underflow."""
-    if isinstance(x, Extended):
+    if type(x) is fmpq:
+        top, bottom = int(x.p), int(x.q)
+    elif type(x) is int:
+        top, bottom = x, 1
+    elif isinstance(x, Extended):
         return x.value
-    if type(x) in (fmpq, int):
-        top, bottom = int(x.numerator), int(x.denominator)
     else:
         top, exponent = map(int, to_ball(x).mid().man_exp())
         exponent = max(-1100 - top.bit_length(), min(exponent, 1100))

@@ -33,7 +33,7 @@ class Inputs:
 
     def with_own(self, own: Mapping[str, Any]) -> Self:
         """The same distribution or model, for another quantity."""
-        return replace(self, own=own)
+        return type(self)(**vars(self) | {"own": own})
 
     def map_numbers(self, change: Callable[[Number], Any]) -> Self:
         changed = {name: map_numbers(change, getattr(self, name)) for name in self.shared}

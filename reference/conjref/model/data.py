@@ -126,6 +126,9 @@ class Data:
 
     def total(self, term: Callable[..., Any], *covariates: str) -> Any:
         """The weighted sum of `term(x, *those covariates)`: the number 0 if there is nothing to add."""
+        if fn.keeps_digits and type(self.block) is list and self.weights is None:
+            columns = [self.covariates[name] for name in covariates]
+            return fn.total(map(term, self.block, *columns), len(self)) * fn.number(self.repeat)
         data = replace(self, covariates={k: self.covariates[k] for k in covariates}) if self._table else self
         rows = (
             row
@@ -164,7 +167,7 @@ class Data:
 
     def squares_about(self, centre: Any) -> Any:
         """The sum of squared deviations from `centre`; of their outer products, for vectors."""
-        square: Callable[[Any], Any] = (lambda v: np.outer(v, v)) if self.shape else lambda v: v * v
+        square: Callable[[Any], Any] = (lambda v: v[:, None] * v) if self.shape else lambda v: v * v
         if self._table:
             return self.scatter + square(self.mean - centre) * self.n
         return _zero(self.shape * 2) + self.total(lambda x: square(x - centre))

@@ -37,6 +37,13 @@ def expanded_tails(a: Number, b: Number | None, x: Number) -> tuple[Number, Numb
         return (1 - far, far) if above else (far, 1 - far)
 
 
+def slope_in_log(a: Number, b: Number | None, x: Number) -> Number:
+    """Of the mass below `x`, in log x. Here `x` may be a ball, and the odds may be above 1."""
+    with working(fn.bits + size_bits(a, x if b is None else b)):
+        density = _Density(a, b, x)
+        return density.front(density.t)
+
+
 class _Density:
     def __init__(self, a: Number, b: Number | None, x: Number) -> None:
         self.a, self.b = fn.real(a), None if b is None else fn.real(b)

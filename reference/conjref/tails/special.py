@@ -2,15 +2,16 @@
 
 from math import comb
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from conjref.arithmetic import Number, fn, unguarded, working
 from conjref.errors import Imprecise
-from conjref.tails.expansions import expanded_tails
+from conjref.tails.expansions import expanded_tails, slope_in_log
 from conjref.tails.line import Tails
 from conjref.tails.primitive import monotone
 
 _EXACT_BITS = 1_200  # of the largest rational tail that is worked out exactly
+_NARROW = 2.0**-10  # by which the log density may change over a ball, for its slope to be bounded tightly
 
 
 def from_log_sf(log_sf: Number) -> Tails:
@@ -38,7 +39,7 @@ def student_tails(df: Number, t: Number) -> Tails:
 @unguarded
 def incomplete_gamma(a: Number, x: Number) -> Tails:
     """The tails of Gamma(a, rate 1) at x > 0."""
-    return monotone(lambda x, a: gamma_at(a, x), rising=[x], falling=[a])
+    return _about_middle(a, None, x) or monotone(lambda x, a: gamma_at(a, x), rising=[x], falling=[a])
 
 
 @unguarded
@@ -50,7 +51,25 @@ def incomplete_beta(a: Number, b: Number, odds: Number) -> Tails:
         trials = int(a + b) - 1
         below = sum(comb(trials, k) * odds**k for k in range(int(a))) / (1 + odds) ** trials
         return 1 - below, below
-    return monotone(lambda odds, b, a: beta_at(a, b, odds), rising=[odds, b], falling=[a])
+    by_slope = _about_middle(a, b, odds)
+    return by_slope or monotone(lambda odds, b, a: beta_at(a, b, odds), rising=[odds, b], falling=[a])
+
+
+def _about_middle(a: Number, b: Number | None, x: Number) -> Tails | None:
+    """With exact shapes and a narrow ball for x, one evaluation and a bound on the slope do in place of two."""
+    shapes = [a] if b is None else [a, b]
+    if not (type(x) is arb and x > 0 and not x.is_exact() and all(_is_exact(shape) and shape > 0 for shape in shapes)):
+        return None
+    stretch = x.rad() / x.lower()  # at least the ball's radius in log x
+    if not stretch * (a + (x if b is None else b)) < _NARROW:
+        return None
+    tails = monotone(lambda x: gamma_at(a, x) if b is None else beta_at(a, b, x), rising=[x.mid()])
+    change = slope_in_log(a, b, x) * stretch
+    return tuple(fn.widen(tail, change) for tail in tails)
+
+
+def _is_exact(x: Number) -> bool:
+    return type(x) in (fmpq, int) or (type(x) is arb and x.is_exact())
 
 
 def _has_short_rational_tails(a: Number, b: Number, odds: Number) -> bool:

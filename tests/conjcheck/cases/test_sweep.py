@@ -23,7 +23,7 @@ def swept(name, size=ROUND, dtype="float64", seed=0):
 
 def test_every_pair_of_levels_is_met_once():
     design = Round("any")
-    columns = [[design.level(f"factor {i}", row) for row in range(ROUND)] for i in range(12)]
+    columns = [design.levels(f"factor {i}") for i in range(12)]
     assert all(len(set(zip(a, b, strict=True))) == LEVELS**2 for a, b in combinations(columns, 2))
 
 

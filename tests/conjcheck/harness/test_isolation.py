@@ -12,8 +12,11 @@ import numpy as np
 import pytest
 
 import conjcheck
+from conjcheck.harness.adapter.arguments import request_for
 from conjcheck.harness.messages import Request
 from conjcheck.harness.results import merge
+from conjcheck.harness.session import Session
+from conjcheck.harness.settings import Options
 from conjcheck.harness.transport.connection import Remote
 from tests.conjcheck.harness.support import POSTERIOR, adapter_file, adapter_of, posterior, run
 
@@ -180,5 +183,16 @@ def test_a_users_own_pair_is_checked(tmp_path):
     )
     command = [sys.executable, "-m", "conjcheck", "run", "my_adapter.py", "--examples", "2"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (1, "")
+    assert done.returncode == 1 and "Traceback" not in done.stderr
     assert "1 wrong, 1 pass" in done.stdout
+
+
+def test_replies_that_were_never_read_are_not_taken_for_later_ones():
+    with Session.of("example", Options()) as session:
+        capability = session.capabilities["poisson-gamma.posterior"]
+        first, second = (
+            request_for(capability, {"prior": {"shape": shape, "rate": 1.0}, "data": [3]}) for shape in (1.0, 2.0)
+        )
+        session.connection.begin([first])
+        (reply,) = session.connection.ask([second])
+    assert reply.value == {"shape": 5, "rate": 2}

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from conjcheck.cases.accepts.rules import Declared, End, Rule, Sizes, read_rule
+from conjcheck.cases.accepts.rules import ANY, Declared, End, Rule, Sizes, read_rule
 from conjcheck.cases.case import DType, Plain, Tree, count_of, flat
 from conjcheck.cases.variants import ARMS, InputPath, changed, columns, dimensions_of, records_of, sizes_of, with_rows
 from conjcheck.cases.views import all_names, expanded
@@ -17,7 +17,6 @@ from conjref.quantities import Rivals
 
 LENGTH = "n"
 _GENERIC_SIZES = ("d", "k")  # either also names the dimension of a subject that has only one
-_ANY = Rule()
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Accepts:
         return dict(self.rules)
 
     def rule(self, *path: str) -> Rule:
-        return self._by_path.get(path, _ANY)
+        return self._by_path.get(path, ANY)
 
     def name_for(self, group: str, parameter: Parameter) -> str:
         """The name under which a case holds a parameter, so that the value under it is exact."""
@@ -44,12 +43,15 @@ class Accepts:
 
     def size_bounds(self, name: str, sizes: Sizes) -> tuple[float, float]:
         """An end that depends on a size that is not yet chosen is left out."""
-        rule = self.rule(name)
+        if (rule := self.rule(name)) is ANY:
+            return rule.bounds(sizes)
         lows, highs = (tuple(end for end in ends if end.size in (None, *sizes)) for ends in (rule.lows, rule.highs))
         return Rule(lows, highs, frozenset(["integer"])).bounds(sizes)
 
     def holds(self, inputs: Plain) -> bool:
-        sizes = sizes_of(self.op, inputs) if self.rules else {}
+        if not self.rules:
+            return True
+        sizes = sizes_of(self.op, inputs)
         values = ((rule, self._value(inputs, path, sizes)) for path, rule in self.rules)
         return all(value is None or rule.holds(value, sizes) for rule, value in values)
 
@@ -139,7 +141,7 @@ def read_accepts(op: Operation, *declarations: Mapping[str, Declared], dtype: DT
             with naming(f"{op.id}: accepts {key}"):
                 rule = _with_own_sizes(op, read_rule(declared, dtype), keys)
                 _require_shape(op, keys[key], rule)
-            rules[keys[key]] = rules.get(keys[key], _ANY) & rule
+            rules[keys[key]] = rules.get(keys[key], ANY) & rule
             repeated = applied.get(key, declared) != declared
             applied[key] = [*_terms(applied[key]), *_terms(declared)] if repeated else declared
     return Accepts(op, tuple(sorted(rules.items(), key=lambda item: item[0])), applied)

@@ -54,6 +54,8 @@ class Rule:
         return {end.size for end in self.lows + self.highs if end.size}
 
     def bounds(self, sizes: Sizes) -> tuple[float, float]:
+        if not (self.lows or self.highs):
+            return -math.inf, math.inf
         low = max((end.at(sizes) for end in self.lows), default=-math.inf)
         high = min((end.at(sizes) for end in self.highs), default=math.inf)
         return (float(np.ceil(low)), float(np.floor(high))) if self.is_integer else (low, high)
@@ -65,6 +67,8 @@ class Rule:
 
     def fitted(self, value: Tree, sizes: Sizes) -> Tree:
         """A value near this one that obeys the rule, though it may have left its domain. Ints stay ints."""
+        if not (self.lows or self.highs or self.words):
+            return value
         if self.is_diagonal:
             diagonal = [row[i] for i, row in enumerate(value)]
             diagonal = diagonal[:1] * len(diagonal) if "isotropic" in self.words else diagonal
@@ -95,6 +99,9 @@ class Rule:
             if low > other_low or high < other_high or not self.words <= implied:
                 return False
         return True
+
+
+ANY = Rule()
 
 
 def read_rule(declared: Declared, dtype: DType = "float64") -> Rule:

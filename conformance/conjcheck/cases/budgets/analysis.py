@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -254,11 +255,11 @@ def among_neighbours(tree: Tree, cond: Floats) -> Floats:
     parts = list(tree.values()) if isinstance(tree, dict) else tree
     if not isinstance(parts, list):
         return cond
-    lengths = [len(flat(part)) for part in parts]
+    lengths = [len(flat(part)) if isinstance(part, list | dict) else 1 for part in parts]
     if isinstance(tree, dict) or len(set(lengths)) > 1:
-        pieces = np.split(cond, np.cumsum(lengths)[:-1])
+        pieces = [cond[start:stop] for start, stop in pairwise([0, *accumulate(lengths)])]
         return np.concatenate([among_neighbours(part, piece) for part, piece in zip(parts, pieces, strict=True)])
     if len(tree) == lengths[0] > 1 and not isinstance(tree[0][0], list):
-        roots = np.sqrt(np.abs(np.nan_to_num(np.diagonal(np.array(tree)), posinf=0.0, neginf=0.0)))
+        roots = np.sqrt([abs(row[i]) if math.isfinite(row[i]) else 0.0 for i, row in enumerate(tree)])
         cond = np.maximum(cond, np.outer(roots, roots).ravel())
     return np.where(cond > 0, cond, cond.max())

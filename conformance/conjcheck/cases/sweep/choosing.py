@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from conjcheck.cases.accepts.rules import Rule
+from conjcheck.cases.accepts.rules import ANY
 from conjcheck.cases.case import Plain, Tree, flat
 from conjcheck.cases.generation.inputs import RecipeChooser, Setting
 from conjcheck.cases.generation.regimes import Recipe
@@ -54,7 +54,7 @@ def _drawn(demand: Demand, reach: Reach, scene: Scene, attempt: int) -> tuple[Pl
     kinds = op.takes(Input)
     key = (op.stage, attempt, *kinds.items())
     if key not in scene.drawn:
-        stratum = scene.stratum.apart(f"{op.stage} {' '.join(kinds)} {attempt}")
+        stratum = scene.row.stratum(f"{op.stage} {' '.join(kinds)} {attempt}")
         setting = Setting(op.subject, scene.plain)
         setting.shared = scene.inputs
         chooser = SweepChooser(setting, op, _PLAIN, _LateSource(stratum, demand), demand, reach, scene, stratum)
@@ -106,4 +106,4 @@ class SweepChooser(RecipeChooser):
     def value(self, domain: Domain) -> Any:
         if domain.shape or domain.discrete:
             return super().value(domain)
-        return self._values.draw(domain, Slot(OWN_SIZE, self.reach.positive, Rule()))
+        return self._values.draw(domain, Slot(OWN_SIZE, self.reach.positive, ANY))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from conjcheck.cases.accepts.rules import Rule
+from conjcheck.cases.accepts.rules import ANY, Rule
 from conjcheck.cases.case import Tree
 from conjcheck.cases.sweep.values import Slot, Values, ends_of, on_simplex, symmetric
 from conjref.domains import Circle, Counts, Domain, Integers, Interval, Matrix, PositiveDefinite, Simplex, Vector
@@ -28,7 +28,7 @@ class Observer:
     def column(self, domain: Domain, count: int) -> list[Tree]:
         drawn = self._array(domain, (count,))
         plain = (drawn.astype(self.values.dtype) if drawn.dtype.kind == "f" else drawn).tolist()
-        return self.rule.fitted(plain, self.values.sizes) if self.rule != Rule() else plain
+        return self.rule.fitted(plain, self.values.sizes)
 
     def _array(self, domain: Domain, rows: tuple[int, ...]) -> np.ndarray:
         values, generator = self.values, self.values.generator
@@ -72,7 +72,7 @@ class Observer:
             share = values.share(SIZE)
             return low + (high - low) / (1 + (1 / share - 1) * np.exp(noise))
         least, most = self.rule.bounds(values.sizes)
-        slot = Slot(SIZE, values.reach.positive, Rule())
+        slot = Slot(SIZE, values.reach.positive, ANY)
         if math.isinf(high):
             return low + 10 ** (values.power(slot, least - low, most - low) * self.temper) * np.exp(noise)
         return high - 10 ** (values.power(slot, high - most, high - least) * self.temper) * np.exp(noise)
@@ -82,7 +82,7 @@ class Observer:
         if high < math.inf:
             return int(low) + generator.binomial(int(high - low), values.share(SIZE), shape)
         span = (max(values.reach.positive[0], _LEAST_MEAN_COUNT), values.reach.positive[1] - 0.5)
-        mean = 10 ** values.power(Slot(SIZE, span, Rule()), most=max(self.rule.bounds(values.sizes)[1], 1))
+        mean = 10 ** values.power(Slot(SIZE, span, ANY), most=max(self.rule.bounds(values.sizes)[1], 1))
         return int(low) + generator.poisson(mean * generator.gamma(4.0, 0.25, shape))
 
     def _chances(self, classes: int) -> np.ndarray:

@@ -15,7 +15,7 @@ import numpy as np
 
 from conjcheck.cases.case import DType, Tree
 from conjcheck.cases.ranges import LARGEST, LEAST_GAP
-from conjcheck.cases.sweep.strata import POSITION, Stratum
+from conjcheck.cases.sweep.strata import POSITION, Stratum, generator_from
 from conjcheck.cases.sweep.values import ends_of, on_simplex, rounded, symmetric
 from conjref.arithmetic import Balls, Extended, exact, lift, working
 from conjref.domains import (
@@ -114,7 +114,7 @@ class Terrain:
         assert self._member.sample
         try:
             with np.errstate(all="ignore"):
-                generator = np.random.default_rng(self._chance.getrandbits(64))
+                generator = generator_from(self._chance)
                 draws = self._member.sample(generator, _DRAWS if self._is_line else _JOINT_DRAWS)
         except (ValueError, OverflowError) as error:
             raise InputError(f"it cannot be drawn from: {error}") from None

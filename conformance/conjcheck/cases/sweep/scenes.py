@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -11,12 +11,12 @@ import numpy as np
 
 from conjcheck.cases import ranges
 from conjcheck.cases.accepts.declaration import LENGTH
-from conjcheck.cases.accepts.rules import Rule
+from conjcheck.cases.accepts.rules import ANY
 from conjcheck.cases.case import Plain, Tree
 from conjcheck.cases.plain import plain_record
 from conjcheck.cases.sweep.observations import Observer
 from conjcheck.cases.sweep.scope import Band, Demand, Reach
-from conjcheck.cases.sweep.strata import Stratum
+from conjcheck.cases.sweep.strata import Row, Stratum
 from conjcheck.cases.sweep.structured import structured_inputs
 from conjcheck.cases.sweep.values import Slot, Values
 from conjcheck.cases.variants import dimensions_of
@@ -47,42 +47,46 @@ _POSTERIOR_CONDITION = {"float64": 1e7, "float32": 1e5}
 class Scene:
     """Shared inputs as a case holds them and as they were read, and the own inputs drawn for them so far."""
 
-    stratum: Stratum
+    row: Row
     plain: Plain
     inputs: Inputs  # empty for a structured model, whose `plain` has every operation's own inputs too
     observe: Callable[[Values], Tree] | None = None  # a pair's further observation, like those of its data
     drawn: dict[object, tuple[Plain, Inputs]] = field(default_factory=dict)
+    bits: int = field(init=False)  # of a first look
+    lifted: Inputs = field(init=False)  # on balls of those bits. The data keeps its statistics for every operation.
+    _members: dict[str, Family] = field(default_factory=dict)
 
-    @cached_property
-    def bits(self) -> int:
-        records = (value for value in self.plain.values() if isinstance(value, dict) and "repeat" not in value)
-        has_arrays = any(isinstance(value, list) for record in records for value in record.values())
-        return _MATRIX_BITS if has_arrays else _QUICK_BITS
-
-    @cached_property
-    def lifted(self) -> Inputs:
-        """On short balls. The data keeps its statistics, so that every operation after the first finds them."""
+    def __post_init__(self) -> None:
+        records = [value for value in self.plain.values() if isinstance(value, dict) and "repeat" not in value]
+        has_arrays = any(list in map(type, record.values()) for record in records)
+        self.bits = _MATRIX_BITS if has_arrays else _QUICK_BITS
         with working(self.bits, Balls):
-            return lift(self.inputs)
+            self.lifted = lift(self.inputs)
+
+    def lifted_member(self, stage: str) -> Family:
+        """A pair's posterior or predictive. Call it with balls of the scene's bits running."""
+        if stage not in self._members:
+            self._members[stage] = self.lifted.distribution(stage)
+        return self._members[stage]
 
 
-def draw_scene(demand: Demand, reach: Reach, stratum: Stratum) -> Scene | None:
-    """None if the stratum seems to hold no valid inputs. Call it with an exact arithmetic running."""
+def draw_scene(demand: Demand, reach: Reach, row: Row) -> Scene | None:
+    """None if the row seems to hold no valid inputs. Call it with an exact arithmetic running."""
     op = demand.accepts.op
     draw = _structured_scene if op.is_structured else _model_scene if op.of_pair else _family_scene
     for attempt in range(_ATTEMPTS):
         try:
-            return draw(demand, reach, stratum, attempt)
+            return draw(demand, reach, row, attempt)
         except (InputError, NotCertified):
             continue
     return None
 
 
-def _family_scene(demand: Demand, reach: Reach, stratum: Stratum, attempt: int) -> Scene:
+def _family_scene(demand: Demand, reach: Reach, row: Row, attempt: int) -> Scene:
     op, farthest = demand.accepts.op, math.inf
     group = "params" if "params" in op.inputs else "known"
     while True:
-        own = stratum.apart(f"attempt {attempt}")
+        own = row.stratum(f"attempt {attempt}")
         values = Values(own, reach, demand.dtype, _dimensions(demand, reach, own, op.subject), farthest)
         given = _record(demand, values, group, op.subject.parameters)
         given |= _placed(demand, values, group, given)
@@ -91,18 +95,18 @@ def _family_scene(demand: Demand, reach: Reach, stratum: Stratum, attempt: int) 
             break
         if values.largest_location <= (farthest := ranges.farthest_location(member) * _WITHIN):
             break
-    return Scene(stratum, {"params": given}, FamilyInputs(member))
+    return Scene(row, {"params": given}, FamilyInputs(member))
 
 
-def _structured_scene(demand: Demand, reach: Reach, stratum: Stratum, attempt: int) -> Scene:
+def _structured_scene(demand: Demand, reach: Reach, row: Row, attempt: int) -> Scene:
     """Time grows with the square of each dimension, so the small ones have more of the bands."""
-    op, own, sizes = demand.accepts.op, stratum.apart(f"attempt {attempt}"), dict[str, int]()
+    op, own, sizes = demand.accepts.op, row.stratum(f"attempt {attempt}"), dict[str, int]()
     for size in dimensions_of(op):
         low, high = _overlap(reach.dimension, demand.accepts.size_bounds(size, sizes))
         choices = [length for length in _STRUCTURED_DIMENSIONS if low <= length <= high] or [low]
         sizes[size] = choices[own.band(size, len(choices))]
     given = structured_inputs(demand, reach, own, sizes, math.prod(_length(demand, reach, own, sizes)))
-    return Scene(stratum, given, Inputs())
+    return Scene(row, given, Inputs())
 
 
 def _placed(demand: Demand, values: Values, group: str, given: Plain) -> Plain:
@@ -120,14 +124,14 @@ def _placed(demand: Demand, values: Values, group: str, given: Plain) -> Plain:
     return {name: demand.accepts.rule(group, name).fitted(value, values.sizes) for name, value in typed.items()}
 
 
-def _model_scene(demand: Demand, reach: Reach, stratum: Stratum, attempt: int) -> Scene:
+def _model_scene(demand: Demand, reach: Reach, row: Row, attempt: int) -> Scene:
     """Data that would leave the posterior ill-conditioned is drawn again, on a smaller scale."""
     pair, scale = demand.accepts.op.subject, 1.0
     has_matrix = any(isinstance(p.domain, PositiveDefinite) for p in pair.prior.parameters.values())
     for _ in range(_ATTEMPTS):
-        scene = _model(demand, reach, stratum, attempt, scale)
+        scene = _model(demand, reach, row, attempt, scale)
         with working(scene.bits, Balls):
-            posterior = scene.lifted.distribution("posterior")
+            posterior = scene.lifted_member("posterior")
             if not all(abs(float(x)) < ranges.LARGEST for x in numbers_in(posterior)):
                 break
             excess = ranges.largest_condition(posterior) / _POSTERIOR_CONDITION[demand.dtype] if has_matrix else 0
@@ -137,14 +141,14 @@ def _model_scene(demand: Demand, reach: Reach, stratum: Stratum, attempt: int) -
     raise InputError("its posterior is not an everyday one")
 
 
-def _model(demand: Demand, reach: Reach, stratum: Stratum, attempt: int, scale: float) -> Scene:
-    accepts, own = demand.accepts, stratum.apart(f"attempt {attempt}")
+def _model(demand: Demand, reach: Reach, row: Row, attempt: int, scale: float) -> Scene:
+    accepts, own = demand.accepts, row.stratum(f"attempt {attempt}")
     pair: type[Pair] = accepts.op.subject
     dims = _dimensions(demand, reach, own, pair.prior)
     rows, repeat = _length(demand, reach, own, dims) if demand.sees_data else (0, 1)
     values = Values(own, reach, demand.dtype, dims)
     spreads = (max(_SPREADS[0], reach.positive[0]), min(_SPREADS[1], reach.positive[1]))
-    spread = scale * (10 ** values.power(Slot("data spread", spreads, Rule())) if rows > 1 else 1.0)
+    spread = scale * (10 ** values.power(Slot("data spread", spreads, ANY)) if rows > 1 else 1.0)
     values.farthest = _WITHIN * (
         ranges.SCALE_UNITS * spread if _observes_reals(accepts.op.subject) else ranges.MOST_LOG_LOCATION
     )
@@ -174,7 +178,7 @@ def _model(demand: Demand, reach: Reach, stratum: Stratum, attempt: int, scale: 
         chosen.farthest = values.farthest
         return observer(chosen).column(known.after(inputs.data).outcomes(prior), 1)[0]
 
-    return Scene(stratum, plain, inputs, observe)
+    return Scene(row, plain, inputs, observe)
 
 
 def _columns(

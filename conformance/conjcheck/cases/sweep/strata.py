@@ -5,7 +5,11 @@ each pair of their 16 levels once, and in each run of 16 rows every column takes
 """
 
 import random
-from functools import cache, cached_property
+from functools import cache
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from numpy.random.bit_generator import ISeedSequence
 
 LEVELS = 16
 ROUND = LEVELS**2
@@ -24,41 +28,66 @@ def _product(a: int, b: int) -> int:
     return total
 
 
+@cache
+def _column_of_array(column: int) -> list[int]:
+    return [step ^ _product(column, run) for run in range(LEVELS) for step in range(LEVELS)]
+
+
 class Round:
     """Factors get their columns as they are first asked for. Any past the sixteenth are left to chance."""
 
     def __init__(self, seed: str) -> None:
         self.seed = seed
-        self._columns = {factor: column for column, factor in enumerate(RESERVED)}
-        shuffler = random.Random(seed)
-        self._levels = [shuffler.sample(range(LEVELS), LEVELS) for _ in range(LEVELS)]
+        self._shuffler = random.Random(seed)
+        self._levels: dict[str, list[int] | None] = {}
+        for factor in RESERVED:
+            self.levels(factor)
 
-    def level(self, factor: str, row: int) -> int | None:
-        column = self._columns.setdefault(factor, len(self._columns))
-        run, step = divmod(row, LEVELS)
-        return self._levels[column][step ^ _product(column, run)] if column < LEVELS else None
+    def levels(self, factor: str) -> list[int] | None:
+        """The factor's level in each row."""
+        if factor not in self._levels:
+            column, order = len(self._levels), self._shuffler.sample(range(LEVELS), LEVELS)
+            self._levels[factor] = [order[level] for level in _column_of_array(column)] if column < LEVELS else None
+        return self._levels[factor]
 
 
 class Stratum:
-    """One row of a round, with the chance that places a value within its band."""
+    """One row of a round, with the chance that places a value within its band. Each purpose has other chances."""
 
-    def __init__(self, design: Round, row: int, purpose: str = "") -> None:
+    def __init__(self, design: Round, row: int, purpose: str) -> None:
         self._design, self._row = design, row
         self.seed = f"{design.seed} {row} {purpose}"
-
-    @cached_property
-    def chance(self) -> random.Random:
-        return random.Random(self.seed)
-
-    def apart(self, purpose: str) -> "Stratum":
-        """The same bands, with other chances."""
-        return Stratum(self._design, self._row, purpose)
+        self.chance = random.Random(self.seed)
 
     def band(self, factor: str, count: int, spare: int | None = None) -> int:
         """One of `count` bands. Where there are levels to spare, they go to the band `spare`, or else to any."""
-        level = self._design.level(factor, self._row)
-        if level is not None and count > LEVELS:
-            return int((level + self.chance.random()) * count / LEVELS)
-        if level is not None and level < (count if spare is not None else LEVELS - LEVELS % count):
-            return level % count
+        if levels := self._design.levels(factor):
+            level = levels[self._row]
+            if count > LEVELS:
+                return int((level + self.chance.random()) * count / LEVELS)
+            if level < (count if spare is not None else LEVELS - LEVELS % count):
+                return level % count
         return self.chance.randrange(count) if spare is None else spare
+
+
+class Row(NamedTuple):
+    design: Round
+    number: int
+
+    def stratum(self, purpose: str) -> Stratum:
+        return Stratum(self.design, self.number, purpose)
+
+
+class _Seed(ISeedSequence):
+    """NumPy's own seed sequence takes longer to set up than most cases take to draw."""
+
+    def __init__(self, chance: random.Random) -> None:
+        self._chance = chance
+
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Any:
+        bits = 8 * np.dtype(dtype).itemsize
+        return np.array([self._chance.getrandbits(bits) for _ in range(n_words)], dtype)
+
+
+def generator_from(chance: random.Random) -> np.random.Generator:
+    return np.random.Generator(np.random.PCG64(cast(Any, _Seed(chance))))

@@ -7,25 +7,19 @@ from functools import cached_property, lru_cache
 from itertools import count
 
 import numpy as np
-from flint import arb
 
-from conjcheck.cases.budgets.allowances import ITERATION_ROUNDINGS, MARGIN
-from conjcheck.cases.budgets.analysis import among_neighbours
-from conjcheck.cases.case import PRECISIONS, Budget, Case, DType, Kind, Plain, count_of, flat, shaped_like
-from conjcheck.cases.judge import GENERATED_MARGIN
+from conjcheck.cases.case import Case, Kind, Plain, flat
 from conjcheck.cases.live import live_case
 from conjcheck.cases.plain import fits_single
 from conjcheck.cases.sweep.choosing import with_own_inputs
+from conjcheck.cases.sweep.first_look import first_look
 from conjcheck.cases.sweep.scenes import Scene, draw_scene
 from conjcheck.cases.sweep.scope import BENIGN, Demand, Reach, reach_of
-from conjcheck.cases.sweep.strata import ROUND, Round, Stratum
+from conjcheck.cases.sweep.strata import ROUND, Round, Row
 from conjcheck.cases.variants import dimensions_of, sizes_of
-from conjref.arithmetic import Balls, Extended, RationalBalls, fn, lift, map_numbers, numbers_in, plain, working
+from conjref.arithmetic import RationalBalls, fn, working
 from conjref.errors import InputError, NotCertified
-from conjref.evaluation import compute
-from conjref.inputs.records import READING_BITS, Inputs
-from conjref.operations import Operation
-from conjref.quantities import BudgetRule
+from conjref.inputs.records import READING_BITS
 
 # What one slow case counts for, in cases. It follows from the work and never from the clock, so a sweep repeats.
 _SAMPLER_COST = 4
@@ -33,19 +27,8 @@ _COMPARISON_COST = 8
 _SLOPES_PER_CASE = 12
 _QUADRATURE_COSTS = (8, 16, 128)  # by the axes of the normaliser's integral; 0 is any other sum or quadrature
 _ROWS_PER_CASE = 4  # that are tried, since some strata hold no case
-_BY_SERIES = (
-    BudgetRule.LOWER_TAIL,
-    BudgetRule.UPPER_TAIL,
-    BudgetRule.QUANTILE,
-    BudgetRule.UPPER_QUANTILE,
-    BudgetRule.MEDIAN,
-    BudgetRule.EQUAL_TAILS,
-)  # whose budgets have those roundings
-_LARGEST = {"float64": 1e150, "float32": 1e19}  # of a value that needs no closer look
 _MOST_ENTRIES = 15_000  # of a result
 _MOST_BUDGETS = 600  # entries: nudging each input for more would take many seconds
-_FEW = 3  # entries, which cannot hold a matrix
-_SURE_BITS = 8  # by which a first answer must be tighter than the error that it allows
 
 
 def is_too_large_for_a_budget(case: Case) -> bool:
@@ -151,7 +134,7 @@ class Sweep:
                 given, inputs = with_own_inputs(self._demand, self._reach, scene)
             if dtype == "float32" and not fits_single(op, given):
                 return None
-            case = None if op.is_random or self._kind == "benign" else _first_look(op, scene, given, inputs, dtype)
+            case = None if op.is_random or self._kind == "benign" else first_look(op, scene, given, inputs, dtype)
             if not case and (case := live_case(op, given, self._kind)) and is_too_large_for_a_budget(case):
                 self.thinned = True
                 return None
@@ -189,7 +172,7 @@ class _Scenes:
 
     def at(self, row: int) -> Scene | None:
         while len(self._drawn) <= row:
-            self._drawn.append(draw_scene(self._demand, self._reach, Stratum(self._round, len(self._drawn))))
+            self._drawn.append(draw_scene(self._demand, self._reach, Row(self._round, len(self._drawn))))
         return self._drawn[row]
 
 
@@ -197,41 +180,3 @@ class _Scenes:
 def _scenes(shared: _Shared, reach: Reach, seed: str) -> _Scenes:
     """A subject's operations are checked one after another, so they draw their shared inputs once."""
     return _Scenes(shared.demand, reach, seed)
-
-
-def _first_look(op: Operation, scene: Scene, given: Plain, inputs: Inputs, dtype: DType) -> Case | None:
-    """A case from one run of the formula on short balls; None where the value needs more care than that.
-
-    A ball's radius, scaled to the type's precision, is the rounding of the formula as it is written. The true budget
-    allows at least that, so a result within it passes, and only for another is the true case worked out.
-    """
-    with working(scene.bits, Balls):
-        try:
-            is_shared = type(inputs) is type(scene.inputs)
-            lifted = scene.lifted.with_own(lift(dict(inputs.own))) if is_shared else lift(inputs)
-            balls = compute(op, lifted, all_names=True)
-        except (NotCertified, InputError, ZeroDivisionError):
-            return None
-        numbers = numbers_in(balls)
-        if any(isinstance(x, Extended) for x in numbers):
-            return None
-        expected = plain(map_numbers(float, balls))
-        radii = [float(x.rad()) if isinstance(x, arb) else 0.0 for x in numbers]
-    eps, is_logarithm = PRECISIONS[dtype].eps, bool(op.quantity and op.quantity.logarithmic)
-    roundings = ITERATION_ROUNDINGS if op.quantity and op.quantity.budget in _BY_SERIES else GENERATED_MARGIN
-    roundings += count_of(given.get("data", ()))  # each observation rounds a running sum
-    least, most, per_radius = MARGIN * eps * roundings, math.sqrt(eps), MARGIN * eps * 2.0**scene.bits
-    conds = sizes = [max(abs(x), is_logarithm) for x in flat(expected)]
-    if len(sizes) > _FEW:
-        conds = among_neighbours(expected, np.array(sizes)).tolist()
-    errors = [
-        min(max(least * cond, radius * per_radius), most * math.sqrt(cond * (size or cond)))
-        for size, cond, radius in zip(sizes, conds, radii, strict=True)
-    ]
-    if not all(s < _LARGEST[dtype] and r * 2**_SURE_BITS <= e for s, r, e in zip(sizes, radii, errors, strict=True)):
-        return None
-    conds = [max(cond, radius * 2.0**scene.bits) for cond, radius in zip(conds, radii, strict=True)]
-    budget = Budget(shaped_like(expected, conds), shaped_like(expected, errors))
-    return Case(
-        "", op.id, "stress", "sweep", "", given, expected, lambda _: budget, dtype == "float32", provisional=True
-    )

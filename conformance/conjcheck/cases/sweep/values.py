@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from conjcheck.cases.accepts.rules import Rule, Sizes
+from conjcheck.cases.accepts.rules import ANY, Rule, Sizes
 from conjcheck.cases.case import DType, Tree
 from conjcheck.cases.sweep.scope import Band, Reach
-from conjcheck.cases.sweep.strata import COMMON_SIZE, WHOLENESS, Stratum
+from conjcheck.cases.sweep.strata import COMMON_SIZE, WHOLENESS, Stratum, generator_from
 from conjref.arithmetic import to_float
 from conjref.domains import Circle, Counts, Domain, Integers, Interval, Matrix, PositiveDefinite, Simplex, Vector
 from conjref.errors import InputError
@@ -26,11 +25,12 @@ _SINGLE_CONDITION_POWER = 4.0
 _LOGIT_STRETCHES = (1, 1, 1, 6)
 _MIXED = 0.25  # the share of vectors whose later entries take any size
 _OWN_DECADES = 2  # that are drawn where `accepts` leaves nothing of the reach
+_FINEST = (-6, 6)  # the powers of ten between which each decade has a band of its own
+_KEPT_BANDS = 256
 _SIMPLEX_BITS = {"float64": 52, "float32": 23}
 
 
-@dataclass(frozen=True)
-class Slot:
+class Slot(NamedTuple):
     """One parameter: its factor's name, the decades that it spans, and what `accepts` asks of it."""
 
     factor: str
@@ -63,11 +63,33 @@ def symmetric(values: np.ndarray, vectors: np.ndarray, dtype: DType) -> Tree:
 
 
 @cache
-def decades(span: Band, finest: Band) -> list[Band]:
+def decades(span: Band, finest: Band = _FINEST) -> list[Band]:
     """A span cut at each whole power within `finest`, and at every second one beyond."""
     low, high = span
     powers = range(math.floor(low) + 1, math.ceil(high))
     return list(pairwise([low, *(k for k in powers if finest[0] <= k <= finest[1] or k % 2 == 0), high]))
+
+
+@lru_cache(maxsize=_KEPT_BANDS)
+def _bands(span: Band, least: float, most: float, dtype: DType) -> list[Band]:
+    """The decades of a span that lie between two sizes; failing that, a few beside the nearer size."""
+    floor, ceiling = (math.log10(size) if size > 0 else -math.inf for size in (least, most))
+    low, high = max(span[0], floor), min(span[1], ceiling)
+    if dtype == "float32":
+        low, high = max(low, -_SINGLE_POWER), min(high, _SINGLE_POWER)
+    if low >= high:
+        low, high = (floor, floor + _OWN_DECADES) if floor > span[0] else (ceiling - _OWN_DECADES, ceiling)
+        low, high = max(low, floor), min(high, ceiling)
+    if not math.isfinite(low + high) or high < low:
+        raise InputError("its domain has no value that the function accepts")
+    return decades((low, high))
+
+
+def _band_of(power: float, bands: list[Band]) -> int | None:
+    for index, (low, high) in enumerate(bands):
+        if low <= power <= high:
+            return index
+    return None
 
 
 class Values:
@@ -85,11 +107,10 @@ class Values:
 
     @cached_property
     def generator(self) -> np.random.Generator:
-        return np.random.default_rng(self.chance.getrandbits(64))
+        return generator_from(self.chance)
 
     def draw(self, domain: Domain, slot: Slot) -> Tree:
-        value = self._draw(domain, slot)
-        return slot.rule.fitted(value, self.sizes) if slot.rule.words or slot.rule.lows or slot.rule.highs else value
+        return slot.rule.fitted(self._draw(domain, slot), self.sizes)
 
     def _draw(self, domain: Domain, slot: Slot) -> Tree:
         length = domain.sized(self.sizes)[0] if domain.shape else 0
@@ -114,31 +135,22 @@ class Values:
         raise InputError(f"the sweep cannot draw {domain}")
 
     def _entries(self, draw: Callable[[Slot], Tree], slot: Slot, length: int) -> list[Tree]:
-        others = replace(slot, factor="") if self.chance.random() < _MIXED else slot
+        others = slot._replace(factor="") if self.chance.random() < _MIXED else slot
         entries = [draw(others if i else slot) for i in range(length)]
         self.chance.shuffle(entries)
         return entries
 
     def power(self, slot: Slot, least: float = 0.0, most: float = math.inf) -> float:
         """The logarithm of a size in the slot's band, with the bands laid between `least` and `most`."""
-        floor, ceiling = math.log10(least) if least > 0 else -math.inf, math.log10(most) if most > 0 else -math.inf
-        low, high = max(slot.span[0], floor), min(slot.span[1], ceiling)
-        if self.dtype == "float32":
-            low, high = max(low, -_SINGLE_POWER), min(high, _SINGLE_POWER)
-        if low >= high:
-            low, high = (floor, floor + _OWN_DECADES) if floor > slot.span[0] else (ceiling - _OWN_DECADES, ceiling)
-            low, high = max(low, floor), min(high, ceiling)
-        if not math.isfinite(low + high) or high < low:
-            raise InputError("its domain has no value that the function accepts")
-        bands = decades((low, high), (-6, 6))
+        bands = _bands(slot.span, least, most, self.dtype)
         if not slot.factor:
-            return self.chance.uniform(low, high)
-        common = next((i for i, band in enumerate(bands) if band[0] <= self._common_power <= band[1]), None)
+            return self.chance.uniform(bands[0][0], bands[-1][1])
+        common = _band_of(self._common_power, bands)
         return self.chance.uniform(*bands[self.stratum.band(slot.factor, len(bands), common)])
 
     def share(self, factor: str) -> float:
         """Between 0 and 1, by decades toward either end."""
-        bands = decades((self.reach.share, math.log10(0.5)), (-6, 6))
+        bands = decades((self.reach.share, math.log10(0.5)))
         side, band = divmod(self.stratum.band(factor, 2 * len(bands)), len(bands))
         low, high = bands[band]
         distance = 10 ** self.chance.uniform(low, high) if high <= -1 else self.chance.uniform(10**low, 10**high)
@@ -197,19 +209,19 @@ class Values:
         if math.isinf(low):
             return round(self._location(slot, least, min(high, most)))
         if low < 0:
-            above = Slot(slot.factor, slot.span, Rule())
+            above = Slot(slot.factor, slot.span, ANY)
             return int(low) + self._count(0, high - low, above)
         first, last = max(low, math.ceil(max(least, 1))), min(high, most)
         if first >= last:
             return int(last)
         if math.isinf(high):
-            counts = replace(slot, span=(max(slot.span[0], 0), slot.span[1]))
+            counts = slot._replace(span=(max(slot.span[0], 0), slot.span[1]))
             return int(min(last, max(first, 10 ** self.power(counts, first, last + 1))))
         return int(first + (math.floor(last) - first + 1) * self.share(slot.factor))
 
     def _probabilities(self, slot: Slot, length: int) -> list[float]:
         """The band is that of the ratio of the least to the largest."""
-        bands = decades((self.reach.share, -0.05), (-6, 6))
+        bands = decades((self.reach.share, -0.05))
         widest = self.chance.uniform(*bands[self.stratum.band(slot.factor or "share", len(bands))])
         return on_simplex([10**power for power in self._between(widest, 0.0, length)], self.dtype)
 

@@ -12,7 +12,7 @@ from conjcheck.cases.case import Plain, count_of
 from conjcheck.cases.variants import RECORDS, dimensions_of, sizes_of
 from conjcheck.cases.views import all_names, eta_of, record_of, stats_of
 from conjcheck.harness.adapter.capabilities import Capability, NamedInputs
-from conjcheck.harness.messages import Parameters, Request
+from conjcheck.harness.messages import Parameters, Repeated, Request
 from conjref.arithmetic import RationalBalls, to_float, working
 from conjref.inputs.records import READING_BITS, FixedInputs
 from conjref.model import Product
@@ -21,7 +21,10 @@ from conjref.quantities.inputs import Observations, Other, Point, Rivals, Settin
 from conjref.reading import read_inputs, read_pair_inputs
 
 # How the same values are typed. Plainly, counts are ints and all else is floats: Python's alone, NumPy's in arrays.
-Style: TypeAlias = Literal["plain", "lists", "Python ints", "NumPy ints", "NumPy floats", "floats"]
+# "packed" reaches the library as "plain" does, but long data stays a Repeated until then.
+Style: TypeAlias = Literal["plain", "packed", "lists", "Python ints", "NumPy ints", "NumPy floats", "floats"]
+
+_PYTHON_NUMBERS = ("plain", "packed", "lists")
 
 CONVERTED: dict[tuple[Any, bytes], dict[str, Any]] = {}
 _KEPT = 2_000
@@ -154,8 +157,7 @@ def _column(op: Operation, inputs: Plain, name: str) -> Any:
     """One entry for each observation."""
     rows, n = inputs.get(name), count_of(inputs["data"])
     if isinstance(rows, dict):
-        block = np.array(rows["block"])
-        return np.tile(block, (rows["repeat"],) + (1,) * (block.ndim - 1))
+        return Repeated(np.array(rows["block"]), rows["repeat"])
     if rows:
         return rows
     if name == "weights":
@@ -183,6 +185,12 @@ def _structured_column(op: Operation, inputs: Plain, name: str) -> Any:
 
 
 def _typed(value: Any, dtype: str, style: Style) -> Any:
+    if style in _PYTHON_NUMBERS and type(value) in (float, int):
+        return value
+    if isinstance(value, Repeated):
+        if style == "packed":
+            return Repeated(_typed(value.block, dtype, style), value.times)
+        value = value.whole()
     if isinstance(value, dict):
         return Parameters({name: _typed(entry, dtype, style) for name, entry in value.items()})
     if isinstance(value, tuple):
@@ -197,7 +205,7 @@ def _typed(value: Any, dtype: str, style: Style) -> Any:
             return array.astype(np.int64)
         array = array.astype(np.int64 if array.dtype.kind == "i" and style != "floats" else dtype)
         return array.tolist() if style == "lists" else array
-    if style == "plain" or style == "lists":
+    if style in _PYTHON_NUMBERS:
         return value
     if style == "floats":
         return float(value)

@@ -1,9 +1,10 @@
 """Everything that is done to one operation: its fixtures, the laws, the sweep and the search."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 from conjcheck.cases.case import Case
 from conjcheck.cases.sweep.sweep import Sweep
@@ -16,6 +17,7 @@ from conjcheck.harness.results import GENERATED
 from conjcheck.harness.sampling.samplers import examine_sampler
 from conjref.errors import InputError, unknown
 
+_BATCH = 64  # cases of the sweep that are sent at once
 _SWEEP_LOSSES = 3  # hangs and crashes, after which a sweep ends: each can cost a timeout
 _CHAIN_COST = 4  # times that of another sampler's case, since each call starts a chain
 _SURVEY = 7  # further sweeps of an operation that fails, so that a baseline can tell where it does
@@ -87,9 +89,10 @@ class Checker:
                 return found[0]
         raise InputError(f"this sweep of {self.examiner.op.id} has no case {name}; give its inputs with --inputs")
 
-    def _ask(self, cases: Sequence[Case], most_losses: float = math.inf) -> list[Outcome]:
-        if not self.examiner.op.is_random:
-            return self.examiner.ask_all(cases, most_losses)
+    def _ask(self, cases: Sequence[Case]) -> list[Outcome]:
+        return self._ask_sampler(cases) if self.examiner.op.is_random else self.examiner.ask_all(cases)
+
+    def _ask_sampler(self, cases: Iterable[Case], most_losses: float = math.inf) -> list[Outcome]:
         outcomes = []
         for case in cases:
             outcomes.append(examine_sampler(self.examiner, case, self.seed))
@@ -103,15 +106,20 @@ class Checker:
         return Sweep(self.examiner.capability.demand, size, seed, benign=self.examiner.reads_posterior_eta, first=first)
 
     def _sweep(self, evidence: Evidence, size: int, seed: str) -> None:
-        examiner, losses = self.examiner, 0
+        examiner = self.examiner
         examiner.connection.forgive(examiner.op.id)
         sweep = self._sweep_of(size, seed, evidence.drawn + 1)
-        for batch in sweep.batches():
-            evidence.drawn += len(batch)
-            outcomes = self._ask(list(filter(examiner.can_ask, batch)), _SWEEP_LOSSES - losses)
-            evidence.add_swept(outcomes)
-            if (losses := losses + sum(outcome.reply.kind == "lost" for outcome in outcomes)) >= _SWEEP_LOSSES:
-                break
+
+        def batches() -> Iterator[list[Case]]:
+            for batch in sweep.batches(_BATCH):
+                evidence.drawn += len(batch)
+                yield list(filter(examiner.can_ask, batch))
+
+        if examiner.op.is_random:
+            evidence.add_swept(self._ask_sampler(chain.from_iterable(batches()), _SWEEP_LOSSES))
+        else:
+            for outcomes in examiner.ask_batches(batches(), _SWEEP_LOSSES):
+                evidence.add_swept(outcomes)
         evidence.thinned |= sweep.thinned
 
     def _checks(self, outcomes: list[Outcome]) -> dict[str, laws.Check]:

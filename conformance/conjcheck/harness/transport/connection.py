@@ -9,8 +9,9 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout
+from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from conjcheck.harness.transport.process import Child, Ended
 from conjcheck.harness.transport.serving import Server
 from conjcheck.harness.transport.shared_state import restoring_globals
 from conjref.errors import InputError
+
+Receive: TypeAlias = Callable[[float], Reply]  # waits so many seconds for the next reply
 
 _STARTUP = 3  # timeouts, in which a library must load
 _LEAST_STARTUP = 30.0
@@ -42,6 +45,10 @@ class Connection:
     def ask(self, requests: Sequence[Request], most_losses: float = math.inf) -> list[Reply]:
         """One reply for each request, whatever the library does. After so many hangs and crashes, none is asked."""
         raise NotImplementedError
+
+    def begin(self, requests: Sequence[Request], most_losses: float = math.inf) -> Callable[[], list[Reply]]:
+        """Like `ask`, but the library works while we do. Call the result for the replies, before asking more."""
+        return lambda: self.ask(requests, most_losses)
 
     def forgive(self, operation: str | None = None) -> None:
         """Forget the hangs and crashes so far: all, because no verdict has recorded them, or one operation's."""
@@ -85,6 +92,7 @@ class Remote(Connection):
         self._greeting: Greeting | None = None
         self._slowest = defaultdict[str, float](float)
         self._hangs = Counter[str]()
+        self._has_unread_replies = False
         self._losses_in_a_row = 0
         self._losses: dict[str, int] = {}
 
@@ -95,8 +103,8 @@ class Remote(Connection):
     def read_greeting(self, child: Child, seconds: float) -> Greeting:
         raise NotImplementedError
 
-    def exchange(self, child: Child, requests: Sequence[Request]) -> Callable[[float], Reply]:
-        """A function that waits so many seconds for the next of the replies."""
+    def exchange(self, child: Child, requests: Sequence[Request]) -> Receive:
+        """Send the requests."""
         raise NotImplementedError
 
     def launch(self) -> Child:
@@ -117,24 +125,40 @@ class Remote(Connection):
         return self._greeting
 
     def ask(self, requests: Sequence[Request], most_losses: float = math.inf) -> list[Reply]:
+        return self.begin(requests, most_losses)()
+
+    def begin(self, requests: Sequence[Request], most_losses: float = math.inf) -> Callable[[], list[Reply]]:
+        if self._has_unread_replies:  # an exception came between, and they must not be taken for these requests'
+            self.close(gently=False)
+        is_ready = self._greeting and requests and self._may_ask(requests[0].operation, most_losses)
+        self._has_unread_replies = True
+        sent = self.exchange(self.launch(), requests) if is_ready else None
+        return partial(self._replies, requests, most_losses, sent)
+
+    def _replies(self, requests: Sequence[Request], most_losses: float, sent: Receive | None) -> list[Reply]:
         replies: list[Reply] = []
         while len(replies) < len(requests):
             waiting = requests[len(replies) :]
-            allowed = 1 if self._losses_in_a_row >= _HOPELESS else _LEAVE_OPERATION
-            has_given_up = self._losses_in_a_row >= _LEAVE_RUN or most_losses <= 0
-            if has_given_up or self._losses.get(waiting[0].operation, 0) >= allowed:
-                replies.append(Reply("declined", message="not asked, after too many hangs or crashes", unasked=True))
-            else:
-                self._collect(waiting, replies)
+            if sent or self._may_ask(waiting[0].operation, most_losses):
+                self._collect(waiting, replies, sent)
                 most_losses -= replies[-1].kind == "lost"
+                sent = None
+            else:
+                replies.append(Reply("declined", message="not asked, after too many hangs or crashes", unasked=True))
+        self._has_unread_replies = False
         return replies
 
-    def _collect(self, requests: Sequence[Request], replies: list[Reply]) -> None:
+    def _may_ask(self, operation: str, most_losses: float) -> bool:
+        allowed = 1 if self._losses_in_a_row >= _HOPELESS else _LEAVE_OPERATION
+        has_given_up = self._losses_in_a_row >= _LEAVE_RUN or most_losses <= 0
+        return not has_given_up and self._losses.get(operation, 0) < allowed
+
+    def _collect(self, requests: Sequence[Request], replies: list[Reply], sent: Receive | None) -> None:
         """Up to the first loss."""
         request = requests[0]
         try:
             self.greet()
-            receive = self.exchange(self.launch(), requests)
+            receive = sent or self.exchange(self.launch(), requests)
             for request in requests:
                 asked = time.monotonic()
                 replies.append(receive(self._patience(request.operation)))
@@ -188,7 +212,7 @@ class Worker(Remote):
             raise InputError(greeting)
         return greeting
 
-    def exchange(self, child: Child, requests: Sequence[Request]) -> Callable[[float], Reply]:
+    def exchange(self, child: Child, requests: Sequence[Request]) -> Receive:
         # One by one, so that no two requests share an array.
         child.send(pickle.dumps([pickle.dumps(request) for request in requests]))
         return lambda seconds: Reply(*child.receive(seconds))

@@ -13,7 +13,10 @@ from typing import IO, Any
 _KEPT_ERRORS = 2_000  # bytes of standard error that are kept
 _BACKLOG = 1_000  # messages read ahead
 _GRACE = 1.0  # seconds in which to end by itself
+_HANDOVER = 0.005  # seconds that we wait for the writing thread to take a message
 _END = object()
+# On inputs as small as ours, a linear algebra library's threads only spin, and take the cores from us.
+_ONE_THREAD = {"OMP_NUM_THREADS": "1"}
 
 
 class Ended(Exception):
@@ -27,12 +30,14 @@ class Child:
         self, command: Sequence[str] | str, folder: Path, messages: Callable[[IO[bytes]], Iterator[Any]]
     ) -> None:
         pipe = subprocess.PIPE
+        variables = _ONE_THREAD | os.environ
         self._process = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, start_new_session=True
+            command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, env=variables, start_new_session=True
         )
         self._keeper = _keeper(self._process.pid)
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._inbox: queue.Queue[Any] = queue.Queue(_BACKLOG)
+        self._taken = threading.Event()
         self._errors = b""
         self._stopped = False
         work = (self._write, lambda: self._read(messages), self._listen)
@@ -41,7 +46,10 @@ class Child:
             thread.start()
 
     def send(self, content: bytes) -> None:
+        """The writing thread is let run at once. It would otherwise wait for its turn while the child is idle."""
+        self._taken.clear()
         self._outbox.put(content)
+        self._taken.wait(_HANDOVER)
 
     def receive(self, seconds: float) -> Any:
         """The next message. Raises TimeoutError or Ended."""
@@ -86,8 +94,10 @@ class Child:
         assert self._process.stdin
         with suppress(OSError), self._process.stdin as stream:
             while (content := self._outbox.get()) is not None:
-                stream.write(content)
-                stream.flush()
+                self._taken.set()
+                rest = memoryview(content)
+                while rest:
+                    rest = rest[os.write(stream.fileno(), rest) :]
 
     def _read(self, messages: Callable[[IO[bytes]], Iterator[Any]]) -> None:
         assert self._process.stdout

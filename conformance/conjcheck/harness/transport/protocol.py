@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
 import msgspec
@@ -12,8 +12,8 @@ import msgspec
 from conjcheck.harness.adapter.errors import printable
 from conjcheck.harness.adapter.return_values import Malformed, reduced
 from conjcheck.harness.display import jsonable
-from conjcheck.harness.messages import Greeting, Reply, Request, Signature
-from conjcheck.harness.transport.connection import Remote
+from conjcheck.harness.messages import Greeting, Repeated, Reply, Request, Signature
+from conjcheck.harness.transport.connection import Receive, Remote
 from conjcheck.harness.transport.process import Child
 from conjref.errors import InputError
 
@@ -49,12 +49,12 @@ class Program(Remote):
     def read_greeting(self, child: Child, seconds: float) -> Greeting:
         return read_greeting(_next_with(child, "protocol", seconds))
 
-    def exchange(self, child: Child, requests: Sequence[Request]) -> Callable[[float], Reply]:
+    def exchange(self, child: Child, requests: Sequence[Request]) -> Receive:
         """Requests are sent ahead, so that the program need not wait for us. Its replies may come in any order."""
         numbers = range(self._asked + 1, self._asked + len(requests) + 1)
         self._asked += len(requests)
         lines = (
-            _line({"id": number, "operation": request.operation, "inputs": jsonable(request.inputs)})
+            _line({"id": number, "operation": request.operation, "inputs": _inputs(request)})
             for number, request in zip(numbers, requests, strict=True)
         )
         child.send(b"".join(lines))
@@ -69,6 +69,19 @@ class Program(Remote):
             return read_reply(arrived.pop(number))
 
         return receive
+
+
+def _inputs(request: Request) -> dict[str, Any]:
+    return {
+        name: _written_out(value) if isinstance(value, Repeated) else jsonable(value)
+        for name, value in request.inputs.items()
+    }
+
+
+def _written_out(data: Repeated) -> msgspec.Raw:
+    """Repeating a block's text is far quicker than spelling each number again."""
+    entries = msgspec.json.encode(jsonable(data.block))[1:-1]
+    return msgspec.Raw(b"[" + b",".join([entries] * data.times) + b"]")
 
 
 def read_greeting(message: dict[str, Any]) -> Greeting:

@@ -1,5 +1,6 @@
-"""Undoing what other people's code does to the settings that a process shares."""
+"""The settings that a process shares, which are put back as they were found."""
 
+import gc
 import random
 import sys
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ import mpmath
 import numpy as np
 
 from conjref.arithmetic import working
+
+_ALLOCATIONS = 50_000  # between two passes of the garbage collector
 
 
 @contextmanager
@@ -23,3 +26,14 @@ def restoring_globals() -> Iterator[None]:
             mpmath.mp.prec, sys.path[:] = bits, path
             random.setstate(states[0])
             np.random.set_state(states[1])
+
+
+@contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """A sweep keeps thousands of small objects and makes few cycles, so the collector's passes are mostly waste."""
+    before = gc.get_threshold()
+    gc.set_threshold(_ALLOCATIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
