@@ -69,7 +69,8 @@ def log_tail(d, x, upper):
         return _far_tail(d, x, upper)
     if tail == 0 and d.low == x and isinstance(d, NegativeBinomial):
         return None
-    return np.log1p(-rest) if tail > 0.5 and d.how.other_names else np.log(tail)
+    # The plain logarithm of a tail keeps none of its digits next to 1, so every arrangement changes sides in the end.
+    return np.log1p(-rest) if rest < (0.5 if d.how.other_names else 1e-4) else np.log(tail)
 
 
 def quantile(d, q):
