@@ -1,5 +1,6 @@
 """Quantiles of the standard normal, t, Gamma and Beta, for 0 < q < 1."""
 
+from conjref.tails.newton import quantile_by_newton
 from collections.abc import Callable
 
 from conjref.arithmetic import NEG_INF, Balls, Number, fn, to_ball, to_mpf, unguarded, working
@@ -74,6 +75,10 @@ def _odds_quantile(q: Number, a: Number | None, b: Number | None) -> Number:
     flat = max(0, -min(map(fn.magnitude, shapes)))
     if fn.name != "arb":
         return _confirmed(f, _odds_quantile, [q, a, b], flat)
+    if a is None and (point := quantile_by_newton(1 - q, q, b, None)) is not None:
+        return 1 / point
+    if a is not None and (point := quantile_by_newton(q, 1 - q, a, b)) is not None:
+        return point
     with working(fn.bits + size_bits(*shapes)):
         width = fn.sqrt(sum(1 / fn.real(shape) for shape in shapes))
         z = fn.middle(normal_quantile(q))
