@@ -10,6 +10,7 @@ from scipy.special import betaln, softmax
 
 from conjcheck import Adapter
 from conjcheck.cases.judge import judge, judge_refusal
+from conjcheck.cases.live import live_case
 from conjcheck.fixtures.build import cases_of
 from conjref.operations import operation
 from tests.conjcheck.harness.support import adapter_of, result_of, run
@@ -200,3 +201,18 @@ def test_the_covariance_form_of_a_regression_is_fragile_at_worst():
     op = operation(REGRESSION)
     cases = [case for case in cases_of(op) if 0 < case.n < 100 and "weights" not in case.inputs]
     assert {verdict(case).verdict for case in cases} == {"pass", "fragile"}
+
+
+def test_a_filter_may_predict_in_the_information_form():
+    prior, (transition, process, noise), data = {"mean": [1.0], "covariance": [[300.0]]}, (3.0, 0.002, 5e3), [2.0, 7.0]
+    known = {"transition": transition, "process_covariance": process, "emission": 1.0, "noise_covariance": noise}
+    inputs = {"prior": prior, "known": {name: [[x]] for name, x in known.items()}, "data": [[y] for y in data]}
+    case = live_case(operation("linear_gaussian.filter"), inputs)
+    precision, shift = 1 / 300 + 1 / noise, 1 / 300 + data[0] / noise
+    first = (shift / precision, 1 / precision)
+    joint, coupling = precision + transition**2 / process, transition / process
+    precision, shift = 1 / process - coupling**2 / joint + 1 / noise, coupling * shift / joint + data[1] / noise
+    means, variances = np.array([first, (shift / precision, 1 / precision)]).T
+    result = {"mean": means[:, None], "covariance": variances[:, None, None]}
+    assert judge(case, result).verdict == "pass"
+    assert judge(case, result | {"mean": result["mean"] * (1 + 1e-6)}).verdict == "inaccurate"

@@ -43,6 +43,10 @@ EARLY_OBSERVATIONS = 6
 # pass. Inputs on which one loses more are not everyday ones, and there it is `fragile` at worst.
 ORDINARY_LOSS = 1e8
 
+# Predicting in the information form loses the ratio of the predicted variance to the process variance. It is allowed
+# only so much of that, since other forms lose nothing there, and a small process variance is an everyday input.
+PREDICTED_INFORMATION_LOSS = 1e6
+
 # A recursion on probabilities multiplies two small numbers before it normalises, so each keeps its digits only down to
 # this power of the type's smallest number.
 LEAST_RELATIVE_PROBABILITY = 0.5

@@ -13,13 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from conjcheck.cases.budgets.allowances import LOGARITHM_SIZE
+from conjcheck.cases.budgets.allowances import LOGARITHM_SIZE, PREDICTED_INFORMATION_LOSS
 from conjcheck.cases.budgets.normwise import Errors, NormwiseAnalysis, in_floats, roots
 from conjcheck.cases.budgets.slopes import Floats
 from conjref.arithmetic import lift
 from conjref.arithmetic.recursions import Dense, from_middles
 from conjref.structured.linear_gaussian import Belief, Step, Update, smoothed, steps_of, updates
 
+_LEAST_SHARE = 1e-14  # of its largest eigenvalue, below which a matrix's least may be zero
 _LEAST_AREA = 1e-6  # share of a matrix's trace below which floats cannot tell its second eigenvalue
 
 
@@ -81,15 +82,17 @@ def _stages(steps: list[Step], forward: list[Update]) -> Iterator[Stage]:
     for step, update in zip(steps, forward, strict=True):
         predicted, expected, noise = Normal(update.predicted), Normal(update.expected), Spread(step.noise)
         filtered = Normal(update.filtered) if step.observation else predicted
-        sizes, level = predicted.sd, np.abs(predicted.mean)
+        sizes, level, cancelled = predicted.sd, np.abs(predicted.mean), 0.0
         if last and step.transition and step.process:
             transition = _floats(step.transition)
             sizes = np.abs(transition) @ last.sd + roots(_floats(step.process))
             level = np.abs(transition) @ np.abs(last.mean)
+            cancelled = _of_predicted_information(predicted, _floats(step.process))
             unchecked = transition @ unchecked @ transition.T
         unchecked = unchecked + np.diag(sizes**2)
         asymmetry = _area(filtered.precision @ unchecked)
         before = drift.plus(predicted.measure(sizes) ** 2, predicted.measure(level))
+        before = before.plus([0, cancelled], [0, cancelled * predicted.measure(level)])
         before = Drift(
             np.maximum(before.covariance, [0, _area(predicted.precision @ unchecked)]), before.mean, before.surprise
         )
@@ -103,6 +106,13 @@ def _stages(steps: list[Step], forward: list[Update]) -> Iterator[Stage]:
             drift = Drift(np.maximum(drift.covariance, [0, asymmetry]), drift.mean, drift.surprise)
         yield Stage(predicted, expected, filtered, terms, levels, surprise, before, drift)
         last = filtered
+
+
+def _of_predicted_information(predicted: Normal, process: Floats) -> float:
+    """A filter that never leaves the information form predicts by subtracting from the process noise's precision."""
+    shares = np.linalg.eigvalsh(process / np.outer(predicted.sd, predicted.sd))
+    is_singular = not shares[0] > shares[-1] * _LEAST_SHARE  # which that form cannot take
+    return 0.0 if is_singular else min(1 / shares[0], PREDICTED_INFORMATION_LOSS)
 
 
 def _of_update(
