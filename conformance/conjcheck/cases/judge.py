@@ -10,9 +10,10 @@ from conjcheck.cases.alignment import Malformed, label, lined_up
 from conjcheck.cases.budgets.allowances import MARGIN
 from conjcheck.cases.case import PRECISIONS, Case, DType, Precision, Tree, flat
 from conjcheck.cases.derived_names import with_derived_names
-from conjcheck.cases.ranges import range_of
+from conjcheck.cases.ranges import LEAST_TAIL, range_of
 from conjref.model import PositiveDefinite
 from conjref.operations import Operation, operation
+from conjref.quantities import BudgetRule
 
 Verdict: TypeAlias = Literal["pass", "fragile", "inaccurate", "error", "wrong"]
 
@@ -22,6 +23,9 @@ _GROSS = 10.0**-GROSS_DIGITS
 # Budgets bound the rounding of careful code on nearly all inputs, and a run makes up many thousands. So on those, an
 # error that is not gross counts only at so many times its budget.
 GENERATED_MARGIN = 10
+# A chance that arms differ is no everyday one where it is below the least everyday tail. This is that tail, as a share
+# of the absolute error that such a chance is allowed.
+_FAINT = LEAST_TAIL / math.sqrt(MARGIN * PRECISIONS["float64"].eps)
 
 
 @dataclass(slots=True)
@@ -186,6 +190,9 @@ def _compare(
     """With no budget, `least` times each entry's size stands in for one."""
     precision, benign = PRECISIONS[dtype], case.kind == "benign"
     eps, margin = precision.eps, 1.0 if benign else allowance.margin
+    # A gradient is as accurate as the terms of the value that autodiff works from, and no more.
+    needs_digits = dtype == "float64" and not op.gradient_of
+    is_chance = bool(op.quantity and op.quantity.budget in (BudgetRule.CHANCE, BudgetRule.LOSS))
     checked, largest_share = False, 0.0
     worst = _Entry(False, -1, 0.0, 1.0, "", 0, 0.0, 0.0)
     highest = 0
@@ -218,8 +225,8 @@ def _compare(
             is_past = error > limit * (1.0 if is_gross else margin) + slack
             level = 2 if is_past else 1 if error > sound + slack else 0
             # In float64 the formula's own rounding is no excuse for it. Only the problem's conditioning is.
-            # A gradient is excused, since it is as accurate as the terms of the value that autodiff works from.
-            is_avoidable = dtype == "float64" and not op.gradient_of and error > margin * MARGIN * eps * cond + slack
+            is_avoidable = needs_digits and error > margin * MARGIN * eps * cond + slack
+            is_avoidable = is_avoidable and not (is_chance and abs(expected) < limit * _FAINT)
             is_gross = is_gross and (is_past or (is_avoidable and not benign))
             highest = max(highest, level)
             largest_share = max(largest_share, error / (limit + slack) if limit + slack < math.inf else 0.0)

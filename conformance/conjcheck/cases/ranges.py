@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from conjref.model.parameters import Record
 from conjref.operations import Operation
 from conjref.quantities.inputs import Observation, Point, Probability
 from conjref.reading import read_inputs
+from conjref.tails import Univariate
 
 LEAST_POWER, MOST_POWER = -3, 6  # of ten, for a positive parameter under any one of its names
 MOST_OBSERVATIONS = 10_000
@@ -55,6 +56,8 @@ def _range_of(op: Operation, case: Case) -> Range:
     try:
         with working(READING_BITS, RationalBalls), np.errstate(all="ignore"):
             inputs = read_inputs(op, case.inputs)
+            if _is_point_mass(op, inputs):
+                return "edge"
             ordinary = all(_limits(op, case.inputs, inputs))
             if ordinary and levels and op.quantity and op.quantity.location:  # the answer is the point
                 support = inputs.points(op.stage)
@@ -63,6 +66,13 @@ def _range_of(op: Operation, case: Case) -> Range:
         ordinary = False
     ordinary = ordinary and (not op.is_structured or _has_ordinary_loss(case))
     return "everyday" if ordinary and all(min(q, 1 - q) * _TAIL_SLACK >= LEAST_TAIL for q in levels) else "extreme"
+
+
+def _is_point_mass(op: Operation, inputs: Inputs) -> bool:
+    if not (op.quantity and op.family and issubclass(op.family, Univariate)) or op.quantity.constructs:
+        return False
+    low, high = cast(Univariate, inputs.distribution(op.stage)).extent()
+    return bool(low == high)
 
 
 def _has_ordinary_loss(case: Case) -> bool:

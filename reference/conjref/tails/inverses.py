@@ -1,11 +1,11 @@
 """Quantiles of the standard normal, t, Gamma and Beta, for 0 < q < 1."""
 
-from conjref.tails.newton import quantile_by_newton
 from collections.abc import Callable
 
 from conjref.arithmetic import NEG_INF, Balls, Number, fn, to_ball, to_mpf, unguarded, working
 from conjref.numerics.roots import positive_root
 from conjref.tails.line import Tails
+from conjref.tails.newton import quantile_by_newton
 from conjref.tails.primitive import monotone, size_bits
 from conjref.tails.special import beta_at, gamma_at, normal_tails
 

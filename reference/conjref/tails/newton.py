@@ -24,11 +24,15 @@ def quantile_by_newton(below: Number, above: Number, a: Number, b: Number | None
     The arithmetic must be Arb's. The shapes must be exact.
     """
     is_lower = to_float(below) <= to_float(above)
-    guess = _in_floats(to_float(below if is_lower else above), is_lower, to_float(a), None if b is None else to_float(b))
+    guess = _in_floats(
+        to_float(below if is_lower else above), is_lower, to_float(a), None if b is None else to_float(b)
+    )
     if not 0 < guess < math.inf:
         return None
     tolerance, x = arb(2) ** -fn.bits, arb(guess)
-    flat = max(0, -min(fn.magnitude(shape) for shape in (a, 1 if b is None else b)))  # a small shape's tail hardly moves with x
+    flat = max(
+        0, -min(fn.magnitude(shape) for shape in (a, 1 if b is None else b))
+    )  # a small shape's tail hardly moves with x
     with working(fn.bits + _GUARD_BITS + flat):
         for _ in range(_MOST_STEPS):
             tails = gamma_at(a, x) if b is None else beta_at(a, b, x)

@@ -7,6 +7,7 @@ from scipy import special
 
 from conjcheck.cases.judge import judge, judge_refusal
 from conjcheck.cases.live import live_case
+from conjcheck.cases.ranges import range_of
 from conjref.operations import operation
 
 GAMMA = {"shape": 2.5, "rate": 1.5}
@@ -179,3 +180,19 @@ def test_what_has_no_one_right_answer_is_not_asked():
 def test_the_condition_number_is_taken_input_by_input():
     # The mean is shape / rate: nudging both together would not move it.
     assert case("gamma.mean", params={"shape": 8.0, "rate": 2.0}).budget("float64").cond == pytest.approx(12, rel=0.1)
+
+
+@pytest.mark.parametrize(("beta", "verdict"), [(28.0, "wrong"), (90.0, "fragile")])
+def test_zero_for_a_chance_is_wrong_only_down_to_the_least_everyday_tail(beta, verdict):
+    # Beta(1, b) exceeds Beta(a, 1) with the chance a! b! / (a + b)!.
+    asked = case("beta.probability_greater", params={"alpha": 1.0, "beta": beta}, other={"alpha": 12.0, "beta": 1.0})
+    assert asked.expected == pytest.approx(1 / math.comb(int(beta) + 12, 12))
+    assert judge(asked, 0.0).verdict == verdict
+
+
+def test_a_distribution_with_one_point_is_an_edge():
+    ranges = [
+        range_of(operation("discrete_uniform.variance"), case("discrete_uniform.variance", params=params))
+        for params in ({"low": 27, "high": 27}, {"low": 27, "high": 28})
+    ]
+    assert ranges == ["edge", "everyday"]
