@@ -127,6 +127,7 @@ class OperationResult(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=T
     random: bool = False  # the results are draws, or estimates from draws
     checks: tuple[str, ...] = ()  # the laws and other checks that ran
     uncertified: int = 0  # cases on which the reference gave no value, if that left none to check
+    fault: str = ""  # the exception, if that was because conjcheck itself failed
     tolerance: float | None = None  # relative, declared by the adapter
     accepts: dict[str, Declared] = {}
     draws: int | None = None  # behind a Monte Carlo estimate, as declared

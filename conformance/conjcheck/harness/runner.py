@@ -2,16 +2,19 @@
 
 import atexit
 import os
+import traceback
 from concurrent.futures import Executor
 from functools import partial
 from itertools import groupby
 from typing import Any, TypeAlias
 
 from conjcheck.harness.adapter.declaration import Adapter
+from conjcheck.harness.adapter.errors import describe
 from conjcheck.harness.results import OperationResult, RunResults
 from conjcheck.harness.session import Session
 from conjcheck.harness.settings import Options, read_options
 from conjcheck.harness.transport.sources import Source
+from conjref.errors import InputError, Refuted
 from conjref.tasks import Progress, run_tasks
 
 Found: TypeAlias = dict[str, OperationResult]
@@ -81,7 +84,18 @@ def _by_subject(names: list[str], jobs: int) -> list[list[str]]:
 
 
 def _check(session: Session, names: list[str]) -> Found:
-    return {name: session.check(name) for name in names}
+    return {name: _check_one(session, name) for name in names}
+
+
+def _check_one(session: Session, name: str) -> OperationResult:
+    """A fault of our own leaves its operation unchecked and the run uncertified. The other results stand."""
+    try:
+        return session.check(name)
+    except (InputError, Refuted, MemoryError, OSError):
+        raise
+    except Exception as error:
+        fault = f"conjcheck itself failed in {traceback.extract_tb(error.__traceback__)[-1].name}: {describe(error)}"
+        return OperationResult(verdict="unsupported", gate="ok", uncertified=1, fault=fault)
 
 
 def _check_apart(source: Source, options: Options, names: list[str]) -> Found:

@@ -13,11 +13,14 @@ import pytest
 
 import conjcheck
 from conjcheck.harness.adapter.arguments import request_for
+from conjcheck.harness.baseline.writing import write_baseline
+from conjcheck.harness.checks.record import record_of
 from conjcheck.harness.messages import Request
 from conjcheck.harness.results import merge
 from conjcheck.harness.session import Session
 from conjcheck.harness.settings import Options
 from conjcheck.harness.transport.connection import Remote
+from conjcheck.status import Status
 from tests.conjcheck.harness.support import POSTERIOR, adapter_file, adapter_of, posterior, run
 
 
@@ -196,3 +199,18 @@ def test_replies_that_were_never_read_are_not_taken_for_later_ones():
         session.connection.begin([first])
         (reply,) = session.connection.ask([second])
     assert reply.value == {"shape": 5, "rate": 2}
+
+
+def test_a_fault_of_our_own_leaves_one_operation_unchecked_and_keeps_the_rest(tmp_path, monkeypatch):
+    def failing_on_the_predictive(examiner, *arguments):
+        if examiner.op.stage == "predictive":
+            min([])
+        return record_of(examiner, *arguments)
+
+    monkeypatch.setattr("conjcheck.harness.session.record_of", failing_on_the_predictive)
+    results = conjcheck.run("example", only="poisson-gamma", sweep=0, examples=0)
+    assert [result.verdict for result in results.operations.values()] == ["pass", "pass", "unsupported"]
+    assert "ValueError" in results.operations["poisson-gamma.predictive"].fault
+    assert results.status == Status.NOT_CERTIFIED
+    with pytest.raises(conjcheck.InputError, match="finished run"):
+        write_baseline(results, tmp_path / "baseline.json")

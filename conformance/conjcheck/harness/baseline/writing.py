@@ -23,7 +23,8 @@ def write_baseline(results: RunResults, path: Path | str) -> RunResults:
 
     Reasons already in the file are kept, and so are the operations that a partial run left out.
     """
-    if results.checked_nothing or results.settings.case or results.unfinished:
+    has_fault = any(result.fault for result in results.operations.values())
+    if results.checked_nothing or results.settings.case or results.unfinished or has_fault:
         raise InputError("a baseline needs a finished run that checked whole operations")
     old = read_baseline(path) if Path(path).exists() else None
     is_partial = bool(results.settings.only or results.settings.exclude or results.settings.shard)

@@ -27,7 +27,7 @@ def stale(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]
                 outcome = examiner.ask(case, steps=steps)
                 why = f"stale after a call that differed only in {'.'.join(path)}"
                 if outcome.failed and _fails_anyway(examiner, case, passed):
-                    why = f"wrong for a benign case with another {'.'.join(path)}, whichever call comes just before"
+                    why = "it fails on these inputs whatever was asked before, so no cache is to blame"
                 yield outcome.explained(why)
 
 

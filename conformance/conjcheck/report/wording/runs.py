@@ -166,7 +166,7 @@ def _entry(row: Any, result: OperationResult) -> Item:
         "draws": f"judged as an estimate from {result.draws:,}" if result.draws else "",
         "declined": "; ".join(f"{reason or 'no reason given'} ({n:,})" for reason, n in result.declined.items()),
         "remedy": _DECLINES if result.declines_most and result.gate == "fails" else result.remedy,
-        "unchecked": "the reference could certify no case" if result.uncertified else "",
+        "unchecked": result.fault or ("the reference could certify no case" if result.uncertified else ""),
         "known": result.baseline_reason,
         "baseline": result.gate_note,
     }
