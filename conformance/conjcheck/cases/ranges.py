@@ -1,5 +1,6 @@
 """Whether a case's inputs are everyday ones, lie on an edge, or are extreme. A gross error on the first is `wrong`."""
 
+from conjref.quantities.tails import both_tails
 import math
 from collections.abc import Iterator
 from typing import Any, cast
@@ -36,6 +37,7 @@ _SLACK = 1.01  # for the rounding of a value at a limit
 _OBSERVATION_SLACK = 100.0  # observations scatter about a size that is within the limits
 _POSTERIOR_SLACK = 100.0  # data adds to a prior's condition number
 _TAIL_SLACK = 4.0
+_TAIL_BITS = 128
 _DEEPEST_FALL = 60.0  # of the log density from a typical draw's, where there is no distribution function
 _DRAWS = 64
 _NORMAL_QUARTILES = 1.349  # their distance, in standard deviations
@@ -202,11 +204,12 @@ def _has_everyday_data(op: Operation, plain: Plain, inputs: PairInputs, location
 
 def tails_at(member: Family, x: Any) -> tuple[float, float] | None:
     """The probabilities up to a point and from it on, each with the point's own; None with no distribution function."""
-    with working(READING_BITS // 2, Balls):
+    with working(_TAIL_BITS, Balls):
         member, x = lift(member), lift(x)
         if not (member.cdf and member.sf):
             return None
-        return to_float(member.cdf(x)), to_float(member.sf(x - 1 if member.support().discrete else x))
+        below, above = both_tails(member, x)
+        return to_float(below), to_float(above + member.pdf(x) if member.support().discrete else above)
 
 
 def _is_resolved(support: Domain, x: float) -> bool:
