@@ -1,6 +1,5 @@
 """Whether a case's inputs are everyday ones, lie on an edge, or are extreme. A gross error on the first is `wrong`."""
 
-from conjref.quantities.tails import both_tails
 import math
 from collections.abc import Iterator
 from typing import Any, cast
@@ -20,6 +19,7 @@ from conjref.model import Family
 from conjref.model.parameters import Record
 from conjref.operations import Operation
 from conjref.quantities.inputs import Observation, Point, Probability
+from conjref.quantities.tails import both_tails
 from conjref.reading import read_inputs
 from conjref.tails import Univariate
 
