@@ -14,7 +14,7 @@ import numpy as np
 from flint import fmpq
 
 from conjref.arithmetic import Array, Extended, Number, exact, exact_array, fn, show
-from conjref.arithmetic.checked import Checked, unchecked
+from conjref.arithmetic.guard.checked import Checked, unchecked
 from conjref.errors import InputError
 from conjref.limits import MAX_MATRIX, MAX_VECTOR
 

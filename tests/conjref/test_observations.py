@@ -8,7 +8,7 @@ import pytest
 
 from conjref import InputError, catalogue, evaluate
 from conjref.arithmetic import Balls, lift, map_numbers, to_float, working
-from conjref.arithmetic.table import Table
+from conjref.arithmetic.tables.table import Table
 from conjref.inputs import sequences
 from conjref.inputs.examples import draw_model
 from conjref.numerics.drawing import Source

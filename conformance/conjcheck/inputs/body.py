@@ -9,8 +9,8 @@ from conjcheck.inputs.layout import Layout, Row, filled, spaces_hint
 from conjcheck.inputs.numerals import BadCell, is_numeral, read_numerals
 from conjcheck.inputs.opening import MAX_FILE_BYTES
 from conjcheck.inputs.totals import ENDS, require_no_total
-from conjref.arithmetic.columns import LIMB_DIGITS
-from conjref.arithmetic.stored import MEMORY_BYTES, Store, Stored
+from conjref.arithmetic.tables.columns import LIMB_DIGITS
+from conjref.arithmetic.tables.stored import MEMORY_BYTES, Store, Stored
 from conjref.errors import InputError
 from conjref.inputs.sequences import Sheet
 from conjref.limits import MAX_EXPONENT, MAX_OBSERVATIONS

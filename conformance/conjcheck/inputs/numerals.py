@@ -15,7 +15,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from conjref.arithmetic.columns import LIMB, LIMB_DIGITS, Decimals
+from conjref.arithmetic.tables.columns import LIMB, LIMB_DIGITS, Decimals
 from conjref.limits import MAX_EXPONENT
 
 _ASCII = str.maketrans({"\N{MINUS SIGN}": "-", "\N{NO-BREAK SPACE}": "\v", "\N{NARROW NO-BREAK SPACE}": "\v", "’": "'"})

@@ -9,8 +9,8 @@ from flint import fmpq
 from conjcheck.inputs.layout import Layout, Row
 from conjcheck.inputs.numerals import is_numeral
 from conjref.arithmetic import Array
-from conjref.arithmetic.sums import moments
-from conjref.arithmetic.table import Table
+from conjref.arithmetic.tables.sums import moments
+from conjref.arithmetic.tables.table import Table
 from conjref.errors import InputError
 
 # For each value of --totals, the ends of the table at which a row is left out.

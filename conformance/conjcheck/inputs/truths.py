@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from conjcheck.inputs.numerals import BadCell, is_numeral
-from conjref.arithmetic.columns import Decimals
+from conjref.arithmetic.tables.columns import Decimals
 
 
 class Truths(NamedTuple):

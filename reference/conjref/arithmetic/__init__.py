@@ -6,7 +6,7 @@ from conjref.arithmetic.context import ARITHMETICS, bits_for, fn, working
 from conjref.arithmetic.exact import Array, Number, exact, exact_array, exact_or_infinite, show
 from conjref.arithmetic.extended import INF, NEG_INF, UNDEFINED, Extended
 from conjref.arithmetic.floats import Floats
-from conjref.arithmetic.guard import guarded, unguarded
+from conjref.arithmetic.guard.boundary import guarded, unguarded
 from conjref.arithmetic.interface import Arithmetic
 from conjref.arithmetic.trees import lift, map_numbers, numbers_in, plain
 from conjref.arithmetic.value import Value, to_ball, to_float, to_mpf, to_text

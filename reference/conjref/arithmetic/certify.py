@@ -10,7 +10,7 @@ from conjref.arithmetic.context import bits_for, fn, working
 from conjref.arithmetic.exact import Number
 from conjref.arithmetic.extended import Extended
 from conjref.arithmetic.floats import Floats
-from conjref.arithmetic.guard import guarded
+from conjref.arithmetic.guard.boundary import guarded
 from conjref.arithmetic.trees import map_numbers, numbers_in
 from conjref.arithmetic.value import Value, to_ball
 from conjref.errors import Imprecise, InputError, NotCertified

@@ -10,7 +10,7 @@ from conjref.arithmetic import UNDEFINED, Array, Number, fn
 from conjref.arithmetic.matrices import filled
 from conjref.errors import NotCertified
 from conjref.model import vector
-from conjref.model.formulary import exceeds
+from conjref.model.formula_helpers import exceeds
 
 _MAX_TOTALS = 5_000
 

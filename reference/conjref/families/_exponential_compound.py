@@ -11,7 +11,7 @@ from conjref.errors import InputError
 from conjref.families._compound import NormalCompound
 from conjref.families.student_t import StudentT
 from conjref.model import CumulantFamily, ExponentialFamily, PositiveDefinite, quantity, vector
-from conjref.model.formulary import entries
+from conjref.model.formula_helpers import entries
 from conjref.model.parameters import naming
 from conjref.numerics.derivatives import log_derivative
 

@@ -5,7 +5,7 @@ from itertools import accumulate
 from operator import mul
 
 from conjref.arithmetic import INF, UNDEFINED, Number, fn
-from conjref.model.formulary import exceeds
+from conjref.model.formula_helpers import exceeds
 
 ORDERS = (1, 2, 3, 4)
 

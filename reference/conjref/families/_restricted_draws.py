@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from conjref.arithmetic import Array, Number, exact, fn, to_float
-from conjref.model.formulary import require_drawable
+from conjref.model.formula_helpers import require_drawable
 from conjref.tails import Univariate
 
 _FLAT = 1.0  # how far the log density may vary over a piece from which draws are made by rejection

@@ -6,7 +6,7 @@ from numpy.random import Generator
 from conjref.arithmetic import UNDEFINED, Array, Number, fn, to_float
 from conjref.families._matching import concentrations
 from conjref.model import POSITIVE, PROBABILITY, CumulantFamily, Domain, Interval, parameter, quantity, vector
-from conjref.model.formulary import entries, positive
+from conjref.model.formula_helpers import entries, positive
 from conjref.tails import Tails, Univariate, beta_quantile_odds, incomplete_beta
 
 

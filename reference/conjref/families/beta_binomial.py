@@ -3,7 +3,7 @@ from numpy.random import Generator
 from conjref.arithmetic import UNDEFINED, Array, Number, fn, to_float
 from conjref.families._moments import by_steps, from_factorial
 from conjref.model import COUNT, POSITIVE, Domain, Integers, parameter
-from conjref.model.formulary import discrete_mode, exceeds, require_drawable
+from conjref.model.formula_helpers import discrete_mode, exceeds, require_drawable
 from conjref.tails import Univariate
 
 

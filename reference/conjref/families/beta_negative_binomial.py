@@ -7,7 +7,7 @@ from numpy.random import Generator
 from conjref.arithmetic import INF, Array, Number, fn, to_float, working
 from conjref.families._moments import by_steps, from_factorial
 from conjref.model import POSITIVE, Domain, Integers, parameter
-from conjref.model.formulary import discrete_mode, exceeds, heavy_variance
+from conjref.model.formula_helpers import discrete_mode, exceeds, heavy_variance
 from conjref.tails import Tails, Univariate, from_log_sf
 from conjref.tails.primitive import size_bits
 from conjref.tails.search import discrete_quantile

@@ -7,7 +7,7 @@ from conjref.arithmetic import INF, Array, Number, fn, to_float
 from conjref.families._moments import by_steps
 from conjref.families.beta import Beta
 from conjref.model import NON_NEGATIVE, POSITIVE, Domain, parameter
-from conjref.model.formulary import exceeds, heavy_variance
+from conjref.model.formula_helpers import exceeds, heavy_variance
 from conjref.tails import Tails, Univariate, beta_quantile_odds, incomplete_beta
 
 

@@ -17,7 +17,7 @@ from conjref.model import (
     quantity,
     vector,
 )
-from conjref.model.formulary import (
+from conjref.model.formula_helpers import (
     discrete_mode,
     entries,
     exceeds,

@@ -4,7 +4,7 @@ from numpy.random import Generator
 from conjref.arithmetic import INF, Array, Number, fn, to_float
 from conjref.families._moments import by_order
 from conjref.model import NON_NEGATIVE, POSITIVE, Domain, parameter
-from conjref.model.formulary import exceeds, heavy_variance
+from conjref.model.formula_helpers import exceeds, heavy_variance
 from conjref.tails import Tails, Univariate, from_log_sf
 
 

@@ -9,7 +9,7 @@ from conjref.arithmetic import UNDEFINED, Array, Number, fn, to_float
 from conjref.errors import InputError
 from conjref.families._moments import by_order
 from conjref.model import CumulantFamily, Domain, Integers, Simplex, parameter, vector
-from conjref.model.formulary import exceeds, positive
+from conjref.model.formula_helpers import exceeds, positive
 from conjref.tails import Tails, Univariate
 
 

@@ -5,7 +5,7 @@ from conjref.arithmetic import Array, Number, fn
 from conjref.families._matching import inverse_digamma
 from conjref.families.gamma import WaitingTime
 from conjref.model import POSITIVE, parameter, vector
-from conjref.model.formulary import entries, positive
+from conjref.model.formula_helpers import entries, positive
 
 
 class ChiSquared(WaitingTime):

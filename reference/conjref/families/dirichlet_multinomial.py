@@ -9,7 +9,7 @@ from conjref.families.beta_binomial import BetaBinomial
 from conjref.families.dirichlet import Dirichlet, log_multi_beta
 from conjref.families.multinomial import log_orderings
 from conjref.model import COUNT, POSITIVE, Counts, Domain, Family, Vector, parameter, vector
-from conjref.model.formulary import exceeds
+from conjref.model.formula_helpers import exceeds
 from conjref.tails import Univariate
 
 

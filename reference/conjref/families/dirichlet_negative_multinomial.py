@@ -9,7 +9,7 @@ from conjref.families.dirichlet import Dirichlet, log_multi_beta
 from conjref.families.dirichlet_multinomial import mean_log_gain
 from conjref.families.negative_multinomial import log_sequences, require_failures
 from conjref.model import POSITIVE, Counts, Domain, Family, Vector, parameter, vector
-from conjref.model.formulary import heavy_variance
+from conjref.model.formula_helpers import heavy_variance
 
 
 class DirichletNegativeMultinomial(Family):

@@ -5,7 +5,7 @@ from numpy.random import Generator
 from conjref.arithmetic import INF, UNDEFINED, Array, Number, fn
 from conjref.families._moments import symmetric
 from conjref.model import Domain, Integers, parameter
-from conjref.model.formulary import require_drawable
+from conjref.model.formula_helpers import require_drawable
 from conjref.tails import Tails, Univariate
 
 

@@ -6,7 +6,7 @@ from conjref.arithmetic import UNDEFINED, Array, Number, fn, to_float
 from conjref.families._moments import symmetric
 from conjref.families.lomax import Lomax
 from conjref.model import POSITIVE, REAL, Domain, parameter
-from conjref.model.formulary import exceeds, heavy_variance
+from conjref.model.formula_helpers import exceeds, heavy_variance
 from conjref.tails import Tails, Univariate
 
 

@@ -3,7 +3,7 @@ from typing import Any, Self
 from conjref.arithmetic import Array, Number, fn
 from conjref.families.gamma import WaitingTime
 from conjref.model import POSITIVE, RECIPROCAL, alias, parameter, quantity, vector
-from conjref.model.formulary import entries, exponential_cumulant, matrix, positive
+from conjref.model.formula_helpers import entries, exponential_cumulant, matrix, positive
 from conjref.tails import Tails, from_log_sf
 
 

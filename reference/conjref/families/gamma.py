@@ -6,7 +6,7 @@ from conjref.arithmetic import INF, Array, Number, fn, to_float
 from conjref.families._matching import gamma_shape
 from conjref.families.beta_prime import BetaPrime
 from conjref.model import NON_NEGATIVE, POSITIVE, RECIPROCAL, CumulantFamily, Domain, alias, parameter, quantity, vector
-from conjref.model.formulary import entries, exceeds, exponential_cumulant, matrix, positive
+from conjref.model.formula_helpers import entries, exceeds, exponential_cumulant, matrix, positive
 from conjref.tails import Tails, Univariate, gamma_quantile, incomplete_gamma
 
 

@@ -5,7 +5,7 @@ from numpy.random import Generator
 from conjref.arithmetic import Array, Number, fn
 from conjref.families._moments import by_steps, from_factorial
 from conjref.model import Domain, Integers, parameter
-from conjref.model.formulary import discrete_mode, require_drawable
+from conjref.model.formula_helpers import discrete_mode, require_drawable
 from conjref.tails import Univariate
 
 

@@ -8,7 +8,7 @@ from conjref.families._matching import gamma_shape
 from conjref.families._moments import by_steps
 from conjref.families.gamma import Gamma
 from conjref.model import POSITIVE, CumulantFamily, Domain, parameter, quantity, vector
-from conjref.model.formulary import entries, exceeds, heavy_variance, positive
+from conjref.model.formula_helpers import entries, exceeds, heavy_variance, positive
 from conjref.tails import Tails, Univariate, gamma_quantile, incomplete_gamma
 
 

@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from conjref.arithmetic import Array, Number, fn, to_float
 from conjref.model import POSITIVE, CumulantFamily, Domain, parameter, quantity, vector
-from conjref.model.formulary import entries, exponential_cumulant, matrix, positive
+from conjref.model.formula_helpers import entries, exponential_cumulant, matrix, positive
 from conjref.tails import Tails, Univariate, first_passage_tails, scaled_e1
 
 

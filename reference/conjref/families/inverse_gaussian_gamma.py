@@ -4,7 +4,7 @@ from numpy.random import Generator
 from conjref.arithmetic import INF, Array, Number, fn, to_float
 from conjref.families._moments import by_steps
 from conjref.model import POSITIVE, Domain, parameter
-from conjref.model.formulary import exceeds
+from conjref.model.formula_helpers import exceeds
 from conjref.tails import Univariate
 
 

@@ -6,7 +6,7 @@ from conjref.arithmetic import Array, Number, fn, to_float
 from conjref.families._moments import symmetric
 from conjref.families.exponential import Exponential
 from conjref.model import POSITIVE, REAL, CumulantFamily, Domain, parameter, vector
-from conjref.model.formulary import entries, exceeds, exponential_cumulant, positive
+from conjref.model.formula_helpers import entries, exceeds, exponential_cumulant, positive
 from conjref.tails import Tails, Univariate
 
 

@@ -7,7 +7,7 @@ from conjref.arithmetic import Array, Number, fn, to_float
 from conjref.families._moments import by_order
 from conjref.families.normal import Normal
 from conjref.model import POSITIVE, REAL, CumulantFamily, Domain, parameter, quantity
-from conjref.model.formulary import matrix
+from conjref.model.formula_helpers import matrix
 from conjref.tails import Tails, Univariate
 
 

@@ -8,7 +8,7 @@ from conjref.arithmetic import UNDEFINED, Array, Number, fn, to_float
 from conjref.arithmetic.matrices import filled, float_root, floats, quadratic
 from conjref.families.multivariate_normal import regressed
 from conjref.model import POSITIVE, Domain, Family, PositiveDefinite, Vector, parameter
-from conjref.model.formulary import exceeds, heavy_variance
+from conjref.model.formula_helpers import exceeds, heavy_variance
 
 
 class MultivariateT(Family):

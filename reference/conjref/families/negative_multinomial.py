@@ -10,7 +10,7 @@ from conjref.families.categorical import Categorical
 from conjref.families.dirichlet import with_diagonal
 from conjref.families.negative_binomial import NegativeBinomial
 from conjref.model import POSITIVE, Counts, CumulantFamily, Domain, Simplex, parameter, vector
-from conjref.model.formulary import positive
+from conjref.model.formula_helpers import positive
 from conjref.numerics.derivatives import log_derivative
 
 

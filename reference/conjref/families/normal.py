@@ -6,7 +6,7 @@ from numpy.random import Generator
 from conjref.arithmetic import Array, Number, fn, to_float
 from conjref.families._moments import symmetric
 from conjref.model import POSITIVE, REAL, RECIPROCAL, ROOT, CumulantFamily, Domain, alias, parameter, quantity, vector
-from conjref.model.formulary import entries, matrix, positive
+from conjref.model.formula_helpers import entries, matrix, positive
 from conjref.tails import Tails, Univariate, normal_quantile, normal_tails
 
 

@@ -6,7 +6,7 @@ from conjref.arithmetic import INF, Array, Number, fn, to_float
 from conjref.families.exponential import Exponential
 from conjref.families.lomax import Lomax
 from conjref.model import POSITIVE, CumulantFamily, Domain, Interval, parameter, vector
-from conjref.model.formulary import entries, exceeds, positive
+from conjref.model.formula_helpers import entries, exceeds, positive
 from conjref.tails import Tails, Univariate, from_log_sf
 
 

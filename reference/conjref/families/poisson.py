@@ -5,7 +5,7 @@ from numpy.random import Generator
 from conjref.arithmetic import Array, Number, fn, to_float
 from conjref.families._moments import from_cumulants
 from conjref.model import COUNT, POSITIVE, CumulantFamily, Domain, parameter, quantity, vector
-from conjref.model.formulary import discrete_mode, entries, matrix, positive, require_drawable
+from conjref.model.formula_helpers import discrete_mode, entries, matrix, positive, require_drawable
 from conjref.tails import Tails, Univariate, incomplete_gamma
 
 

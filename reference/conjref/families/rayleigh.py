@@ -7,7 +7,7 @@ from conjref.families._moments import by_order
 from conjref.families.burr import Burr
 from conjref.families.exponential import Exponential
 from conjref.model import NON_NEGATIVE, POSITIVE, CumulantFamily, Domain, parameter, quantity, vector
-from conjref.model.formulary import entries, matrix, positive
+from conjref.model.formula_helpers import entries, matrix, positive
 from conjref.tails import Tails, Univariate
 
 

@@ -3,7 +3,7 @@ from numpy.random import Generator
 from conjref.arithmetic import UNDEFINED, Array, Number, fn, to_float
 from conjref.families._moments import by_steps, symmetric
 from conjref.model import POSITIVE, REAL, Domain, parameter
-from conjref.model.formulary import exceeds, heavy_variance
+from conjref.model.formula_helpers import exceeds, heavy_variance
 from conjref.tails import Tails, Univariate, student_quantile, student_tails
 
 

@@ -1,7 +1,7 @@
 from conjref.arithmetic import INF, Number
 from conjref.families._truncated import Truncated
 from conjref.families.poisson import Poisson
-from conjref.model.formulary import discrete_mode
+from conjref.model.formula_helpers import discrete_mode
 
 
 class TruncatedPoisson(Truncated, of=Poisson, counts=True):

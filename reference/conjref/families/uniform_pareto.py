@@ -6,7 +6,7 @@ from conjref.arithmetic import Array, Number, fn
 from conjref.families._moments import by_order
 from conjref.families.pareto import Pareto
 from conjref.model import NON_NEGATIVE, POSITIVE, Domain, parameter
-from conjref.model.formulary import exceeds, heavy_variance
+from conjref.model.formula_helpers import exceeds, heavy_variance
 from conjref.tails import Tails, Univariate, from_log_sf
 
 

@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 from conjref.arithmetic import UNDEFINED, Array, Number, fn, to_float
 from conjref.model import NON_NEGATIVE, Circle, CumulantFamily, Domain, parameter, quantity, vector
-from conjref.model.formulary import entries, positive
+from conjref.model.formula_helpers import entries, positive
 from conjref.numerics.roots import positive_root
 
 

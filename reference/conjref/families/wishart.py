@@ -16,7 +16,7 @@ from conjref.arithmetic.matrices import (
 )
 from conjref.errors import InputError
 from conjref.model import INVERSE, Domain, ExponentialFamily, Interval, PositiveDefinite, alias, parameter, vector
-from conjref.model.formulary import positive
+from conjref.model.formula_helpers import positive
 from conjref.numerics.roots import positive_root
 
 

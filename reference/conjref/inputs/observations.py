@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from conjref.arithmetic import show
-from conjref.arithmetic.table import Table, equal_rows, spans
+from conjref.arithmetic.tables.table import Table, equal_rows, spans
 from conjref.errors import InputError
 from conjref.inputs.sequences import Entries
 from conjref.model import NON_NEGATIVE, Counts, Data, Domain, Family, Pair

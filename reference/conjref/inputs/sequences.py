@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from conjref.arithmetic import exact, show
-from conjref.arithmetic.columns import column_of
-from conjref.arithmetic.table import Table
+from conjref.arithmetic.tables.columns import column_of
+from conjref.arithmetic.tables.table import Table
 from conjref.errors import InputError
 from conjref.limits import MAX_OBSERVATIONS
 from conjref.model import Circle, Counts, Domain, Integers, Interval, Vector

@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 
 from conjref.arithmetic import Array, Number, fn, map_numbers
-from conjref.arithmetic.sums import moments, sums_by
-from conjref.arithmetic.table import Mapped, Table, equal_rows, spans
+from conjref.arithmetic.tables.sums import moments, sums_by
+from conjref.arithmetic.tables.table import Mapped, Table, equal_rows, spans
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 from flint import fmpq
 
 from conjref.arithmetic import Number, exact_or_infinite, fn, guarded, map_numbers, show
-from conjref.arithmetic.guard import Remembering
+from conjref.arithmetic.guard.boundary import Remembering
 from conjref.domains import REAL, Domain, Integers, Interval, Size
 from conjref.errors import FormulaError, InputError, unknown
 from conjref.model.guarding import guard_formulas, guarded_rule

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from conjref.arithmetic import Array, Number, exact_array, fn
-from conjref.arithmetic.columns import Binary
-from conjref.arithmetic.table import Table
+from conjref.arithmetic.tables.columns import Binary
+from conjref.arithmetic.tables.table import Table
 from conjref.errors import InputError
 from conjref.families.multivariate_normal_gamma import MultivariateNormalGamma
 from conjref.families.normal import Normal

@@ -7,7 +7,7 @@ import numpy as np
 
 from conjref.arithmetic import Array, Number, fn
 from conjref.arithmetic.matrices import filled
-from conjref.arithmetic.table import spans
+from conjref.arithmetic.tables.table import spans
 from conjref.errors import InputError
 from conjref.families.categorical import Categorical
 from conjref.families.dirichlet_rows import DirichletRows

@@ -7,8 +7,8 @@ from typing import Any
 from flint import arb, fmpq
 
 from conjref.arithmetic import Extended, Number, fn
-from conjref.arithmetic.checked import unchecked
-from conjref.arithmetic.literals import inexact, is_plainly_exact
+from conjref.arithmetic.guard.checked import unchecked
+from conjref.arithmetic.guard.literals import inexact, is_plainly_exact
 from conjref.errors import Imprecise, NotConverged
 
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)

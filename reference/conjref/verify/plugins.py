@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from conjref.arithmetic.literals import is_ours
+from conjref.arithmetic.guard.literals import is_ours
 from conjref.errors import NotCertified
 from conjref.operations import Operation, operations_of
 from conjref.quantities.definition import REGISTRY

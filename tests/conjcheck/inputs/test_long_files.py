@@ -9,7 +9,8 @@ import pytest
 from conjcheck import InputError, evaluate, read_csv
 from conjcheck.inputs import body, tables
 from conjref import catalogue
-from conjref.arithmetic import map_numbers, stored, table, to_float
+from conjref.arithmetic import map_numbers, to_float
+from conjref.arithmetic.tables import stored, table
 from conjref.inputs import sequences
 from conjref.inputs.examples import draw_model
 from conjref.model import Data

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from conjcheck.inputs.numerals import read_numerals
-from conjref.arithmetic.columns import column_of
-from conjref.arithmetic.sums import moments, sums_by
+from conjref.arithmetic.tables.columns import column_of
+from conjref.arithmetic.tables.sums import moments, sums_by
 
 ROWS = 300
 

@@ -11,8 +11,8 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from conjref.arithmetic.columns import PIECE_BITS, Column, Rows
 from conjref.arithmetic.exact import Array, Number
+from conjref.arithmetic.tables.columns import PIECE_BITS, Column, Rows
 
 _CHUNK = 1 << (53 - 2 * PIECE_BITS)
 _WIDE = 8  # pieces between a column's smallest and largest values, past which sorting by size pays

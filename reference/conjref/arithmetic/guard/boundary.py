@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from functools import cache, cached_property, partial, wraps
 from typing import Any, TypeVar, cast
 
-from conjref.arithmetic.checked import Checked, Near, checked, unchecked
 from conjref.arithmetic.context import fn
 from conjref.arithmetic.exact import Number
+from conjref.arithmetic.guard.checked import Checked, Near, checked, unchecked
+from conjref.arithmetic.guard.literals import inexact, is_ours, is_plainly_exact
 from conjref.arithmetic.interface import Arithmetic
-from conjref.arithmetic.literals import inexact, is_ours, is_plainly_exact
 from conjref.arithmetic.trees import map_numbers
 from conjref.errors import DividesByZero, FormulaError, NotTraceable, unknown
 

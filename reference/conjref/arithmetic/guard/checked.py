@@ -16,8 +16,8 @@ from flint import arb, fmpq, fmpz
 from conjref.arithmetic import floats
 from conjref.arithmetic.context import fn
 from conjref.arithmetic.exact import Number
+from conjref.arithmetic.guard.literals import in_users_code, literal, refusal
 from conjref.arithmetic.interface import Proportion
-from conjref.arithmetic.literals import in_users_code, literal, refusal
 from conjref.errors import Imprecise
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conjref.arithmetic.balls import RationalBalls
-from conjref.arithmetic.checked import checked
-from conjref.arithmetic.columns import Column, Rows
 from conjref.arithmetic.context import ARITHMETICS, fn
 from conjref.arithmetic.exact import Number, exact
-from conjref.arithmetic.stored import Stored
+from conjref.arithmetic.guard.checked import checked
+from conjref.arithmetic.tables.columns import Column, Rows
+from conjref.arithmetic.tables.stored import Stored
 from conjref.arithmetic.trees import map_numbers
 
 PART_CELLS = 1 << 20  # of a table, worked on at a time, so that memory does not grow with its length

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from conjref.arithmetic.columns import Decimals, Rows
 from conjref.arithmetic.exact import Number
+from conjref.arithmetic.tables.columns import Decimals, Rows
 from conjref.errors import InputError
 
 MEMORY_BYTES = 1 << 26  # of one store, past which it moves to disk
