@@ -1,7 +1,4 @@
-"""What can be asked of a distribution or a pair. Each file defines one kind of quantity, for all that it suits."""
-
-import importlib
-import pkgutil
+"""What can be asked of a distribution or a pair. `standard` has the quantities, and the rest their vocabulary."""
 
 from conjref.quantities.definition import BudgetRule, Quantity, define, quantities_of
 from conjref.quantities.inputs import (
@@ -18,6 +15,7 @@ from conjref.quantities.inputs import (
     Rivals,
     Summary,
 )
+from conjref.quantities.standard import define_all
 
 __all__ = [
     "BudgetRule",
@@ -38,8 +36,4 @@ __all__ = [
     "quantities_of",
 ]
 
-# Operations are listed in the order in which their quantities are defined. Any other file follows these.
-_FIRST = ("densities", "tails", "moments", "modes", "information", "sampling", "exponential")
-
-for _name in (*_FIRST, *(module.name for module in pkgutil.iter_modules(__path__))):
-    importlib.import_module(f"{__name__}.{_name}")
+define_all()

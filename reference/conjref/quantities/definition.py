@@ -72,6 +72,7 @@ class Quantity:
     estimate: Estimate | None = None  # how a library that declares `draws` finds it
     logarithmic: bool = False  # its error is judged against 1 as well as against its size
     no_density: float | None = None  # if it is a density or its logarithm: its value where there is none
+    underflows: bool = False  # it is often too small for a float, and such a case checks little
     location: bool = False  # it is in the units of x, and so is an angle for a distribution on the circle
     must_exist: bool = False  # where it is undefined or infinite, libraries differ, so they are not asked
     random: bool = False  # it is draws, which have no one right value
@@ -102,9 +103,19 @@ class Quantity:
         def formula(subject: Any, *own: Any, all_names: bool = False) -> dict[str, Any]:
             return map_numbers(lambda slope: slope.value, self.slopes(subject, *own, all_names=all_names))
 
-        shared: dict[str, Any] = {"of_pair": self.of_pair, "gradient_in": self.gradient_in, "shipped": self.shipped}
-        own: dict[str, Any] = {"budget": BudgetRule.GRADIENT, "gradient_of": self, "staged": False, "on_demand": True}
-        return Quantity(f"{self.name}.gradient", self.inputs, formula, longest_case=self.longest_case, **shared, **own)
+        return Quantity(
+            f"{self.name}.gradient",
+            self.inputs,
+            formula,
+            budget=BudgetRule.GRADIENT,
+            longest_case=self.longest_case,
+            gradient_in=self.gradient_in,
+            gradient_of=self,
+            of_pair=self.of_pair,
+            staged=False,
+            on_demand=True,
+            shipped=self.shipped,
+        )
 
     def slopes(self, subject: Any, *own: Any, all_names: bool) -> dict[str, Any]:
         """The entries of its gradient, each as a `Slope`."""
@@ -117,10 +128,10 @@ class Quantity:
         return callable(getattr(subject, self.hook)) if self.hook else self.formula is not None
 
 
+@dataclass
 class _Registry:
-    def __init__(self) -> None:
-        self.quantities: dict[str, Quantity] = {}
-        self.changes = 0  # so that what is derived from it can tell when it is out of date
+    quantities: dict[str, Quantity] = field(default_factory=dict)
+    changes: int = 0  # so that what is derived from it can tell when it is out of date
 
 
 REGISTRY = _Registry()

@@ -9,6 +9,7 @@ from conjref.errors import InputError
 from conjref.inputs.records import READING_BITS
 from conjref.model import Data, ExponentialFamily, Family, Pair
 from conjref.model.parameters import naming
+from conjref.model.registry import is_shipped
 from conjref.operations import Operation
 from conjref.reading import read_pair_inputs
 
@@ -65,6 +66,13 @@ class Model:
 
     def certify(self, formula: Callable[[Update], Any], digits: int) -> Value:
         return certify(lambda: formula(self.update()), digits, inputs=self.inputs)
+
+
+def notes_on(pair: type[Pair]) -> list[str]:
+    """What must be said beside any value that comes from this pair's formulas."""
+    if is_shipped(pair):
+        return []
+    return [f"not confirmed: these are a plugin's formulas; `conjcheck verify {pair.id} --plugin FILE` checks them"]
 
 
 def is_proper(make: Callable[[], Family]) -> bool:

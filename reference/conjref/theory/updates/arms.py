@@ -1,6 +1,6 @@
 """Several arms of one experiment, each with its own posterior, set against each other."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,7 @@ from conjref.model.parameters import naming
 from conjref.operations import Operation, sibling
 from conjref.quantities import quantities_of
 from conjref.reading import read_pair_inputs
-from conjref.theory.subjects import PairName, subject_of
+from conjref.theory.subjects import PairName, notes_on, subject_of
 
 MASS = fmpq(95, 100)  # of every interval
 _MEAN = "marginal_mean"
@@ -66,11 +66,17 @@ def compare_arms(
     pair: PairName, arms: Mapping[str, Mapping[str, Any]], *, digits: int = 8, **shared: Any
 ) -> Experiment:
     """Each arm has inputs of the pair's `posterior` operation. Those in `shared` serve every arm that lacks them."""
+    return experiment_of(pair, arms, shared, digits)
+
+
+def experiment_of(
+    pair: PairName, arms: Mapping[str, Mapping[str, Any]], shared: Mapping[str, Any], digits: int
+) -> Experiment:
     subject: type[Pair] = subject_of(pair, Pair)
     if not 2 <= len(arms) <= MAX_RIVALS + 1:
         raise InputError(f"from 2 to {MAX_RIVALS + 1} arms can be compared, got {len(arms)}: {', '.join(arms)[:60]}")
     family, marginal = _compared(subject)
-    inputs = {name: _read(sibling(subject, "posterior"), name, shared | dict(own)) for name, own in arms.items()}
+    inputs = {name: _read(sibling(subject, "posterior"), name, {**shared, **own}) for name, own in arms.items()}
     ask = _Asker(family, marginal, inputs, digits)
     control, *rest = inputs
     best = ask.best()
@@ -92,7 +98,7 @@ def compare_arms(
             )
             for name in rest
         ],
-        list(dict.fromkeys(ask.notes)),
+        [*notes_on(subject), *dict.fromkeys(ask.notes)],
         ask.uncertified,
     )
 
@@ -155,7 +161,8 @@ class _Asker:
         every = self._value("probability_best", tuple(self._inputs), lambda formula, first, *rest: formula(first, rest))
         return [every and Value(every.balls[i], every.digits, every.status) for i in range(len(self._inputs))]
 
-    def _value(self, quantity: str, names: tuple[str, ...], use: Any) -> Value | None:
+    def _value(self, quantity: str, names: tuple[str, ...], use: Callable[..., Any]) -> Value | None:
+        """`use` gets the quantity's formula, and then the distributions of the arms with these names."""
         if quantity not in self._quantities:
             self.notes.append(f"{self._family.id} has no {quantity}")
             return None

@@ -4,14 +4,14 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from conjref.arithmetic import UNDEFINED, Balls, Number, fn, map_numbers, numbers_in, to_float, working
 from conjref.errors import InputError, NotCertified
 from conjref.integrate import integrate
-from conjref.model import Circle, Domain, Interval, Product
+from conjref.model import Circle, Domain, Family, Interval, Product
 from conjref.numerics.drawing import interior_point
 from conjref.theory.priors.pseudo import blended
 from conjref.theory.subjects import Model, Update, is_proper
@@ -20,6 +20,10 @@ from conjref.theory.updates.marginals import Marginal, is_line, marginals
 MAX_PANELS = 12
 _BITS = 160
 _DROP = 5.5  # a curve's window ends where its log has fallen this far
+_NO_DIRECTION = 1e-6  # a mean resultant that is shorter points nowhere
+# Stepping out from a peak starts at the spacing of floats. It is quick while the log has fallen less than _STILL_FLAT.
+_FIRST_STEP, _LEAST_SCALE = 1e-15, 1e-12
+_STILL_FLAT, _QUICK_GROWTH, _SLOW_GROWTH = 0.01, 4, 1.2
 
 Window = tuple[float, float]
 
@@ -49,33 +53,52 @@ def panels(model: Model) -> tuple[list[Panel], list[str]]:
     """A panel for each unknown, up to `MAX_PANELS`, and notes on what is left out."""
     with working(_BITS, Balls):
         update = model.update()
-        one = is_line(update.prior.support())
         flat = _under_flat_prior(update) if update.data.n != 0 else None
-        beliefs = {"prior": update.prior, "likelihood": flat, "posterior": update.posterior}
-        proper = {name: belief is not None and is_proper(lambda b=belief: b) for name, belief in beliefs.items()}  # type: ignore[misc]
-        notes, drawn = [], {}
-        for name, belief in beliefs.items():
-            if belief is not None and (one or proper[name]):
-                drawn[name] = marginals(belief)
-            elif name == "prior" or update.data.n != 0:
-                notes.append(f"The {name} has no marginals, since its mass is not finite.")
-        if one and flat is None and update.data.n != 0:
-            notes, drawn["likelihood"] = [], [_kernel_ratio(update)]
-            proper["likelihood"] = True  # until quadrature finds otherwise
-        count = len(drawn["posterior"])
-        if count > MAX_PANELS:
-            notes.append(f"The first {MAX_PANELS} of {count} unknowns are drawn.")
-        best = _maximum_likelihood(update, flat if proper["likelihood"] else None)
+        drawn, notes = _to_draw(update, flat)
+        unknowns = drawn["posterior"].marginals
+        if len(unknowns) > MAX_PANELS:
+            notes.append(f"The first {MAX_PANELS} of {len(unknowns)} unknowns are drawn.")
+        best = _maximum_likelihood(update, flat if _is_proper(flat) else None)
         # A posterior over what remains of a population is drawn on the prior's scale, as the whole.
-        shift = -update.known.remaining(fn.number(0), update.data) if one else 0
+        on_a_line = is_line(update.prior.support())
+        shift = -update.known.remaining(fn.number(0), update.data) if on_a_line else 0
         found = []
-        for i, marginal in enumerate(drawn["posterior"][:MAX_PANELS]):
-            curves = {name: _curve(of[i], proper[name], 0 if name == "prior" else shift) for name, of in drawn.items()}
-            mle = math.nan if best is None else to_float(marginal.pick(best) + shift)
-            if one and math.isnan(mle) and "likelihood" in curves:
+        for i, unknown in enumerate(unknowns[:MAX_PANELS]):
+            curves = {
+                name: _curve(belief.marginals[i], belief.proper, 0 if name == "prior" else shift)
+                for name, belief in drawn.items()
+            }
+            mle = math.nan if best is None else to_float(unknown.pick(best) + shift)
+            if on_a_line and math.isnan(mle) and "likelihood" in curves:
                 mle = _highest(curves["likelihood"])
-            found.append(Panel(marginal.name, curves, mle))
+            found.append(Panel(unknown.name, curves, mle))
     return found, notes
+
+
+class _Drawn(NamedTuple):
+    marginals: list[Marginal]
+    proper: bool
+
+
+def _to_draw(update: Update, flat: Family | None) -> tuple[dict[str, _Drawn], list[str]]:
+    """The curves by name, and notes on those that are left out. `flat` is the posterior under a flat prior."""
+    beliefs = {"prior": update.prior, "likelihood": flat, "posterior": update.posterior}
+    if update.data.n == 0:
+        del beliefs["likelihood"]
+    on_a_line = is_line(update.prior.support())
+    drawn, notes = {}, []
+    for name, belief in beliefs.items():
+        if belief is None and on_a_line:
+            drawn[name] = _Drawn([_kernel_ratio(update)], proper=True)  # until quadrature finds otherwise
+        elif (proper := _is_proper(belief)) or on_a_line:
+            drawn[name] = _Drawn(marginals(belief), proper)
+        else:
+            notes.append(f"The {name} has no marginals, since its mass is not finite.")
+    return drawn, notes
+
+
+def _is_proper(belief: Family | None) -> bool:
+    return belief is not None and is_proper(lambda: belief)
 
 
 def curve_of_member(make: Callable[[], Any]) -> Curve:
@@ -84,7 +107,7 @@ def curve_of_member(make: Callable[[], Any]) -> Curve:
         return _curve(marginals(make())[0], True, 0)
 
 
-def _under_flat_prior(update: Update) -> Any:
+def _under_flat_prior(update: Update) -> Family | None:
     flat = update.known.named_priors(update.prior.dims() | update.known.dims()).get("flat")
     try:
         return flat and update.known.posterior(flat, update.data)
@@ -98,7 +121,7 @@ def _kernel_ratio(update: Update) -> Marginal:
     return whole._replace(log_kernel=lambda x: update.posterior.log_kernel(x) - update.prior.log_kernel(x))
 
 
-def _maximum_likelihood(update: Update, flat: Any) -> Any:
+def _maximum_likelihood(update: Update, flat: Family | None) -> Any:
     """A point of the prior's support, with undefined entries where no one value is best; or None."""
     support = update.prior.support()
     with suppress(InputError, NotCertified):
@@ -128,7 +151,8 @@ def _highest(curve: Curve) -> float:
     return low + (high - low) * float(depth.x)
 
 
-def _climb(belief: Any) -> Any:
+def _climb(belief: Family) -> Any:
+    """The highest point of a density of positive numbers."""
     from scipy.optimize import minimize
 
     start = integrate(belief.log_kernel, belief.support(), digits=4).peak
@@ -161,20 +185,27 @@ def _curve(marginal: Marginal, proper: bool, shift: Number) -> Curve:
     mean = to_float(found.means[0])
     if circular:
         cosine = to_float(found.means[1])
-        mean = math.atan2(mean, cosine) if math.hypot(mean, cosine) > 1e-6 else math.nan
+        mean = math.atan2(mean, cosine) if math.hypot(mean, cosine) > _NO_DIRECTION else math.nan
     return Curve(lambda x: log(x) - level, support, window, mean)
 
 
 def _edge(log: Callable[[Number], Number], support: Any, peak: float, side: int) -> float:
     """Step out from the peak until the curve has fallen away, or the support ends."""
-    end = peak + side * math.pi if isinstance(support, Circle) else support.high if side > 0 else support.low
-    end = side * math.inf if end is None else to_float(fn.real(end))
-    top, step = log(fn.real(peak)), 1 if support.discrete else max(abs(peak), 1e-12) * 1e-15
+    if isinstance(support, Circle):
+        end = peak + side * math.pi
+    else:
+        bound = support.high if side > 0 else support.low
+        end = side * math.inf if bound is None else to_float(fn.real(bound))
+    top = log(fn.real(peak))
+    step = 1 if support.discrete else max(abs(peak), _LEAST_SCALE) * _FIRST_STEP
     while math.isfinite(x := peak + side * step) and side * (end - x) > 0:
         drop = -_height(lambda x: log(x) - top, support, x)
         if not drop < _DROP:
             return x
-        step = math.ceil(step * 1.2) if support.discrete else step * (4 if abs(drop) < 0.01 else 1.2)
+        if support.discrete:
+            step = math.ceil(step * _SLOW_GROWTH)
+        else:
+            step *= _QUICK_GROWTH if abs(drop) < _STILL_FLAT else _SLOW_GROWTH
     if not math.isfinite(end):
         raise InputError("a curve is beyond the range of float64, so it cannot be drawn")
     return end

@@ -1,13 +1,16 @@
 """One update, told in full: the posterior, what the prior was worth, how the two were weighed, and the predictive."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from conjref.arithmetic import Value
+from conjref.arithmetic import Number, Value
 from conjref.errors import InputError
+from conjref.inputs.records import PairInputs
+from conjref.quantities.standard.evidence import log_evidence
 from conjref.theory.priors.pseudo import CONVENTIONS, Convention, blended, conflict_of, has_conflict, shares, worth
-from conjref.theory.subjects import Model, PairName, Update, is_proper, reading
+from conjref.theory.subjects import Model, PairName, Update, is_proper, notes_on, reading
 
 
 @dataclass(frozen=True)
@@ -34,16 +37,16 @@ def explain(pair: PairName, *, digits: int = 8, **inputs: Any) -> Explanation:
 
 
 def explanation_of(model: Model, digits: int) -> Explanation:
-    notes: list[str] = []
+    notes = notes_on(model.pair)
 
-    def optional(formula: Any) -> Value | None:
+    def optional(formula: Callable[[Update], Any]) -> Value | None:
         try:
             return model.certify(formula, digits)
         except InputError as error:
             notes.append(str(error))
             return None
 
-    def under(conventions: tuple[Convention, ...], formula: Any) -> dict[Convention, Value]:
+    def under(conventions: tuple[Convention, ...], formula: Callable[..., Any]) -> dict[Convention, Value]:
         found = {name: optional(partial(formula, convention=name)) for name in conventions}
         return {name: value for name, value in found.items() if value}
 
@@ -75,7 +78,7 @@ def _predictive(update: Update) -> dict[str, Any]:
         raise InputError(f"no predictive: {error}") from None
 
 
-def _log_evidence(update: Update) -> Any:
+def _log_evidence(update: Update) -> Number:
     if not is_proper(lambda: update.prior):
         raise InputError("the prior is improper, so the data has no evidence")
-    return update.data.n if update.data.n == 0 else update.known.log_evidence(update.prior, update.data)
+    return log_evidence(PairInputs(update.prior, update.known, update.data))

@@ -32,6 +32,7 @@ from conjref.routes import Density, FromClaim, Verdict
 _ROUTE = "neighbouring points"
 _SPARE_DIGITS = 20
 _CLIMBING_STEPS = 1_000  # over whole numbers, from where the mass is
+_FAR_POINTS = 4
 _PEAK_DIGITS = 8  # enough to know that a climb has ended at a peak
 _NEAR_AN_END = (100, 200)  # in a logarithmic coordinate
 
@@ -122,7 +123,7 @@ def _whole_neighbours(point: Any) -> Iterator[Any]:
 
 def _far_points(density: Density) -> list[Any]:
     source = Source("neighbours")
-    return [lift(draw(density.domain, source, {})) for _ in range(4)]
+    return [lift(draw(density.domain, source, {})) for _ in range(_FAR_POINTS)]
 
 
 def _near_and_far(mode: Any, density: Density) -> Iterator[Any]:

@@ -1,17 +1,23 @@
-"""The highest-density interval: the shortest that holds a given mass."""
+"""The median, the interval with equal tails, and the highest-density interval: the shortest that holds a mass."""
 
 from collections.abc import Callable
 from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from conjref.arithmetic import NEG_INF, UNDEFINED, Extended, Number, fn
+from conjref.arithmetic import NEG_INF, UNDEFINED, Array, Extended, Number, fn
 from conjref.domains import Integers, Interval
 from conjref.model import Family, vector
 from conjref.quantities.definition import BudgetRule, Quantity, define
 from conjref.quantities.estimates import OrderStatistic
 from conjref.quantities.inputs import Mass
-from conjref.quantities.tails import has_quantiles, quantile_found, settled_claim
+from conjref.quantities.standard.tails import (
+    has_quantiles,
+    quantile_found,
+    quantile_route,
+    settled_claim,
+    upper_quantile,
+)
 from conjref.routes import Density, Found, FromClaim, Verdict
 from conjref.tails import Univariate
 from conjref.tails.shortest import shortest_interval
@@ -21,7 +27,53 @@ _PROBES = (3, 7, 101)  # a support is cut into so many parts, to see whether the
 _ROUTE = "heights and masses"
 
 
-def _test(density: Density, mass: Number, claim: Callable[[], Any]) -> Found | Verdict | None:
+def _median(member: Family) -> Number:
+    assert member.quantile
+    return member.quantile(fn.number(1) / 2)
+
+
+def _interval(member: Family, mass: Number) -> Array:
+    assert member.quantile
+    tail = (1 - mass) / 2
+    return vector(member.quantile(tail), upper_quantile(member, tail))
+
+
+def _interval_test(density: Density, mass: Number, claim: Callable[[], Any]) -> Found:
+    ends = settled_claim(density, claim)
+    found = [quantile_found(density, (1 + side * mass) / 2, x) for side, x in zip((-1, 1), ends, strict=True)]
+    return Found(found, closed_form=lambda member: ends)
+
+
+define(
+    Quantity(
+        "median",
+        formula=_median,
+        suits=has_quantiles,
+        route=lambda density: quantile_route(density, fn.number(1) / 2),
+        expensive=True,
+        budget=BudgetRule.MEDIAN,
+        estimate=OrderStatistic(),
+        location=True,
+        on_demand=True,
+    )
+)
+define(
+    Quantity(
+        "interval",
+        {"mass": Mass()},
+        formula=_interval,
+        suits=has_quantiles,
+        route=lambda density, mass: FromClaim(partial(_interval_test, density, mass)),
+        expensive=True,
+        budget=BudgetRule.EQUAL_TAILS,
+        estimate=OrderStatistic(),
+        location=True,
+        on_demand=True,
+    )
+)
+
+
+def _shortest_test(density: Density, mass: Number, claim: Callable[[], Any]) -> Found | Verdict | None:
     if density.domain.discrete:
         return _shortest_run(density, mass)
     ends = settled_claim(density, claim)
@@ -132,7 +184,7 @@ define(
         {"mass": Mass()},
         formula=lambda member, mass: vector(*shortest_interval(member, mass)),
         suits=_has_one_peak,
-        route=lambda density, mass: FromClaim(partial(_test, density, mass)),
+        route=lambda density, mass: FromClaim(partial(_shortest_test, density, mass)),
         expensive=True,
         budget=BudgetRule.SHORTEST,
         estimate=OrderStatistic(shortest=True),

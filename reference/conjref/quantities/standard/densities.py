@@ -17,4 +17,13 @@ define(
         gradient_in="params",
     )
 )
-define(Quantity("pdf", {"x": Point()}, hook="pdf", route=lambda density, x: fn.exp(density.logpdf(x)), no_density=0.0))
+define(
+    Quantity(
+        "pdf",
+        {"x": Point()},
+        hook="pdf",
+        route=lambda density, x: fn.exp(density.logpdf(x)),
+        no_density=0.0,
+        underflows=True,
+    )
+)

@@ -1,5 +1,6 @@
 """The distribution function, its complement, and their logarithms and inverses."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -16,7 +17,8 @@ from conjref.quantities.inputs import Point, Probability
 from conjref.routes import Density, Found, FromClaim
 from conjref.tails import Tails, Univariate
 
-_CLAIM_SPARE_DIGITS = 15
+_CLAIM_SPARE_DIGITS, _CLAIM_SPARE_BITS = 15, 64  # on Arb, and on mpmath
+_END_SPARE_DIGITS = 5  # a point is as good as an end of the support if they agree to so many more
 _MOST_SPARE_DIGITS = 30
 
 
@@ -74,7 +76,7 @@ def settled_claim(density: Density, claim: Callable[[], Any]) -> Any:
     """With digits to spare. A search for it takes seconds, so a route hands it on to be judged as it is."""
     if fn.name == "arb":
         return certify(claim, density.digits + _CLAIM_SPARE_DIGITS).balls
-    with working(fn.bits + 64):
+    with working(fn.bits + _CLAIM_SPARE_BITS):
         return claim()
 
 
@@ -87,7 +89,7 @@ def quantile_found(density: Density, q: Number, x: Number) -> Number:
     """The true quantile, from a point next to it."""
     spare = _spare_digits(density, q, x)
     with working(fn.bits + bits_for(spare)):
-        return quantile_near(replace(density, digits=density.digits + spare) if spare else density, q, x)
+        return _corrected_quantile(replace(density, digits=density.digits + spare) if spare else density, q, x)
 
 
 def _spare_digits(density: Density, q: Number, x: Number) -> int:
@@ -95,29 +97,36 @@ def _spare_digits(density: Density, q: Number, x: Number) -> int:
     if density.domain.discrete or isinstance(x, Extended) or x == 0 or not 0 < q < 1:
         return 0
     log_leverage = float(fn.log(min(q, 1 - q) / abs(x)) - density.log_kernel(x) + density.whole.log_mass)
-    return int(min(log_leverage / 2.3, _MOST_SPARE_DIGITS)) if log_leverage > 0 else 0
+    return int(min(log_leverage / math.log(10), _MOST_SPARE_DIGITS)) if log_leverage > 0 else 0
 
 
-def quantile_near(density: Density, q: Number, x: Number) -> Number:
+def _corrected_quantile(density: Density, q: Number, x: Number) -> Number:
     """The true quantile, by Newton's step from the claimed one: exact to second order, as agreement needs."""
     domain = density.domain
     assert isinstance(domain, Interval | Integers)
-    if q == 0 or q == 1 or isinstance(x, Extended):
-        end = domain.low if q == 0 else domain.high if q == 1 else UNDEFINED
-        return (NEG_INF if q == 0 else INF) if end is None else end
-    upper = bool(2 * q > 1)
-    target, sign = (1 - q, -1) if upper else (q, 1)
-    if not domain.discrete:
-        for end, side in ((domain.low, 1), (domain.high, -1)):
-            hair = abs(end or 0) * fn.real(10) ** -(density.digits + 5)
-            if hair > 0 and abs(x - end) < hair:  # as good as the end itself, if enough mass lies that close to it
-                with working(fn.bits + bits_for(density.digits)):
-                    enough = density.tail(fn.middle(end + side * hair), side < 0) > (q if side > 0 else 1 - q)
-                return end if enough else UNDEFINED
-        return x - (density.tail(x, upper) - target) * sign / fn.exp(density.logpdf(x))
-    k = fn.floor(fn.middle(x))
-    reached, before = ((density.tail(fn.number(j), upper) - target) * sign for j in (k, k - 1))
-    return fn.number(k + 1 if reached < 0 else k - 1 if before > 0 else k)
+    if q == 0:
+        return NEG_INF if domain.low is None else domain.low
+    if q == 1:
+        return INF if domain.high is None else domain.high
+    if isinstance(x, Extended):
+        return UNDEFINED
+
+    def excess(point: Number) -> Number:
+        """The cdf less q, from the smaller tail."""
+        return (1 - q) - density.tail(point, upper=True) if 2 * q > 1 else density.tail(point, upper=False) - q
+
+    if domain.discrete:
+        k = fn.floor(fn.middle(x))
+        if excess(fn.number(k)) < 0:
+            return fn.number(k + 1)
+        return fn.number(k - 1 if excess(fn.number(k - 1)) > 0 else k)
+    for end, side in ((domain.low, 1), (domain.high, -1)):
+        hair = abs(end or 0) * fn.real(10) ** -(density.digits + _END_SPARE_DIGITS)
+        if hair > 0 and abs(x - end) < hair:  # as good as the end itself, if enough mass lies that close to it
+            with working(fn.bits + bits_for(density.digits)):
+                enough = density.tail(fn.middle(end + side * hair), side < 0) > (q if side > 0 else 1 - q)
+            return end if enough else UNDEFINED
+    return x - excess(x) / fn.exp(density.logpdf(x))
 
 
 define(
@@ -128,6 +137,7 @@ define(
         hook="cdf",
         route=lambda density, x: density.tail(x, upper=False),
         budget=BudgetRule.LOWER_TAIL,
+        underflows=True,
         gradient_in="params",
         estimate=Share(),
     )
@@ -140,6 +150,7 @@ define(
         hook="sf",
         route=lambda density, x: density.tail(x, upper=True),
         budget=BudgetRule.UPPER_TAIL,
+        underflows=True,
         estimate=Share(),
     )
 )

@@ -28,7 +28,7 @@ from conjref.numerics.drawing import Source
 from conjref.quantities.definition import BudgetRule, Quantity, define
 from conjref.quantities.estimates import MeanOf, OrderStatistic, Share
 from conjref.quantities.inputs import Probability, Rival, Rivals
-from conjref.quantities.tails import settled_claim
+from conjref.quantities.standard.tails import settled_claim
 from conjref.routes import Density, Found, FromClaim
 from conjref.routes.counts import masses_of
 from conjref.tails import Univariate, comparisons

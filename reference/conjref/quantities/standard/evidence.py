@@ -1,5 +1,10 @@
-"""Weighing explanations of a pair's data by their evidence: which prior it came from, and when theta last changed."""
+"""What a pair answers for itself.
 
+These are the density of data with theta integrated out, the expected log likelihood, and the weights that the evidence
+gives to explanations of the data: which prior it came from, and when theta last changed.
+"""
+
+import math
 from collections.abc import Mapping
 from itertools import combinations, pairwise
 from math import prod
@@ -13,18 +18,76 @@ from conjref.domains import PROBABILITY, Simplex
 from conjref.errors import InputError, NotConverged
 from conjref.inputs.records import PairInputs
 from conjref.limits import MAX_MATRIX
-from conjref.model import Family, Pair
+from conjref.model import Data, Family, Pair
 from conjref.model.parameters import naming
 from conjref.model.structured import LONGEST_SWEPT
 from conjref.quantities.definition import BudgetRule, Quantity, define
-from conjref.quantities.evidence import log_evidence
-from conjref.quantities.inputs import Asked, Chooser, InDomain, Input
-from conjref.routes import Found, JointDensity
+from conjref.quantities.inputs import Asked, Chooser, InDomain, Input, Observation, Observations
+from conjref.routes import Average, Found, JointDensity
 
 MOST_RUN_OBSERVATIONS = 1_000  # the time is quadratic in them
 _UPDATES_IN_A_CASE = 100
 _MOST_ENUMERATED = 12
 _COMPONENTS = "components"  # the dimension that the priors and their proportions share
+
+
+def log_evidence(model: PairInputs) -> Number:
+    if model.prior_name:
+        try:
+            model.prior.validate()
+        except (InputError, ZeroDivisionError):
+            raise InputError(f"the {model.prior_name} prior is improper, so the data has no evidence") from None
+    return fn.number(0) if model.data.n == 0 else model.known.log_evidence(model.prior, model.data)
+
+
+def _log_joint_predictive(model: PairInputs, new: Data) -> Number:
+    """The evidence of the new observations, with the posterior as their prior."""
+    return log_evidence(PairInputs(model.posterior(), model.known.after(model.data), new))
+
+
+def _expected_log_likelihood(model: PairInputs, x: Any) -> Number:
+    known, belief = model.known.after(model.data), model.posterior()
+    if not known.outcomes(belief).contains(x):
+        raise InputError(f"x must be {known.outcomes(belief)}")
+    assert known.expected_log_likelihood
+    return known.expected_log_likelihood(belief, x)
+
+
+def _mean_log_likelihood(joint: JointDensity, x: Any) -> Average:
+    new = joint.as_data(x)
+    return Average(
+        lambda theta: [joint.further_log_likelihood(theta, new)],
+        lambda means, sizes: Found(means, 1),
+        apart=True,
+        breaks=joint.extended(new).breaks,
+    )
+
+
+def _define_log_density(name: str, **traits: Any) -> None:
+    define(Quantity(name, of_pair=True, logarithmic=True, no_density=-math.inf, **traits))
+
+
+_define_log_density(
+    "log_evidence",
+    formula=log_evidence,
+    hook="log_evidence",
+    route=lambda joint: joint.whole.log_mass,
+    gradient_in="prior",
+)
+_define_log_density(
+    "log_joint_predictive",
+    inputs={"new": Observations()},
+    formula=_log_joint_predictive,
+    route=lambda joint, new: joint.log_predictive(new),
+    expensive=True,
+)
+_define_log_density(
+    "expected_log_likelihood",
+    inputs={"x": Observation()},
+    formula=_expected_log_likelihood,
+    hook="expected_log_likelihood",
+    route=_mean_log_likelihood,
+)
 
 
 class Components(Input):
@@ -33,12 +96,12 @@ class Components(Input):
     def read(self, value: Any, asked: Asked) -> list[Family]:
         model, priors = asked.inputs, []
         assert isinstance(model, PairInputs)
+        if len(value) > MAX_MATRIX:
+            raise InputError(f"there are {len(value):,} priors; the limit is {MAX_MATRIX}")
         for number, given in enumerate(value, 1):
             with naming(f"prior {number}"):
                 priors.append(prior := model.known.prior.read(given, asked.dims))
                 model.known.read(model.known.given, asked.dims, prior=prior)
-        if len(priors) > MAX_MATRIX:
-            raise InputError(f"there are {len(priors):,} priors; the limit is {MAX_MATRIX}")
         asked.dims[_COMPONENTS] = len(priors)
         return priors
 
@@ -60,7 +123,7 @@ def _mixture_route(joint: JointDensity, components: list[Family], proportions: A
     masses = [
         share * fn.exp(joint.under(prior).whole.log_mass) for share, prior in zip(proportions, components, strict=True)
     ]
-    return np.array([mass / sum(masses) for mass in masses])
+    return _normalised(np.array(masses))
 
 
 def _run_lengths(model: PairInputs, hazard: Number) -> Array:
@@ -92,7 +155,7 @@ def _run_lengths_route(joint: JointDensity, hazard: Number) -> Found:
             runs = pairwise(sorted({0, *cuts, n}))
             chance = prod([hazard] * changes + [1 - hazard] * (n - changes), start=fn.number(1))
             masses[n - max(cuts, default=0)] += chance * prod(evidence[run] for run in runs)
-    return Found(masses / masses.sum(), route="enumeration")
+    return Found(_normalised(masses), route="enumeration")
 
 
 def _run_cost(sizes: Mapping[str, int]) -> int:
@@ -114,11 +177,11 @@ def _can_restart(pair: type[Pair]) -> bool:
     return _has_quick_evidence(pair) and pair.remaining is Pair.remaining
 
 
-def _define(name: str, inputs: dict[str, Input], **traits: Any) -> None:
+def _define_weights(name: str, inputs: dict[str, Input], **traits: Any) -> None:
     define(Quantity(name, inputs, of_pair=True, expensive=True, on_demand=True, **traits))
 
 
-_define(
+_define_weights(
     "run_lengths",
     {"hazard": InDomain(PROBABILITY)},
     formula=_run_lengths,
@@ -128,7 +191,7 @@ _define(
     longest_case=LONGEST_SWEPT,
     cost=_run_cost,
 )
-_define(
+_define_weights(
     "mixture_posterior",
     {"components": Components(), "proportions": Proportions(Simplex(_COMPONENTS))},
     formula=_mixture_posterior,
