@@ -85,3 +85,21 @@ def test_dependent_statistics_are_named():
     twice = theory.derive(log_base=lambda x: 0, statistics=lambda x: [x, 2 * x], support=POSITIVE)
     with pytest.raises(InputError, match="linearly dependent"):
         theory.convert(twice, "eta", mean_stats=[1, 2])
+
+
+def test_a_narrow_peak_of_h_is_not_missed():
+    """Half of the mass is in a normal of sd 1e-6 at 7."""
+
+    def log_base(x):
+        return fn.log(fn.exp(-x * x / 2) + 10**6 * fn.exp(-(10**12) * (x - 7) ** 2 / 2))
+
+    family = theory.derive(log_base=log_base, statistics=lambda x: [x], support=REAL)
+    assert float(theory.cumulant(family, 0, eta=[0])) == pytest.approx(math.log(2 * math.sqrt(2 * math.pi)))
+    assert theory.cumulant(family, 1, eta=[0]).floats() == [3.5]
+
+
+def test_a_tiny_value_is_not_taken_for_zero():
+    """For a normal of variance 1, eta is the mean."""
+    normal = theory.derive(log_base=lambda x: -x * x / 2, statistics=lambda x: [x], support=REAL)
+    assert theory.cumulant(normal, 1, eta=["1e-40"], digits=10).text() == ["1e-40"]
+    assert theory.convert(normal, "eta", mean_stats=["1e-40"], digits=10).text() == ["1e-40"]

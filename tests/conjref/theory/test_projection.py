@@ -6,7 +6,7 @@ from scipy import stats
 from conjref import InputError, theory
 from conjref.arithmetic import NEG_INF, fn
 from conjref.errors import NotCertified
-from conjref.model import COUNT, REAL, Vector
+from conjref.model import COUNT, POSITIVE, REAL, Vector
 
 STANDARD = (1, "normal", {"mean": 0, "variance": 1})
 TWO_PEAKS = theory.mixture((3, "normal", {"mean": -1, "variance": 1}), (1, "laplace", {"loc": 5, "scale": 2}))
@@ -112,3 +112,10 @@ def test_the_divergence_of_a_member_from_itself_is_zero():
 def test_a_function_that_cannot_be_bounded_is_refused():
     with pytest.raises(NotCertified, match="variable"):
         theory.project(theory.density(lambda x: -fn.floor(x * x), REAL), "normal", digits=10)
+
+
+def test_a_support_is_not_taken_to_be_inside_another_for_one_shared_point():
+    positive = theory.derive(log_base=lambda x: 0, statistics=lambda x: [x[0], x[1]], support=Vector(2, POSITIVE))
+    target = theory.mixture((1, "multivariate_normal", {"mean": [1, 1], "covariance": [[1, 0], [0, 1]]}))
+    with pytest.raises(InputError, match="support is not inside"):
+        theory.divergence(target, positive, {"natural": [-1, -1]}, digits=10)

@@ -11,14 +11,18 @@ from conjref.arithmetic.certify import check_digits
 from conjref.errors import InputError
 from conjref.inputs.records import construct
 from conjref.limits import DEFAULT_DIGITS
-from conjref.model import Circle, Domain, ExponentialFamily, Integers, Interval, Product, vector
-from conjref.numerics.drawing import interior_point
+from conjref.model import Circle, Counts, Domain, ExponentialFamily, Integers, Interval, Matrix, Product, Vector, vector
 from conjref.symbolic.algebra import add
 from conjref.symbolic.tracing import traced
-from conjref.theory.approximation.targets import Target, vanishing
+from conjref.theory.approximation.targets import Target
+from conjref.theory.families.derived import DerivedFamily
 from conjref.theory.families.members import stand_in
-from conjref.theory.families.moments import Density, covariance, means_of, minimal_coordinates
+from conjref.theory.families.moments import minimal_coordinates, statistics_by_quadrature
+from conjref.theory.integrals import zero_if_negligible
 from conjref.theory.subjects import FamilyName, is_proper, read_fixed, read_member, reading, subject_of
+
+_SPARE_DIGITS = 25
+_STEP_HALVINGS = range(4, 60)  # that are tried in turn, until a step stays inside the family
 
 
 def project(
@@ -48,7 +52,7 @@ def divergence(target: Target, family: FamilyName, params: Mapping[str, Any], *,
     def compute() -> Number:
         log_p, log_q = target.log_kernel(), lift(member).log_density
         log_mass, (mean,) = target.expect(lambda x: vector(add([traced(log_p, x), -traced(log_q, x)])))
-        return vanishing(mean - log_mass)
+        return zero_if_negligible(mean - log_mass)
 
     return certify(compute, digits)
 
@@ -71,7 +75,7 @@ def minimality(target: Target, family: FamilyName, params: Mapping[str, Any], *,
     """Check a projection, ours or anyone's. It holds if the gradient is zero to `digits`."""
     check_digits(digits)
     member = _read_covering(target, subject_of(family, ExponentialFamily), params)
-    with working(bits_for(digits + 25), Balls):
+    with working(bits_for(digits + _SPARE_DIGITS), Balls):
         gradient, pivots, rises = evidence(target, lift(member))
         steepest = max(to_float(abs(entry)) for entry in gradient)
         return Minimality(steepest, min(map(to_float, pivots)), min(map(to_float, rises)), digits)
@@ -80,10 +84,8 @@ def minimality(target: Target, family: FamilyName, params: Mapping[str, Any], *,
 def evidence(target: Target, q: Any) -> tuple[Array, list[Number], list[Number]]:
     """The gradient, the Hessian's pivots and the changes nearby. On a line, q's moments come from its density."""
     wanted = target.expect(q.statistics, q)[1]
-    if isinstance(q.support(), Interval | Integers | Circle):
-        density = Density(q.log_kernel, q.support(), q.breaks())
-        mean = means_of(density.integral(lambda x: [*q.statistics(x)]))
-        hessian = covariance(density, q.statistics, mean)
+    if isinstance(q.support(), Interval | Integers | Circle) and not isinstance(q, DerivedFamily):
+        mean, hessian = statistics_by_quadrature(q)
     else:
         mean, hessian = q.mean_stats(), q.cov_stats()
     rows = minimal_coordinates(q.statistics, q.support())
@@ -98,7 +100,7 @@ def evidence(target: Target, q: Any) -> tuple[Array, list[Number], list[Number]]
 
 def _rise(q: Any, step: Array, wanted: Array) -> Number:
     """The change in KL on moving eta by a sixteenth of `step`, or by less where that would leave the family."""
-    for power in range(4, 60):
+    for power in _STEP_HALVINGS:
         move = step / 2**power
 
         def moved(move: Array = move) -> Any:
@@ -126,13 +128,22 @@ def _covers(member: Any, target: Target) -> bool:
 
 
 def _inside(inner: Domain, outer: Domain) -> bool:
-    if isinstance(inner, Product) and isinstance(outer, Product):
-        return len(inner.parts) == len(outer.parts) and all(map(_inside, inner.parts, outer.parts))
-    if isinstance(outer, Circle) and isinstance(inner, Interval):
-        return inner.low is not None and inner.high is not None and fn.real(inner.high - inner.low) < 2 * fn.pi()
+    """Whether every point of one domain is in the other, or on its edge."""
+    if inner.shape != outer.shape:
+        return False
+    match inner, outer:
+        case Product(), Product():
+            return len(inner.parts) == len(outer.parts) and all(map(_inside, inner.parts, outer.parts))
+        case Vector(), Vector():
+            return _inside(inner.entry, outer.entry)
+        case Matrix(), Matrix():
+            return _inside(inner.row, outer.row)
+        case Counts(), Counts():
+            return outer.total is None or (inner.total is not None and fn.is_zero(fn.number(inner.total) - outer.total))
+        case Interval(), Circle():
+            return inner.low is not None and inner.high is not None and fn.real(inner.high - inner.low) < 2 * fn.pi()
     if isinstance(inner, Interval | Integers) and isinstance(outer, Interval | Integers):
         above = outer.low is None or (inner.low is not None and not fn.number(inner.low) < fn.number(outer.low))
         below = outer.high is None or (inner.high is not None and not fn.number(inner.high) > fn.number(outer.high))
         return above and below and inner.discrete == outer.discrete
-    same = type(inner) is type(outer) and inner.shape == outer.shape
-    return same and outer.contains(lift(interior_point(inner)))
+    return inner == outer

@@ -1,4 +1,4 @@
-"""Solving grad A(eta) = moments by Newton's method, where A and its derivatives each cost a quadrature."""
+"""Solving grad A(eta) = moments by Newton's method, where A and its derivatives each cost an integral."""
 
 from collections.abc import Callable, Sequence
 from itertools import product
@@ -7,10 +7,14 @@ from typing import Any
 from conjref.arithmetic import Array, Number, fn, working
 from conjref.errors import InputError, NotCertified, NotConverged
 from conjref.model import Interval, vector
-from conjref.theory.families.moments import settled
+from conjref.theory.integrals import InfiniteMass, zero_if_negligible
 
 _ROUGH_BITS = 100
-_STEPS = 80
+_DAMPED_STEPS, _FULL_STEPS = 80, 40
+_PER_OCTAVE = 3  # further bits, and further damped steps, for each factor of 2 by which a moment is far from 1
+_NOISY_DIGITS = 8  # of the working ones, in a value of A
+# Damping ends once a step's squared length in standard deviations of T, and its share of each entry, are below these.
+_SHORT_STEP, _SMALL_SHARE = 1e-12, 1e-6
 
 Member = Callable[[Array], Any]
 
@@ -19,11 +23,11 @@ def match_moments(member: Member, moments: Array, bounds: Sequence[Interval]) ->
     """Damped steps at low precision find the basin. Each further step doubles the digits, and the last is the error."""
     # Moments far from 1 make terms that cancel, and damped steps cover only a factor of about 2 each.
     octaves = max((abs(fn.magnitude(moment)) for moment in moments if not fn.is_zero(moment)), default=0)
-    rough = _ROUGH_BITS + (3 * octaves if len(moments) > 1 else 0)
+    rough = _ROUGH_BITS + (_PER_OCTAVE * octaves if len(moments) > 1 else 0)
     with working(rough):
-        eta = _descend(member, moments, bounds, _STEPS + 3 * octaves)
+        eta = _descend(member, moments, bounds, _DAMPED_STEPS + _PER_OCTAVE * octaves)
     bits, full = rough // 2, fn.bits + rough - _ROUGH_BITS
-    for _ in range(40):
+    for _ in range(_FULL_STEPS):
         bits = min(2 * bits, full)
         with working(bits):
             step, covariance = _newton(member(eta), moments)
@@ -31,7 +35,7 @@ def match_moments(member: Member, moments: Array, bounds: Sequence[Interval]) ->
         eta = _middle(eta + step)
         errors = vector(*(abs(entry) for entry in step))
         if bits == full and all(map(_negligible, step, sizes)):
-            return vector(*map(settled, map(fn.estimate, eta, errors), sizes))
+            return vector(*map(zero_if_negligible, map(fn.estimate, eta, errors)))
     raise NotConverged("Newton's method did not settle on the moments")
 
 
@@ -51,7 +55,7 @@ def _descend(member: Member, moments: Array, bounds: Sequence[Interval], steps: 
         try:
             inside = all(bound.contains(entry) for bound, entry in zip(bounds, eta, strict=True))
             return fn.middle(member(eta).log_partition() - eta @ moments) if inside else None
-        except NotCertified:
+        except (NotCertified, InfiniteMass):
             return None
 
     eta, level = _start(height, bounds)
@@ -63,12 +67,11 @@ def _descend(member: Member, moments: Array, bounds: Sequence[Interval], steps: 
         except (NotCertified, InputError):
             break
         step = _middle(step)
-        if step @ covariance @ step < 1e-12 and all(
-            abs(s) < 1e-6 * (1 + abs(e)) for s, e in zip(step, eta, strict=True)
-        ):
+        is_small = all(abs(move) < _SMALL_SHARE * (1 + abs(entry)) for move, entry in zip(step, eta, strict=True))
+        if is_small and step @ covariance @ step < _SHORT_STEP:
             return _middle(eta + step)
         trials = (_middle(eta + step / 2**k) for k in range(steps // 2))
-        allowed = level + (1 + abs(level)) * fn.real(10) ** (8 - fn.digits)  # less is the quadrature's noise
+        allowed = level + (1 + abs(level)) * fn.real(10) ** (_NOISY_DIGITS - fn.digits)
         lower = next(((at, h) for at in trials if (h := height(at)) is not None and h < allowed), None)
         if lower is None or any(fn.magnitude(entry) > 3 * steps for entry in lower[0] if entry != 0):
             break

@@ -19,7 +19,7 @@ def stand_in(
     dims: Mapping[str, int] | None = None,
 ) -> Any:
     """The member whose `measure`, which grows with its dimension, is `wanted`. Call it with an arithmetic running."""
-    shapes = [getattr(p.domain, "shape", ()) for p in family.parameters.values()]
+    shapes = [p.shape for p in family.parameters.values()]
     sizes = {size for shape in shapes for size in shape if isinstance(size, str)} - set(dims or ())
     for length in range(1, MAX_MATRIX + 1 if sizes else 2):
         drawn = draw_parameters(family.parameters, Source("stand-in"), {**dict.fromkeys(sizes, length), **(dims or {})})

@@ -1,61 +1,29 @@
 """Moments of sufficient statistics by quadrature, and the coordinates in which they are not redundant."""
 
-from collections.abc import Callable, Sequence
-from itertools import combinations_with_replacement
-from math import prod
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from conjref.arithmetic import NEG_INF, Array, Extended, Number, fn, lift
-from conjref.errors import InputError
-from conjref.integrate import Integral, integrate
-from conjref.model import Domain, vector
+from conjref.arithmetic import Array, fn, lift
+from conjref.integrate import integrate
+from conjref.model import Domain, ExponentialFamily, vector
 from conjref.numerics.drawing import Source, draw
 
 
-class Density(NamedTuple):
-    """A function to integrate, which need not have mass 1 and may have several peaks."""
+def statistics_by_quadrature(member: ExponentialFamily) -> tuple[Array, Array]:
+    """The mean and the covariance of T, from the density and none of the family's closed forms."""
 
-    log: Callable[[Any], Number]
-    support: Domain
-    breaks: Sequence[Number] = ()
+    def means_of(moments: Callable[[Any], Array]) -> Array:
+        support, breaks = member.support(), member.breaks()
+        return vector(*integrate(member.log_kernel, support, lambda x: [*moments(x)], breaks=breaks, search=True).means)
 
-    def integral(self, moments: Callable[[Any], Sequence[Number]] | None = None, guess: Any = None) -> Integral:
-        found = integrate(self.log, self.support, moments, breaks=self.breaks, guess=guess, search=True)
-        if found.log_mass is NEG_INF:
-            raise InputError("the density is zero wherever it was tried")
-        return found
+    def products(x: Any) -> Array:
+        centred = member.statistics(x) - mean
+        return vector(np.outer(centred, centred))
 
-
-def settled(x: Number, size: Number) -> Number:
-    """Quadrature cannot prove the zero that a symmetry gives, so what vanishes beside `size` is taken for zero."""
-    vanishes = not isinstance(x, Extended) and abs(x) < size * fn.real(10) ** (8 - fn.digits)
-    return fn.number(0) if vanishes and fn.digits > 16 else x
-
-
-def means_of(integral: Integral) -> Array:
-    if any(isinstance(mean, Extended) for mean in integral.means):
-        raise InputError("a moment of the sufficient statistics is not finite")
-    return vector(*map(settled, integral.means, integral.sizes))
-
-
-def central_moments(
-    density: Density, statistics: Callable[[Any], Array], mean: Array, order: int
-) -> dict[tuple[int, ...], Number]:
-    """Those of orders 2 to `order`, by sorted index."""
-    indices = [i for k in range(2, order + 1) for i in combinations_with_replacement(range(len(mean)), k)]
-
-    def products(x: Any) -> list[Number]:
-        centred = statistics(x) - mean
-        return [prod(centred[i] for i in index) for index in indices]
-
-    return dict(zip(indices, means_of(density.integral(products)), strict=True))
-
-
-def covariance(density: Density, statistics: Callable[[Any], Array], mean: Array) -> Array:
-    moments, size = central_moments(density, statistics, mean, 2), range(len(mean))
-    return np.array([[moments[min(i, j), max(i, j)] for j in size] for i in size], dtype=object)
+    mean = means_of(member.statistics)
+    return mean, means_of(products).reshape(len(mean), len(mean))
 
 
 def minimal_coordinates(entries: Callable[[Any], Array], domain: Domain) -> Array:

@@ -13,7 +13,9 @@ from conjref.numerics.charts import Chart, chart_of
 # cannot be evaluated at the further.
 _FAR = ((2**200, 2**201, 2**202), (250, 500, 1000))
 _BITS = 2_048
-_SETTLED = 1e-40
+_SETTLED = 1e-40  # a change that is smaller counts as none
+_GROWING = 1.2  # a ratio that grows by this factor from one point to the next has no limit
+_SIMPLE_DENOMINATOR = 10**6
 
 
 def natural_domain(member: Any, size: int) -> list[Interval]:
@@ -61,11 +63,11 @@ def _bound(member: Any, chart: Chart, side: int) -> tuple[int, bool, Number] | N
     if abs(far[index]) < _SETTLED:
         return None
     first, second = (-change[-1] / change[index] for change in (near, far))
-    if abs(second) > 1.2 * abs(first) + _SETTLED:  # h falls faster than any multiple of T rises
+    if abs(second) > _GROWING * abs(first) + _SETTLED:  # h falls faster than any multiple of T rises
         return None
     if not abs(second - first) < _SETTLED or (others and abs(far[others[-1]] / far[index]) > _SETTLED):
         raise NotCertified("the natural domain is not a box with ends that can be found: give it as `natural`")
     with working(_BITS // 2):
         bound = exact(to_mpf(second + 0)) if abs(second) > _SETTLED else exact(0)
-    simple = exact(Fraction(int(bound.p), int(bound.q)).limit_denominator(10**6))
+    simple = exact(Fraction(int(bound.p), int(bound.q)).limit_denominator(_SIMPLE_DENOMINATOR))
     return index, far[index] > 0, simple if abs(fn.real(bound - simple)) < _SETTLED else bound

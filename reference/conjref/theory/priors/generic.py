@@ -10,8 +10,13 @@ from conjref.model import REAL, Data, Domain, Family, Product, Vector, parameter
 from conjref.model.canonical import CanonicalPair
 from conjref.theory.families.derived import DerivedFamily
 from conjref.theory.families.members import stand_in
-from conjref.theory.families.moments import settled
 from conjref.theory.families.natural_domain import natural_domain
+from conjref.theory.integrals import InfiniteMass, zero_if_negligible
+
+_CHECKING_BITS = 60  # enough to see whether a mass is finite
+_POLE_BITS = 400
+_NEAR_A_POLE = (100, 200)  # distances from an end, as powers of a half
+_LEVEL = 1e-20  # a log mass that falls by less than this between them is not falling
 
 
 def generic_pair(family: Any, fixed: dict[str, Any], size: int) -> CanonicalPair:
@@ -48,11 +53,11 @@ def generic_pair(family: Any, fixed: dict[str, Any], size: int) -> CanonicalPair
         def log_kernel(self, x: tuple[Number, ...]) -> Number:
             try:
                 return vector(*x) @ self.tau - self.nu * member(x).log_partition()
-            except Divergent as error:  # of the inner integral, which says nothing about this one
+            except InfiniteMass as error:  # of the inner integral, which says nothing about this one
                 raise NotCertified(f"A could not be found inside its domain: {error}") from None
 
         def log_normaliser(self) -> Number:
-            return settled(integrate(self.log_kernel, self.support()).log_mass, 1)
+            return zero_if_negligible(integrate(self.log_kernel, self.support()).log_mass)
 
         def check(self) -> None:
             """tau / nu among the family's means is enough (Diaconis and Ylvisaker). Otherwise quadrature decides."""
@@ -60,7 +65,7 @@ def generic_pair(family: Any, fixed: dict[str, Any], size: int) -> CanonicalPair
                 return
             try:
                 if not self._has_heavy_pole():
-                    with working(60):
+                    with working(_CHECKING_BITS):
                         self.log_normaliser()
                     return
             except Divergent:
@@ -72,11 +77,11 @@ def generic_pair(family: Any, fixed: dict[str, Any], size: int) -> CanonicalPair
             line: Any = self.support().parts[0]
             ends = [(end, side) for end, side in ((line.low, 1), (line.high, -1)) if size == 1 and end]
             for end, side in ends:
-                with working(400):
+                with working(_POLE_BITS):
                     near, nearer = (
-                        self.log_kernel((end + side * fn.real(2) ** -k,)) - k * fn.log(2) for k in (100, 200)
+                        self.log_kernel((end + side * fn.real(2) ** -k,)) - k * fn.log(2) for k in _NEAR_A_POLE
                     )
-                    if nearer - near > -1e-20:
+                    if nearer - near > -_LEVEL:
                         return True
             return False
 

@@ -10,6 +10,8 @@ from conjref.model import Data
 from conjref.model.parameters import naming
 from conjref.theory.subjects import Model, PairName, Update, reading
 
+_SETTLED = 1e-6  # the most that a limit may still move when the data is doubled
+
 
 def predictive_gap(pair: PairName, x: Any, times: Any, *, digits: int = DEFAULT_DIGITS, **inputs: Any) -> Value:
     """log p(x | the data `times` over) - log p(x | the data's maximum likelihood estimate). It falls as 1 / times."""
@@ -40,7 +42,7 @@ def gap(update: Update, x: Any, times: Number) -> Number:
     # With so many copies of the data, the mode is their estimate to far more than the working precision.
     plenty = (times + 1) * fn.number(4) ** fn.bits
     limit, further = (_log_likelihood_at_mode(update, belief(copies), x) for copies in (plenty, 2 * plenty))
-    if isinstance(limit, Extended) or abs(limit - further) > 1e-6:
+    if isinstance(limit, Extended) or abs(limit - further) > _SETTLED:
         raise InputError(
             "there is no finite limit: the likelihood at x vanishes or is unbounded at the data's estimate"
         )
