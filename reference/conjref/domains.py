@@ -69,6 +69,12 @@ def _settle_bounds(domain: Domain, *names: str) -> None:
             object.__setattr__(domain, name, None if infinite else unchecked(bound) if in_formula else exact(bound))
 
 
+def _is_inside(margin: Number, closed: bool) -> bool:
+    """Of a number that lies `margin` inwards from an end."""
+    side = fn.sign(margin)
+    return side > 0 or (closed and side == 0)
+
+
 @dataclass(frozen=True)
 class Interval(Domain):
     """Real numbers between bounds; None is no bound. Finite ends are open unless said closed."""
@@ -85,8 +91,9 @@ class Interval(Domain):
     def contains(self, value: Number) -> bool:
         if isinstance(value, Extended):
             return value is self.infinity
-        above = self.low is None or fn.sign(value - self.low) >= (not self.closed_low)
-        return above and (self.high is None or fn.sign(self.high - value) >= (not self.closed_high))
+        if self.low is not None and not _is_inside(value - self.low, self.closed_low):
+            return False
+        return self.high is None or _is_inside(self.high - value, self.closed_high)
 
     def __str__(self) -> str:
         bounds = []
@@ -334,7 +341,4 @@ class Product(Domain):
 
 def is_discrete(domain: Domain) -> bool:
     """Whether its numbers are whole, those of a vector or a matrix included."""
-    match domain:
-        case Vector(entry=inner) | Matrix(row=inner):
-            return is_discrete(inner)
-    return domain.discrete
+    return innermost(domain).discrete

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_MOST_LISTED = 12  # choices in a message
+
 
 class InputError(ValueError):
     """The caller's input is malformed, outside its domain or past a limit. The message names the cause."""
@@ -45,7 +47,7 @@ def unknown(kind: str, name: str, choices: Iterable[str]) -> InputError:
     names = list(choices)
     if close := get_close_matches(str(name).lower(), names, n=1):
         hint = f"; did you mean {close[0]!r}?"
-    elif len(names) > 12:
+    elif len(names) > _MOST_LISTED:
         hint = ""
     else:
         hint = f"; expected one of {', '.join(names)}" if names else "; none is expected"

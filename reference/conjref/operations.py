@@ -122,7 +122,7 @@ class Operation:
         if not self.of_pair:
             return ()
         varying = [name for name in self.subject.covariates() if name not in self.inputs]
-        return (*["weights"] * self.subject.takes_weights, *varying)
+        return ("weights", *varying) if self.subject.takes_weights else tuple(varying)
 
     def inputs_among(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Its own share of inputs that were made for all of its subject's operations."""
@@ -142,6 +142,7 @@ def operations_of(subject: Any) -> dict[str, Operation]:
 
 @cache
 def _operations_of(subject: Any, changes: int) -> dict[str, Operation]:
+    """`changes` only keys the cache, so that a quantity that is defined later is found."""
     found = [Operation(subject, None, q) for q in quantities_of(subject).values()]
     if issubclass(subject, Pair):
         for stage, family in (("posterior", subject.prior), ("predictive", subject.predicts)):

@@ -21,6 +21,8 @@ from conjref.families.multivariate_t import t_covariance, t_mean
 from conjref.families.wishart import Wishart, gram
 from conjref.model import REAL, Domain, Family, Matrix, Product, Vector, vector
 
+_LOCATION_NAMES = ("mean", "kappa", "inverse_kappa")
+
 
 class NormalCompound(Family, abstract=True):
     """Points (m, s), where s ~ `Spread` and m is normal about `mean` with precision kappa (x) L.
@@ -36,7 +38,7 @@ class NormalCompound(Family, abstract=True):
     kappa: Any
 
     def student(self) -> tuple[Number, Any]:
-        """The df and the squared scale (or shape matrix) of the t that normal noise of precision L is, over s."""
+        """Averaged over s, normal noise of precision L is a t. This gives its df, and its squared scale or shape."""
         raise NotImplementedError
 
     @cached_property
@@ -47,7 +49,7 @@ class NormalCompound(Family, abstract=True):
     @cached_property
     def sizes(self) -> tuple[int, int]:
         """p and d."""
-        p = len(self.mean) if self.parameters["kappa"].aliases else 1
+        p = len(self.mean) if self.parameters["kappa"].shape else 1
         return p, np.size(self.mean) // p
 
     @cached_property
@@ -71,8 +73,14 @@ class NormalCompound(Family, abstract=True):
         return moments[0] * self.power, moments[1:].reshape(d, d)
 
     def support(self) -> Domain:
-        shape = np.shape(self.mean)
-        location = Matrix(shape[0], Vector(shape[1])) if len(shape) == 2 else Vector(*shape) if shape else REAL
+        location: Domain
+        match np.shape(self.mean):
+            case (rows, columns):
+                location = Matrix(rows, Vector(columns))
+            case (length,):
+                location = Vector(length)
+            case _:
+                location = REAL
         return Product((location, self.spread.support()))
 
     def log_normaliser(self) -> Number:
@@ -138,7 +146,7 @@ class NormalCompound(Family, abstract=True):
             return draws, (draws ** (-self.power / 2)).reshape(size, 1, 1)
 
     def forecast(self, regressors: Any = 1) -> tuple[Number, Any, Any]:
-        """The df, location and squared scale (or shape matrix) of the t that x ~ N(m' regressors, L^-1) is."""
+        """A new x ~ N(m' regressors, L^-1) is a t. This gives its df, its location, and its squared scale or shape."""
         df, shape = self.student()
         row = vector(regressors)
         loc = row @ self.mean_matrix
@@ -153,9 +161,6 @@ class NormalCompound(Family, abstract=True):
 
     def _like_mean(self, matrix: Array) -> Any:
         return matrix.reshape(np.shape(self.mean))[()]
-
-
-_LOCATION_NAMES = ("mean", "kappa", "inverse_kappa")
 
 
 def square(value: Any) -> Array:

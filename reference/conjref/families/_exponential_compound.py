@@ -92,7 +92,7 @@ class ExponentialCompound(NormalCompound, ExponentialFamily, abstract=True):
 
     @classmethod
     def _is_array(cls, name: str) -> bool:
-        return bool(cls.parameters[name].domain_in(None).shape)
+        return bool(cls.parameters[name].shape)
 
 
 class ScalarCompound(ExponentialCompound, CumulantFamily, abstract=True):

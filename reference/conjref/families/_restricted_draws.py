@@ -10,6 +10,8 @@ from conjref.model.formula_helpers import require_drawable
 from conjref.tails import Univariate
 
 _FLAT = 1.0  # how far the log density may vary over a piece from which draws are made by rejection
+_FARTHEST_STEPS = 64  # from the lower end, that a draw may be expected
+_WHOLE_FLOATS = 2**53  # float64 holds every whole number below it
 
 
 def restricted_draws(member: Univariate, step: float, rng: Generator, size: int) -> Array:
@@ -21,7 +23,7 @@ def restricted_draws(member: Univariate, step: float, rng: Generator, size: int)
     discrete, peak = member.support().discrete, to_float(member.mode())
     low, high = map(to_float, member.extent())
     if discrete:
-        require_drawable(fn.real(low + 64 * step), "low plus many standard deviations", 2**53)
+        require_drawable(fn.real(low + _FARTHEST_STEPS * step), "low plus many standard deviations", _WHOLE_FLOATS)
     found = []
     pieces = [(low, high, size, step)]
     while pieces:

@@ -71,7 +71,9 @@ class Truncated(Univariate, abstract=True):
 
     def support(self) -> Domain:
         whole = self.parent.support()
-        low, high = self.low if self._cuts[0] else whole.low, self.high if self._cuts[1] else whole.high
+        cuts_below, cuts_above = self._cuts
+        low = self.low if cuts_below else whole.low
+        high = self.high if cuts_above else whole.high
         return Integers(low, high) if whole.discrete else Interval(low, high, low is not None, high is not None)
 
     def log_kernel(self, x: Number) -> Number:
@@ -80,8 +82,7 @@ class Truncated(Univariate, abstract=True):
     def log_normaliser(self) -> Number:
         return self.parent.log_normaliser() + fn.log(self._mass)
 
-    def _split(self, x: Number) -> Tails:
-        """The parent's tails."""
+    def _parent_tails(self, x: Number) -> Tails:
         return fn.by_series(lambda parent, x: parent.split(x), lambda parent, x: parent.logpdf(x), self.parent, x)
 
     @cached_property
@@ -90,7 +91,9 @@ class Truncated(Univariate, abstract=True):
         zero, one = fn.number(0), fn.number(1)
         before = self.low - 1 if self.support().discrete else self.low
         cuts_below, cuts_above = self._cuts
-        return self._split(before) if cuts_below else (zero, one), self._split(self.high) if cuts_above else (one, zero)
+        at_low = self._parent_tails(before) if cuts_below else (zero, one)
+        at_high = self._parent_tails(self.high) if cuts_above else (one, zero)
+        return at_low, at_high
 
     @cached_property
     def _mass(self) -> Number:
@@ -100,7 +103,7 @@ class Truncated(Univariate, abstract=True):
         return self._mass
 
     def tails(self, x: Number) -> Tails:
-        (at_low, at_high), at_x = self._at_ends, self._split(x)
+        (at_low, at_high), at_x = self._at_ends, self._parent_tails(x)
         return _between(at_low, at_x) / self._mass, _between(at_x, at_high) / self._mass
 
     def inverse_cdf(self, q: Number) -> Number:
@@ -157,7 +160,9 @@ class Truncated(Univariate, abstract=True):
     def mode(self) -> Number:
         low, high = self.extent()
         if (peak := self.parent.mode()) is not UNDEFINED:
-            return low if _is_below(peak, low) else high if _is_below(high, peak) else peak
+            if _is_below(peak, low):
+                return low
+            return high if _is_below(high, peak) else peak
         rise = self.log_kernel(high) - self.log_kernel(low)  # the parent is flat, or has a pole at each end
         if rise is UNDEFINED or fn.is_zero(rise):
             return UNDEFINED

@@ -13,6 +13,7 @@ from conjref.tails.primitive import size_bits
 from conjref.tails.search import discrete_quantile
 
 _FEW = 32  # factors that are multiplied out, which keeps a rational tail exact
+_LARGEST_POISSON_RATE = 1e18
 
 
 class BetaFailures(Univariate, abstract=True):
@@ -80,7 +81,7 @@ class BetaFailures(Univariate, abstract=True):
         with np.errstate(divide="ignore", over="ignore"):
             rate = rng.gamma(to_float(self.successes), size=size) * (1 - p) / p
         # The tail reaches past NumPy's integers, where a count differs from its rate by a part in 1e9.
-        fits = rate < 1e18
+        fits = rate < _LARGEST_POISSON_RATE
         return self.first + np.where(fits, rng.poisson(np.where(fits, rate, 0)), rate)
 
 

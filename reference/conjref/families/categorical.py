@@ -12,6 +12,8 @@ from conjref.model import CumulantFamily, Domain, Integers, Simplex, parameter, 
 from conjref.model.formula_helpers import exceeds, positive
 from conjref.tails import Tails, Univariate
 
+_PARTITIONS = {1: (1,), 2: (1, 1), 3: (1, 3, 1), 4: (1, 7, 6, 1)}  # of so many things, into 1, 2, ... blocks
+
 
 class Categorical(Univariate, CumulantFamily):
     """One of K classes. The mean, variance and quantiles are those of its label, from 0 to K - 1."""
@@ -104,6 +106,3 @@ class Categorical(Univariate, CumulantFamily):
         if any(exceeds(0, entry) for entry in p):
             raise InputError("the probabilities of all classes but the last must be at least 0 and sum to at most 1")
         return cls(p=p)
-
-
-_PARTITIONS = {1: (1,), 2: (1, 1), 3: (1, 3, 1), 4: (1, 7, 6, 1)}  # of so many things, into 1, 2, ... blocks

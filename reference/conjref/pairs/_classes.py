@@ -1,10 +1,14 @@
-"""A Dirichlet prior read as pseudo-data, and as a canonical prior."""
+"""What the pairs with a Dirichlet prior, or a table of them, share."""
 
+from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from conjref.arithmetic import Array, Number, fn
 from conjref.families.dirichlet import Dirichlet
-from conjref.model import vector
+from conjref.families.dirichlet_rows import DirichletRows
+from conjref.model import Domain, Integers, vector
 from conjref.model.canonical import CanonicalPair
 
 
@@ -32,3 +36,20 @@ class ClassesPair(CanonicalPair, abstract=True):
 
     def _trials(self) -> Number:
         return self.given.get("trials", 1)
+
+
+def labels_of(dimension: str) -> Callable[[Any], Domain]:
+    """The domain of a label along one of the prior's dimensions."""
+
+    def domain(scope: Any) -> Domain:
+        count = vars(scope).get(dimension)  # a prior that is given by name may not yet have shown it
+        return Integers(0, None if count is None else count - 1, labels=True)
+
+    return domain
+
+
+def table_pseudo_data(belief: DirichletRows, convention: str, row_totals: str) -> dict[str, Any]:
+    """The totals of the rows go under the name `row_totals`, as the diagonal matrix that divides the counts."""
+    counts = belief.alpha - int(convention == "mode")
+    totals = np.eye(len(counts), dtype=object) * counts.sum(axis=1)
+    return {"observations": counts.sum(), "counts": counts, row_totals: totals}

@@ -9,6 +9,7 @@ from conjref.families.log_student_t import LogStudentT
 from conjref.families.lognormal import Lognormal
 from conjref.model import POSITIVE, Data, Domain, Family
 from conjref.pairs._compound_theory import MeanAndSpread
+from conjref.pairs._normal_known import moments
 from conjref.pairs._normal_unknown import UnknownSpread
 
 
@@ -40,5 +41,4 @@ class OnLogarithms(MeanAndSpread, abstract=True):
         return self.twin.named_priors(dims)
 
     def statistics(self, data: Data) -> dict[str, Any]:
-        logs = data.map(fn.log)
-        return {"n": logs.n, "sum_log": logs.sum, "mean_log": logs.mean, "scatter_log": logs.scatter}
+        return moments(data.map(fn.log), "_log")

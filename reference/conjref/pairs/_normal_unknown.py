@@ -10,6 +10,7 @@ from conjref.families.multivariate_t import MultivariateT
 from conjref.families.student_t import StudentT
 from conjref.model import REAL, Data, Domain, Vector
 from conjref.pairs._compound_theory import CompoundPair
+from conjref.pairs._normal_known import moments
 
 LOCATION_UPDATE = "mean = (kappa mean + sum x) / (kappa + n); kappa + n"
 SQUARES = "SS = scatter + kappa n / (kappa + n) (xbar - mean)^2"
@@ -26,7 +27,7 @@ class UnknownSpread(CompoundPair, abstract=True):
         return fn.log_2pi() * data.n * (data.shape or (1,))[0] / -2
 
     def statistics(self, data: Data) -> dict[str, Any]:
-        return {"n": data.n, "sum": data.sum, "mean": data.mean, "scatter": data.scatter}
+        return moments(data)
 
     def expected_log_likelihood(self, belief: NormalCompound, x: Any) -> Number:
         return belief.expected_log_normal(x)

@@ -29,18 +29,20 @@ class ProportionPair(CanonicalPair, abstract=True):
 
     def statistics(self, data: Data) -> dict[str, Any]:
         successes, failures = self.tally(data)
-        tally = {"successes": successes, "failures": failures, "trials": successes + failures}
-        return super().statistics(data) | tally
+        return super().statistics(data) | _by_name(successes, failures)
 
     def pseudo_data(self, belief: Beta, convention: str) -> dict[str, Any]:
         baseline = int(convention == "mode")
         successes, failures = belief.alpha - baseline, belief.beta - baseline
-        tally = {"successes": successes, "failures": failures, "trials": successes + failures}
-        return {"observations": self.worth(successes, failures)} | tally
+        return {"observations": self.worth(successes, failures)} | _by_name(successes, failures)
 
     def named_priors(self, dims: dict[str, int]) -> dict[str, Family]:
         zero, one = fn.number(0), fn.number(1)
         return {"flat": Beta(alpha=one, beta=one), "haldane": Beta(alpha=zero, beta=zero)}
+
+
+def _by_name(successes: Number, failures: Number) -> dict[str, Number]:
+    return {"successes": successes, "failures": failures, "trials": successes + failures}
 
 
 class FixedTrials(ProportionPair, abstract=True):

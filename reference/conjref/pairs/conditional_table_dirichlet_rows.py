@@ -7,12 +7,7 @@ from conjref.arithmetic.matrices import filled
 from conjref.families.categorical import Categorical
 from conjref.families.dirichlet_rows import DirichletTable
 from conjref.model import Data, Domain, Family, Integers, Pair, Rows, parameter
-
-
-def _configurations(scope: Any) -> Domain:
-    """A prior that is given by name may not yet have shown how many there are."""
-    count = vars(scope).get("r")
-    return Integers(0, count and count - 1, labels=True)
+from conjref.pairs._classes import labels_of, table_pseudo_data
 
 
 class ConditionalTableDirichletRows(Pair):
@@ -28,7 +23,7 @@ class ConditionalTableDirichletRows(Pair):
         "predictive": "p = alpha[row] / sum alpha[row]",
     }
 
-    row = parameter(_configurations, varies="rows", predictive_only=True)
+    row = parameter(labels_of("r"), varies="rows", predictive_only=True)
 
     def observation(self, theta: Array) -> Categorical:
         return Categorical(p=theta[fn.floor(self.row)])
@@ -61,9 +56,7 @@ class ConditionalTableDirichletRows(Pair):
         return {"counts": rows.total(lambda known, x: np.outer(parents[fn.floor(known.row)], classes[fn.floor(x)]))}
 
     def pseudo_data(self, belief: DirichletTable, convention: str) -> dict[str, Any]:
-        counts = belief.alpha - int(convention == "mode")
-        visits = np.eye(len(counts), dtype=object) * counts.sum(axis=1)
-        return {"observations": counts.sum(), "counts": counts, "visits": visits}
+        return table_pseudo_data(belief, convention, "visits")
 
 
 def _counts(prior: DirichletTable, data: Data) -> Array:

@@ -6,9 +6,13 @@ from conjref.families.beta_binomial import BetaBinomial
 from conjref.families.hypergeometric import Hypergeometric
 from conjref.model import COUNT, Data, Domain, Family, Integers, Pair, Rows, parameter
 
+_FURTHER_SAMPLES = 6  # that a drawn population leaves room for, to be predicted
 
-def _size(scope: Any) -> Domain:
-    return Integers(scope.prior.trials, scope.prior.trials) if hasattr(scope, "prior") else COUNT
+
+def _populations(scope: Any) -> Domain:
+    """Only the prior's, unless the prior is given by name and so is not in the scope."""
+    prior = vars(scope).get("prior")
+    return COUNT if prior is None else Integers(prior.trials, prior.trials)
 
 
 class HypergeometricBetaBinomial(Pair):
@@ -25,7 +29,7 @@ class HypergeometricBetaBinomial(Pair):
         "predictive": "trials = draws; alpha; beta",
     }
 
-    population = parameter(_size)
+    population = parameter(_populations)
     draws = parameter(Integers(1))
 
     @classmethod
@@ -48,7 +52,7 @@ class HypergeometricBetaBinomial(Pair):
         return theta - data.sum
 
     def with_room(self, prior: BetaBinomial, n: int) -> tuple[BetaBinomial, Self]:
-        population = prior.trials + (n + 6) * self.draws
+        population = prior.trials + (n + _FURTHER_SAMPLES) * self.draws
         return prior.replace(trials=population), self.replace(population=population)
 
     def posterior(self, prior: BetaBinomial, data: Data) -> BetaBinomial:

@@ -12,6 +12,7 @@ from conjref.errors import InputError
 from conjref.families.categorical import Categorical
 from conjref.families.dirichlet_rows import DirichletRows
 from conjref.model import Data, Domain, Family, Integers, Pair, Rows, parameter
+from conjref.pairs._classes import labels_of, table_pseudo_data
 
 
 class MarkovChainDirichletRows(Pair):
@@ -27,7 +28,7 @@ class MarkovChainDirichletRows(Pair):
         "predictive": "p = alpha[i] / sum alpha[i], where i is the last state",
     }
 
-    state = parameter(lambda scope: Integers(0, scope.k - 1 if hasattr(scope, "k") else None, labels=True))
+    state = parameter(labels_of("k"))
 
     def observation(self, theta: Array) -> Categorical:
         return Categorical(p=theta[fn.floor(self.state)])
@@ -67,9 +68,7 @@ class MarkovChainDirichletRows(Pair):
         return {"n": data.n, "counts": self._transitions(len(prior.alpha), data), "last": self.after(data).state}
 
     def pseudo_data(self, belief: DirichletRows, convention: str) -> dict[str, Any]:
-        counts = belief.alpha - int(convention == "mode")
-        departures = np.eye(len(counts), dtype=object) * counts.sum(axis=1)
-        return {"observations": counts.sum(), "counts": counts, "departures": departures}
+        return table_pseudo_data(belief, convention, "departures")
 
     def _transitions(self, k: int, data: Data) -> Array:
         counts, states = filled(0, k, k), data.block

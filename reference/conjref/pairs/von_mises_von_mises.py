@@ -2,7 +2,7 @@ from typing import Any
 
 from conjref.arithmetic import Number, fn
 from conjref.families.compound_von_mises import CompoundVonMises
-from conjref.families.von_mises import VonMises
+from conjref.families.von_mises import VonMises, mean_resultant
 from conjref.model import POSITIVE, Data, Family, Pair, parameter
 
 
@@ -41,7 +41,7 @@ class VonMisesVonMises(Pair):
         return self.log_base(data) + fn.log(after) - fn.log(before)
 
     def expected_log_likelihood(self, belief: VonMises, x: Number) -> Number:
-        length = fn.bessel_i(1, belief.concentration) / fn.bessel_i(0, belief.concentration)
+        length = mean_resultant(belief.concentration)
         return self.log_base(Data([x])) + self.concentration * length * fn.cos(x - belief.loc)
 
     def statistics(self, data: Data) -> dict[str, Any]:
