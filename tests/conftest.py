@@ -3,6 +3,16 @@ import sys
 import pytest
 
 
+@pytest.fixture(autouse=True)
+def crashes_are_raised(monkeypatch):
+    """A command turns a crash into status 3, which a test could take for a fair refusal."""
+
+    def reraise(error):
+        raise error
+
+    monkeypatch.setattr("conjcheck.cli.print_exception", reraise)
+
+
 @pytest.fixture
 def own_catalogue():
     """Lets a test define families, pairs and quantities, and forgets them afterwards."""

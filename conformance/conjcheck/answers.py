@@ -68,7 +68,7 @@ def evaluate(name: str, /, *, digits: int = DEFAULT_DIGITS, verify: bool = False
 
 def ask(name: str, given: Mapping[str, Any], digits: int = DEFAULT_DIGITS, *, verify: bool = False) -> Reply:
     op = operation(name)
-    files = [value.summary for value in given.values() if isinstance(value, Sheet)]
+    files = files_read(given)
     if op.is_random:
         if verify:
             raise InputError(f"draws have no one right value to confirm; `conjcheck verify {op.subject.id}` tests them")
@@ -85,8 +85,21 @@ def ask(name: str, given: Mapping[str, Any], digits: int = DEFAULT_DIGITS, *, ve
         require_verified(sibling(family, "logpdf") for family in (op.subject.prior, op.subject.likelihood))
     routes: dict[str, list[float]] = {}
     for check in confirm(op, inputs, value):
-        routes.setdefault(f"{check.identity}, by {check.route}", []).extend([check.digits] if check.digits else [])
+        agreements = routes.setdefault(f"{check.identity}, by {check.route}", [])
+        if check.digits:
+            agreements.append(check.digits)
     return Reply(op.id, value, files, [_confirmed(route, counts, digits) for route, counts in routes.items()])
+
+
+def files_read(given: Mapping[str, Any]) -> list[str]:
+    """What was read from each file among some inputs, those of parameters and of arms included."""
+    summaries = []
+    for value in given.values():
+        if isinstance(value, Sheet):
+            summaries.append(value.summary)
+        elif isinstance(value, Mapping):
+            summaries += files_read(value)
+    return summaries
 
 
 def _confirmed(route: str, agreements: list[float], digits: int) -> str:

@@ -19,7 +19,10 @@ def load_plugins(plugins: Iterable[str]) -> None:
         if is_file and not Path(plugin).is_file():
             raise InputError(f"plugin {plugin}: no such file")
         try:
-            _import_file(Path(plugin).resolve()) if is_file else importlib.import_module(plugin)
+            if is_file:
+                _import_file(Path(plugin).resolve())
+            else:
+                importlib.import_module(plugin)
         except (Exception, SystemExit) as error:
             raise InputError(f"plugin {plugin} could not be imported: {type(error).__name__}: {error}") from error
 

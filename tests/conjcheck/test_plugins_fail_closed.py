@@ -160,6 +160,23 @@ def test_no_fixtures_are_written_from_an_unverified_plugin(conjcheck, tmp_path, 
     assert not (tmp_path / "set").exists()
 
 
+def test_a_plugin_s_fixtures_count_as_confirmed_only_while_it_verifies(conjcheck, tmp_path):
+    generate = ("fixtures", "generate", "--only", "speed.logpdf", "--count", "1", "--out", "set")
+    assert conjcheck(SPEED, *generate)[0] == 0
+    manifest = json.loads((tmp_path / "set" / "manifest.json").read_text())
+    method = manifest["methods"][manifest["subjects"]["speed"]["operations"]["speed.logpdf"]["verified"]]
+    assert "`conjcheck verify` confirms" in method
+    assert conjcheck(SPEED, "fixtures", "check", "set")[0] == 0
+    (tmp_path / "faulty.py").write_text(HEADER + SPEED + methods("def mode(self):\n    return UNDEFINED"))
+    assert main(["fixtures", "check", "set", "--plugin", "faulty.py"]) == 3
+
+
+@pytest.mark.parametrize("data", [["data=[1]"], ["A.data=[1]", "B.data=[2]"]])
+def test_explain_says_that_a_plugin_s_formulas_are_not_confirmed(conjcheck, data):
+    _, printed = conjcheck(SPEED + PAIR, "explain", "speed-gamma", "prior.shape=1", "prior.rate=1", *data)
+    assert "posterior" in printed and "not confirmed" in printed
+
+
 def test_nothing_is_scored_by_an_unverified_plugin(conjcheck, tmp_path):
     (tmp_path / "adapter.py").write_text(ADAPTER)
     status, printed = conjcheck(SPEED + methods(UNROUTED), "run", "adapter.py")

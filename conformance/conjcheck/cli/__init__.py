@@ -3,7 +3,7 @@
 import sys
 from concurrent.futures import BrokenExecutor
 from importlib import import_module
-from importlib.util import find_spec
+from traceback import print_exception
 from typing import Annotated
 
 import typer
@@ -41,8 +41,6 @@ def _application(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_root)
     for name in [arguments[0]] if arguments and arguments[0] in _COMMANDS else _COMMANDS:
-        if find_spec(f"conjcheck.cli.{_COMMANDS[name]}") is None:
-            continue
         command = import_module(f"conjcheck.cli.{_COMMANDS[name]}").command
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
@@ -79,4 +77,6 @@ def _explained(error: Exception) -> tuple[Status, str]:
             return Status.NOT_CERTIFIED, "the machine's memory ran out before the work was done"
         case BrokenExecutor():
             return Status.NOT_CERTIFIED, "a worker process was killed before its work was done"
-    raise error
+    # Left to Python, a crash would give status 1, which says that the code or formula under test is wrong.
+    print_exception(error)
+    return Status.NOT_CERTIFIED, "no verdict: the error above is a fault in conjcheck, or in a plugin"

@@ -46,8 +46,10 @@ def command(
             jobs=jobs,
             progress=progress,
         )
-    if out:
-        results.write(out / "results.json")
-        write_reports(results, out)
-    print_summary(results, limit=None)
+    try:
+        if out:
+            results.write(out / "results.json")
+            write_reports(results, out)
+    finally:  # a folder that cannot be written must not lose the audit
+        print_summary(results, limit=None)
     raise typer.Exit(results.status)

@@ -110,4 +110,5 @@ def export(
 
 def _list(title: str, lines: list[str]) -> None:
     if lines:
-        print(f"{len(lines):,} {title}:", *lines[:_SHOWN], *["..."] * (len(lines) > _SHOWN), sep="\n  ")
+        shown = [*lines[:_SHOWN], "..."] if len(lines) > _SHOWN else lines
+        print(f"{len(lines):,} {title}:", *shown, sep="\n  ")

@@ -37,8 +37,12 @@ def _log(label: str, tasks: str) -> Iterator[Callable[[int, int], None]]:
         nonlocal state
         state = f"{done:,} of {total:,} {tasks} done"
 
+    def silence() -> float:
+        """A quarter of the time so far, within limits."""
+        return min(max((time.monotonic() - start) / 4, _FIRST_LINE), _LONGEST_SILENCE)
+
     def write() -> None:
-        while not ended.wait(min(max((time.monotonic() - start) / 4, _FIRST_LINE), _LONGEST_SILENCE)):
+        while not ended.wait(silence()):
             print(f"{label}: {state} after {time.monotonic() - start:.0f} s", file=stream, flush=True)
 
     threading.Thread(target=write, daemon=True).start()

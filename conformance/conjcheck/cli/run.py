@@ -76,10 +76,12 @@ def command(
         results = writing.write_baseline(results, write_baseline)
     from conjcheck.report import print_summary, write_reports  # late, so that a mistake is answered at once
 
-    if folder:
-        results.write(Path(folder) / "results.json")
-        write_reports(results, Path(folder))
-    print_summary(results)
+    try:
+        if folder:
+            results.write(Path(folder) / "results.json")
+            write_reports(results, Path(folder))
+    finally:  # a folder that cannot be written must not lose the run
+        print_summary(results)
     if results.checked_nothing:
         raise InputError("nothing was checked: the adapter declined every benign input")
     if write_baseline:

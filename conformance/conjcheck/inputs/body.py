@@ -5,7 +5,7 @@ from bisect import bisect_right
 from operator import itemgetter
 from pathlib import Path
 
-from conjcheck.inputs.layout import Layout, Row, filled, spaces_hint
+from conjcheck.inputs.layout import Layout, Row, filled, quoted, spaces_hint
 from conjcheck.inputs.numerals import BadCell, is_numeral, read_numerals
 from conjcheck.inputs.opening import MAX_FILE_BYTES
 from conjcheck.inputs.totals import ENDS, require_no_total
@@ -18,6 +18,9 @@ from conjref.limits import MAX_EXPONENT, MAX_OBSERVATIONS
 TOO_MANY_ROWS = f"has more than the limit of {MAX_OBSERVATIONS:,} rows"
 
 _CELLS = 1 << 14  # of a column, parsed at a time
+_WIDE = 100  # with so many columns, fewer rows are parsed at a time
+_MAY_BE_THOUSANDS = re.compile(r"\s*\D?[1-9]\d{0,2}[.,]\d{3}\s*")
+_IF_DECIMAL_COMMAS = "if commas are decimal marks, give --decimal comma"
 _LISTED = 8  # columns named in a message
 
 
@@ -60,7 +63,7 @@ class Body:
             if "first" in self.left_out:
                 self.cells, self.parsed = [texts[1:] for texts in self.cells], 1
         self.count, self.last = self.count + len(rows), rows[-1]
-        if self.count - self.parsed >= _CELLS // (1 + len(self.cells) // 100):
+        if self.count - self.parsed >= _CELLS // (1 + len(self.cells) // _WIDE):
             self._parse()
 
     def _parse(self) -> None:
@@ -93,23 +96,23 @@ class Body:
         kept: list[Row] = []
         for row in rows:
             index = self.count + len(kept)
-            if not any(map(str.strip, row)) and (row != [""] or layout.width > 1 or self.skip_empty):  # "" is missing
+            is_missing_value = row == [""] and layout.width == 1 and not self.skip_empty  # written as a quoted ""
+            if not any(map(str.strip, row)) and not is_missing_value:
                 self.gaps.append(index)
                 continue
             if len(row) > layout.width or layout.empty:
                 for stray in (i for i in filled(row) if i >= layout.width or i in layout.empty):
-                    hint = "; if commas are decimal marks, give --decimal comma" * (
-                        self.delimiter == "," and stray == 1
-                    )
+                    may_be_decimals = self.delimiter == "," and stray == 1
+                    hint = _IF_DECIMAL_COMMAS if may_be_decimals else "if that is a title, give --skip"
                     raise InputError(
-                        f"row {self.row_number(index)} has {row[stray][:40]!r} in column {stray + 1}, where the top "
-                        f"of the table has nothing{hint or '; if that is a title, give --skip'}"
+                        f"row {self.row_number(index)} has {quoted(row[stray])} in column {stray + 1}, where the top "
+                        f"of the table has nothing; {hint}"
                     )
             kept.append(row + [""] * (layout.width - len(row)))
         return kept
 
     def _find_mark(self, cells: list[list[str]]) -> str | None:
-        """From the first cell that settles it. 1,234 does not, unless it is as the delimiter leads one to expect."""
+        """The decimal mark, from the first cell that settles it. 1,234 does so only between semicolons."""
         doubtful = None
         for texts in cells:
             if not re.search("[.,]", "".join(texts)):
@@ -117,10 +120,9 @@ class Body:
             for index, text in enumerate(texts):
                 if not (marks := re.findall("[.,]", text)) or not is_numeral(text):
                     continue
-                usual = marks[-1] == ("," if self.delimiter == ";" else ".")
-                if len(set(marks)) > 1 or (
-                    len(marks) == 1 and (usual or not re.fullmatch(r"\s*\D?[1-9]\d{0,2}[.,]\d{3}\s*", text))
-                ):
+                is_usual = marks[-1] == ("," if self.delimiter == ";" else ".")
+                has_both = len(set(marks)) > 1
+                if has_both or (len(marks) == 1 and (is_usual or not _MAY_BE_THOUSANDS.fullmatch(text))):
                     return marks[-1]
                 doubtful = doubtful or f"row {self.row_number(self.parsed + index)}: {text.strip()!r}"
         if doubtful:
@@ -129,16 +131,17 @@ class Body:
 
     def _complaint(self, column: int, text: str, too_large: bool) -> str:
         if not (text := text.strip()):
-            return "the value is missing" + "; if the row is just empty, give --skip-empty" * (self.layout.width == 1)
+            hint = "; if the row is just empty, give --skip-empty" if self.layout.width == 1 else ""
+            return f"the value is missing{hint}"
         if words := self.layout.truths.get(column):
-            return f"{text[:40]!r} is neither {words.true} nor {words.false}, as the column's other values are"
+            return f"{quoted(text)} is neither {words.true} nor {words.false}, as the column's other values are"
         if too_large:
             return f"the value is past the limit of {MAX_EXPONENT:,} digits and exponents of ±{MAX_EXPONENT:,}"
         if is_numeral(text) and re.search("[.,]", text):
             mark = "comma" if self.mark == "," else "point"
-            return f"{text[:40]!r} does not go with the file's decimal {mark}; mend it, or give --decimal"
-        several = len(self.layout.chosen) > 1
-        return f"{text[:40]!r} is not a number{spaces_hint(text) or '; --column chooses which to read' * several}"
+            return f"{quoted(text)} does not go with the file's decimal {mark}; mend it, or give --decimal"
+        hint = "; --column chooses which to read" if len(self.layout.chosen) > 1 else ""
+        return f"{quoted(text)} is not a number{spaces_hint(text) or hint}"
 
     def sheet(self, path: Path) -> Sheet:
         self._parse()

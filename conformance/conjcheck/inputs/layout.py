@@ -18,6 +18,8 @@ _NO_NAME = re.compile(
     r"(?i)[-+]?(na|n/a|n\.a\.?|nan|<na>|null|none|missing|inf|infinity|true|false|#\S+[!?]|#n/a)|\W*(\d.*)?"
     r"|(?-i:[a-z.]+ [-+]?\d[\d.,]*)"  # about 1.5
 )
+_SHOWN = 40  # characters of a cell, in a message
+_LONGEST_NUMBER = 9  # digits, of a column
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,12 @@ class Layout:
 
     def label(self, column: int) -> str:
         name = self.names[column] if column < len(self.names) else ""
-        return f"column {name[:40]!r}" if name else f"column {column + 1}"
+        return f"column {quoted(name)}" if name else f"column {column + 1}"
+
+
+def quoted(cell: str) -> str:
+    """As a message shows it."""
+    return repr(cell[:_SHOWN])
 
 
 def filled(row: Row) -> list[int]:
@@ -69,10 +76,10 @@ def find_layout(rows: list[Row], columns: Sequence[str], header: bool | None, sk
         advice = "; write categories as 0, 1, 2 and so on" if len(present) > 1 else ", and nothing follows it"
         raise InputError(
             "there are no rows of numbers, of TRUE and FALSE, or of yes and no: "
-            f"row {present[-1] + 1} has {last[:40]!r}{spaces_hint(last) or advice}"
+            f"row {present[-1] + 1} has {quoted(last)}{spaces_hint(last) or advice}"
         )
     named = [name for name in columns if not name.isdecimal()]
-    at: int | None
+    at: int | None  # the header's row
     if header is not None:
         at = present[0] if header else None
     elif named:
@@ -81,7 +88,12 @@ def find_layout(rows: list[Row], columns: Sequence[str], header: bool | None, sk
     else:
         at = _header_row(rows, present)
     names = [] if at is None else texts[at]
-    start = present[0] if header is False else _first_numeric(rows, present) if at is None else at + 1
+    if at is not None:
+        start = at + 1
+    elif header is False:
+        start = present[0]
+    else:
+        start = _first_numeric(rows, present)
     while at is None and start > skip and rows[start - 1] == [""]:  # how a missing value alone on a row is written
         start -= 1
     body = [row for row in rows[start:] if filled(row)]
@@ -127,7 +139,7 @@ def _header_row(rows: list[Row], present: list[int]) -> int | None:
     if top < above[-1]:
         cell = max(rows[top + 1], key=len)
         raise InputError(
-            f"row {top + 2}: {cell[:40]!r} is not a number; if row {above[-1] + 1} is the header, "
+            f"row {top + 2}: {quoted(cell)} is not a number; if row {above[-1] + 1} is the header, "
             f"below a title, give --skip {above[-1]}{spaces_hint(cell)}"
         )
     return top
@@ -141,9 +153,10 @@ def _require_clear_top(layout: Layout, body: list[Row]) -> None:
     """A bad first value must not pass for a header, nor a header of numbers for the first values."""
     for column in layout.chosen if layout.names else ():
         if layout.names[column] and _NO_NAME.fullmatch(name := layout.names[column]):
+            options = f"--header --skip {layout.start - 1}" if layout.start > 1 else "--header"
             raise InputError(
-                f"row {layout.start}: {name[:40]!r} is not a number; if it names a column, give "
-                f"--header{f' --skip {layout.start - 1}' * (layout.start > 1)}{spaces_hint(name)}"
+                f"row {layout.start}: {quoted(name)} is not a number; if it names a column, give "
+                f"{options}{spaces_hint(name)}"
             )
     first, *rest = body
     if not layout.names and rest:
@@ -156,8 +169,8 @@ def _require_clear_top(layout: Layout, body: list[Row]) -> None:
 
 def _column(name: str, names: Row, width: int, header: bool | None) -> int:
     if name.isdecimal() and not (header and name in names):
-        if len(name) > 9 or not 1 <= int(name) <= width:
-            raise InputError(f"there is no column {name[:40]}: they are numbered from 1 to {width}")
+        if len(name) > _LONGEST_NUMBER or not 1 <= int(name) <= width:
+            raise InputError(f"there is no column {name[:_SHOWN]}: they are numbered from 1 to {width}")
         return int(name) - 1
     if len(found := _called(name, names)) > 1:
         raise InputError(f"{len(found)} columns are called {name!r}; give --column a number")
@@ -175,4 +188,5 @@ def _called(name: str, names: Row) -> list[int]:
 
 def spaces_hint(cell: str) -> str:
     words = cell.split()
-    return "; if spaces separate columns, give --delimiter space" * (len(words) > 1 and all(map(is_numeral, words)))
+    is_several = len(words) > 1 and all(map(is_numeral, words))
+    return "; if spaces separate columns, give --delimiter space" if is_several else ""

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from flint import fmpq
 
-from conjcheck.inputs.layout import Layout, Row
+from conjcheck.inputs.layout import Layout, Row, quoted
 from conjcheck.inputs.numerals import is_numeral
 from conjref.arithmetic import Array
 from conjref.arithmetic.tables.sums import moments
@@ -38,7 +38,7 @@ def require_no_total(table: Table, layout: Layout, ends: Mapping[int, Row]) -> N
             reason = "looks like a total"
         else:
             continue
-        raise _ambiguous(f"row {number} {reason} ({labels[number][:40]!r})", "last" if number == last else "first")
+        raise _ambiguous(f"row {number} {reason} ({quoted(labels[number])})", "last" if number == last else "first")
     inner = table.take(slice(1, -1))
     if len(labels) == 2 and all(_is_total(table.take(np.array([i])), inner, _FEWEST_TERMS) for i in indices.values()):
         raise _ambiguous(f"rows {first} and {last} each equal the sum of the rows between, so may be totals", "both")

@@ -128,3 +128,9 @@ def test_progress_shows_only_on_a_terminal_and_is_wiped(terminal, monkeypatch, c
     assert main(["eval", "beta_negative_binomial.entropy", *parameters, "--digits", "100"]) == 0
     shown = capsys.readouterr().err
     assert ("points integrated" in shown and shown.endswith(" \r")) if terminal else shown == ""
+
+
+def test_a_file_of_parameters_is_reported_as_read(tmp_path, capsys):
+    (tmp_path / "alpha.csv").write_text("alpha\n1\n3\n")
+    assert main(["eval", "dirichlet.mean", f"params.alpha=@{tmp_path / 'alpha.csv'}"]) == 0
+    assert "read 2 values of column 'alpha'" in capsys.readouterr().out
