@@ -19,7 +19,7 @@ from conjref.model import Family
 from conjref.model.parameters import Record
 from conjref.operations import Operation
 from conjref.quantities.inputs import Observation, Point, Probability
-from conjref.quantities.tails import both_tails
+from conjref.quantities.standard.tails import both_tails
 from conjref.reading import read_inputs
 from conjref.tails import Univariate
 
