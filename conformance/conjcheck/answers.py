@@ -79,6 +79,8 @@ def ask(name: str, given: Mapping[str, Any], digits: int = DEFAULT_DIGITS, *, ve
     value = answer(op, inputs, digits)
     if not verify:
         return Reply(op.id, value, files, unconfirmed=not op.is_shipped)
+    if not numbers_in(value.balls):
+        raise InputError("the result holds no numbers, so there is nothing to confirm")
     from conjref.verify import confirm, require_verified
 
     if op.of_pair:  # a pair's routes trust its densities, normalisers included

@@ -110,3 +110,23 @@ def test_symmetric_data_has_an_answer_where_no_ball_can_take_sides():
 def test_a_compound_point_must_be_a_tuple():
     with pytest.raises(InputError, match="must be a tuple"):
         evaluate("normal_gamma.logpdf", params={"mean": 0, "kappa": 1, "shape": 1, "rate": 1}, x=np.array(1.0))
+
+
+def test_an_empty_result_is_not_confirmed():
+    one = [[1]]
+    known = {"transition": one, "process_covariance": one, "emission": one, "noise_covariance": one}
+    with pytest.raises(InputError, match="nothing to confirm"):
+        evaluate("linear_gaussian.filter", prior={"mean": [0], "covariance": one}, known=known, verify=True)
+
+
+@pytest.mark.parametrize(
+    ("operation", "inputs", "expected"),
+    [
+        ("binomial.quantile", {"params": {"trials": 3, "p": 0}, "q": 1}, 0),
+        ("categorical.quantile", {"params": {"p": [0, 0.5, 0.5]}, "q": 0}, 1),
+        ("beta.hdi", {"params": {"alpha": 2, "beta": 4}, "mass": 1}, [0, 1]),
+        ("exponential.hdi", {"params": {"rate": 1}, "mass": 1}, [0, np.inf]),
+    ],
+)
+def test_the_ends_of_the_mass_are_confirmed(operation, inputs, expected):
+    assert evaluate(operation, digits=10, verify=True, **inputs).floats() == expected

@@ -74,6 +74,10 @@ define(
 
 
 def _shortest_test(density: Density, mass: Number, claim: Callable[[], Any]) -> Found | Verdict | None:
+    if mass == 0:  # every point is such an interval, so there is nothing to find
+        return None
+    if mass == 1:
+        return _interval_test(density, mass, claim)
     if density.domain.discrete:
         return _shortest_run(density, mass)
     ends = settled_claim(density, claim)

@@ -100,14 +100,24 @@ def _spare_digits(density: Density, q: Number, x: Number) -> int:
     return int(min(log_leverage / math.log(10), _MOST_SPARE_DIGITS)) if log_leverage > 0 else 0
 
 
+def _end_of_mass(density: Density, claimed: Number, *, upper: bool) -> Number:
+    """The end of the support, unless the claim is a count that has mass, with none beyond it."""
+    domain = density.domain
+    assert isinstance(domain, Interval | Integers)
+    end, endless = (domain.high, INF) if upper else (domain.low, NEG_INF)
+    if domain.discrete and not isinstance(claimed, Extended) and claimed != end:
+        beyond = density.tail(claimed if upper else claimed - 1, upper)
+        if beyond == 0 and density.logpdf(claimed) is not NEG_INF:
+            return claimed
+    return endless if end is None else end
+
+
 def _corrected_quantile(density: Density, q: Number, x: Number) -> Number:
     """The true quantile, by Newton's step from the claimed one: exact to second order, as agreement needs."""
     domain = density.domain
     assert isinstance(domain, Interval | Integers)
-    if q == 0:
-        return NEG_INF if domain.low is None else domain.low
-    if q == 1:
-        return INF if domain.high is None else domain.high
+    if q == 0 or q == 1:
+        return _end_of_mass(density, x, upper=bool(q == 1))
     if isinstance(x, Extended):
         return UNDEFINED
 
