@@ -28,7 +28,7 @@ def command(
     repair: Annotated[bool, typer.Option(help="Look for where a refuted claim holds, and for a repair.")] = True,
     jobs: Annotated[int, typer.Option(help="Worker processes.")] = 1,
 ) -> None:
-    """Judge the formulas of a document or a claim file, from the densities in them."""
+    """Say which formulas of a document or a claim file are false."""
     from conjcheck.audit.claims import from_command
     from conjcheck.audit.run import audit_claims
     from conjcheck.cli.progress import progress_bar

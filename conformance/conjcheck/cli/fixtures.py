@@ -4,6 +4,7 @@ from typing import Annotated, Any
 import typer
 
 from conjcheck.cli.progress import progress_bar
+from conjcheck.plurals import counted
 
 command = typer.Typer(help="Generate, check and export golden fixtures.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -27,7 +28,7 @@ def generate(
     ] = None,
     count: Annotated[int | None, typer.Option(help="Cases for each operation.")] = None,
     inputs: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own inputs, as a JSON list.")] = None,
-    seed: Annotated[int, typer.Option(help="0 gives the shipped cases.")] = 0,
+    seed: Annotated[int, typer.Option(help="The seed of the inputs; 0 gives the shipped cases.")] = 0,
     digits: Annotated[int, typer.Option(help="Significant digits of each value.")] = 40,
     update: Annotated[bool, typer.Option("--update", help="Keep the other pairs and families that DIR has.")] = False,
     set_version: Annotated[int | None, typer.Option(help="The version that cases new to the shipped set get.")] = None,
@@ -54,7 +55,7 @@ def generate(
             jobs=jobs,
             progress=progress,
         )
-    print(f"wrote {made.cases:,} cases of {made.operations:,} operations, with {made.values:,} values, to {out}")
+    print(f"wrote {counted(made.cases, 'case')} of {counted(made.operations, 'operation')} to {out}")
     _list("left out, because the reference could not certify them", made.uncertified)
     _list("operations with fewer cases than were aimed at", made.short)
     raise typer.Exit(made.status)
@@ -65,7 +66,7 @@ def check(
     directory: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="By default, the shipped set.")] = None,
     only: Only = None,
     sample: Annotated[int | None, typer.Option(help="Recompute only so many cases of each pair or family.")] = None,
-    seed: Annotated[int, typer.Option(help="Chooses the sample.")] = 0,
+    seed: Annotated[int, typer.Option(help="The seed of the sample.")] = 0,
     plugin: Plugin = None,
     jobs: Jobs = 1,
 ) -> None:
@@ -76,7 +77,7 @@ def check(
         found = check_fixtures(
             directory, only or (), sample=sample, seed=seed, plugins=plugin or (), jobs=jobs, progress=progress
         )
-    print(f"{found.files:,} files with {found.cases:,} cases are whole")
+    print(f"no damage in {counted(found.files, 'file')} with {counted(found.cases, 'case')}")
     print(f"{found.recomputed - len(found.differing):,} of {found.recomputed:,} recomputed agree")
     _list("differ from the reference", found.differing)
     _list("could not be certified", found.uncertified)
@@ -85,8 +86,8 @@ def check(
 
 @command.command()
 def export(
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets one file for each operation.")],
-    format: Annotated[str, typer.Option(metavar="json|csv|pytest")] = "json",
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Write one file for each operation here.")],
+    format: Annotated[str, typer.Option(metavar="json|csv|pytest", help="The format of the files.")] = "json",
     only: Only = None,
     names: Annotated[
         list[str] | None, typer.Option(metavar="NAME,...", help="Parameter names to prefer, such as scale,sd.")
@@ -94,16 +95,16 @@ def export(
     dtype: Annotated[
         str, typer.Option(metavar="float64|float32", help="The type that tolerances are for.")
     ] = "float64",
-    fixtures: Annotated[Path | None, typer.Option(metavar="DIR", help="Your own set, not the shipped one.")] = None,
+    fixtures: Annotated[Path | None, typer.Option(metavar="DIR", help="Export this set, not the shipped one.")] = None,
     plugin: Plugin = None,
 ) -> None:
-    """Write test vectors that need no conjcheck, each with an absolute tolerance."""
+    """Write fixtures that can be used without conjcheck, each with an absolute tolerance."""
     from conjcheck.fixtures.export import export_fixtures
 
     options: dict[str, Any] = {"format": format, "dtype": dtype, "directory": fixtures, "plugins": plugin or ()}
     preferred = [name.strip() for group in names or () for name in group.split(",")]
     counts = export_fixtures(out, only=only or (), names=preferred, **options)
-    print(f"wrote {sum(counts.values()):,} cases of {len(counts):,} operations to {out}")
+    print(f"wrote {counted(sum(counts.values()), 'case')} of {counted(len(counts), 'operation')} to {out}")
     if format == "pytest":
         print(f"name your functions in {out / 'implementation.py'}, then run pytest there")
 

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 
-def command(language: Annotated[str, typer.Option(help="python, node or r.")] = "python") -> None:
+def command(language: Annotated[str, typer.Option(help="The language: python, node or r.")] = "python") -> None:
     """Write a starter adapter in the current folder."""
     from conjcheck.harness.adapter.starters import STARTERS, write_starter
 

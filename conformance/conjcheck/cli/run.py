@@ -14,25 +14,27 @@ def command(
     target: Annotated[
         str | None, typer.Argument(help="A .py file, module[:attribute], or a shipped adapter such as example.")
     ] = None,
-    program: Annotated[str | None, _option("CMD", "A program that speaks the JSON-lines protocol.", "--exec")] = None,
+    program: Annotated[str | None, _option("CMD", "Check this program, in place of a target.", "--exec")] = None,
     out: Annotated[str | None, _option("DIR", "Write results.json and the reports here.")] = None,
-    only: Annotated[list[str] | None, _option("GLOB", "Operations, pairs or families; may be repeated.")] = None,
-    exclude: Annotated[list[str] | None, _option("GLOB", "The same, to leave out.")] = None,
-    sweep: Annotated[int | None, _option("N", "Everyday cases on each operation; 0 for none. [default: 256]")] = None,
-    examples: Annotated[int | None, _option("N", "Examples of the search on each operation. [default: 10]")] = None,
-    seed: Annotated[int | None, _option("N", "Of the sweep, the search and the samplers. [default: 0]")] = None,
+    only: Annotated[list[str] | None, _option("GLOB", "Run only these operations, pairs or families.")] = None,
+    exclude: Annotated[list[str] | None, _option("GLOB", "Leave these out; may be repeated.")] = None,
+    sweep: Annotated[int | None, _option("N", "Random everyday cases for each operation. [default: 256]")] = None,
+    examples: Annotated[int | None, _option("N", "Tries of the search for each operation. [default: 10]")] = None,
+    seed: Annotated[int | None, _option("N", "The seed of the random cases and draws. [default: 0]")] = None,
     fail_on: Annotated[str | None, _option("VERDICT", "The mildest verdict that fails. [default: inaccurate]")] = None,
     baseline: Annotated[str | None, _option("FILE", "Known failures, which do not fail the run.")] = None,
     write_baseline: Annotated[str | None, _option("FILE", "Accept this run's failures as known.")] = None,
     case: Annotated[str | None, _option("OPERATION/CASE", "Run one case, to reproduce a failure.")] = None,
     inputs: Annotated[str | None, _option("JSON", "The inputs of a case that the sweep or the search found.")] = None,
-    pin: Annotated[int | None, _option("N", "Leave out fixtures added after this release.")] = None,
+    pin: Annotated[int | None, _option("N", "Leave out fixtures added after version N of the set.")] = None,
     fixtures: Annotated[str | None, _option("DIR", "Fixtures to use in place of the shipped ones.")] = None,
     plugin: Annotated[list[str] | None, _option("FILE", "A file or module that defines pairs or families.")] = None,
-    timeout: Annotated[float | None, _option("SECONDS", "For one call of the library. [default: 10]")] = None,
+    timeout: Annotated[float | None, _option("SECONDS", "The time allowed for one call. [default: 10]")] = None,
     jobs: Annotated[int | None, _option("N", "Processes to share the work. [default: 1]")] = None,
     shard: Annotated[str | None, _option("I/N", "Run the Ith of N parts; `report` joins them.")] = None,
-    in_process: Annotated[bool, typer.Option("--in-process", help="Use no worker, as a debugger needs.")] = False,
+    in_process: Annotated[
+        bool, typer.Option("--in-process", help="Call the library in this process, for a debugger.")
+    ] = False,
 ) -> None:
     """Check a library against the reference."""
     from conjcheck.cli.progress import progress_bar
@@ -85,5 +87,5 @@ def command(
     if results.checked_nothing:
         raise InputError("nothing was checked: the adapter declined every benign input")
     if write_baseline:
-        print(f"wrote {write_baseline}; give each known failure its reason there")
+        print(f"wrote {write_baseline}; you can edit the reason for each known failure there")
     raise typer.Exit(_INTERRUPTED if results.unfinished else results.status)

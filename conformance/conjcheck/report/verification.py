@@ -5,7 +5,7 @@ from dataclasses import asdict
 import pandas as pd
 
 from conjcheck import __version__
-from conjcheck.report.escaping import counted
+from conjcheck.plurals import counted
 from conjref.verify import Verification
 from conjref.verify.comparison import STANDARD_ERRORS
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from conjcheck.report.escaping import code_block, code_span, counted
+from conjcheck.plurals import counted
+from conjcheck.report.escaping import code_block, code_span
 from conjcheck.report.wording.comparison import (
     RANKING,
     RANKING_HEADINGS,

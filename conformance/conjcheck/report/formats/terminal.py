@@ -8,8 +8,9 @@ from rich.console import Console
 from rich.text import Text
 
 from conjcheck.audit.results import AuditResults
+from conjcheck.plurals import counted
 from conjcheck.report.data.loading import Source, gather
-from conjcheck.report.escaping import counted, one_line
+from conjcheck.report.escaping import one_line
 from conjcheck.report.wording.audits import digest_audit
 from conjcheck.report.wording.comparison import (
     RANKING,

@@ -3,8 +3,8 @@
 import msgspec
 
 from conjcheck.audit.results import AuditResults, ClaimResult
+from conjcheck.plurals import counted
 from conjcheck.report.data.frames import assignments, by_claim, tally
-from conjcheck.report.escaping import counted
 from conjcheck.report.wording.digest import Digest, Item, Line, Note, Outcome
 from conjcheck.status import Status
 
@@ -68,7 +68,8 @@ def _of_claims(total: str, surprises: int, counts: dict[str, int]) -> str:
         return f"{surprises:,} of {total} did not get the expected verdict"
     if refuted := counts.get("refuted"):
         return f"{refuted:,} of {total} {'is' if refuted == 1 else 'are'} refuted, as expected"
-    return f"{total}, each with its expected verdict" if counts else "there are no claims"
+    each = "each " if sum(counts.values()) > 1 else ""
+    return f"{total}, {each}with its expected verdict" if counts else "there are no claims"
 
 
 def _of_documents(counts: dict[str, int]) -> str:

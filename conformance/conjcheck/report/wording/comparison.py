@@ -9,9 +9,10 @@ from typing import Any
 import pandas as pd
 
 from conjcheck.harness.results import VERDICTS, RunResults
+from conjcheck.plurals import counted
 from conjcheck.report.data.differences import Difference, difference
 from conjcheck.report.data.loading import Source, load_runs
-from conjcheck.report.escaping import counted, one_line
+from conjcheck.report.escaping import one_line
 from conjcheck.report.wording.digest import Digest, Note
 from conjcheck.report.wording.runs import digest_run, library_title
 

@@ -108,7 +108,7 @@ class Digest:
 
     @property
     def tally(self) -> str:
-        return ", ".join(f"{n:,} {verdict}" for verdict, n in self.counts.items())
+        return ", ".join(f"{n:,} {'holding' if name == 'holds' else name}" for name, n in self.counts.items())
 
 
 def stated(provenance: dict[str, str]) -> str:

@@ -9,8 +9,9 @@ import pandas as pd
 from conjcheck.cases.case import RANGES
 from conjcheck.cases.judge import GROSS_DIGITS
 from conjcheck.harness.results import VERDICTS, Failure, OperationResult, RunResults, at_least
+from conjcheck.plurals import counted
 from conjcheck.report.data.frames import by_operation, tally
-from conjcheck.report.escaping import counted, one_line
+from conjcheck.report.escaping import one_line
 from conjcheck.report.wording.digest import Digest, Item, Line, Note, Outcome
 from conjcheck.report.wording.values import aligned, furthest, shown, shown_inputs
 from conjcheck.status import Status
@@ -128,7 +129,7 @@ def _notes(run: RunResults, frame: pd.DataFrame) -> list[Note]:
     notes = [
         Note("The run was interrupted before it checked", list(run.unfinished)),
         Note("In the baseline, but no longer implemented", list(run.lost)),
-        Note("Fixed since the baseline, which can be tightened", list(frame.index[frame.gate == "fixed"])),
+        Note("Fixed since the baseline, so write that again", list(frame.index[frame.gate == "fixed"])),
         Note("Judged at a tolerance that the adapter declares", [f"{name} ({t:g})" for name, t in tolerances.items()]),
         Note("Judged as Monte Carlo estimates", [f"{name} ({r.draws:,} draws)" for name, r in results if r.draws]),
         Note("Asked only what the adapter accepts", [name for name, result in results if result.accepts]),
