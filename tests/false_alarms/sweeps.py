@@ -13,7 +13,6 @@ from collections import Counter
 from functools import cache
 from itertools import count
 
-from conjcheck.cases.sweep.strata import ROUND
 from conjcheck.cases.sweep.sweep import Sweep
 from conjcheck.harness.adapter.capabilities import capabilities_of
 from conjcheck.harness.adapter.return_values import reduced
@@ -49,7 +48,12 @@ def reply_of(how, op, case, dtype):
         return Reply("raised", message=str(error))
 
 
-def outcomes(seed, size=ROUND, only=""):
+def even_size(cases):
+    """Of each operation's sweep, so that every subject gets a turn."""
+    return max(cases // sum(map(len, by_subject().values())), 1)
+
+
+def outcomes(seed, size, only=""):
     """Without end: who was asked, and the outcome. The subjects take turns."""
     choices = random.Random(seed)
     subjects = choices.sample(sorted(by_subject()), len(by_subject()))
@@ -68,7 +72,7 @@ def outcomes(seed, size=ROUND, only=""):
                         yield f"{who}, {dtype}", examiner.outcome(case, None, reply)
 
 
-def trial(seed, cases, size=ROUND, only=""):
+def trial(seed, cases, size, only=""):
     """The count of each verdict, and the false alarms as text."""
     counts, alarms = Counter(), []
     for _, (who, outcome) in zip(range(cases), outcomes(seed, size, only), strict=False):
@@ -86,10 +90,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m tests.false_alarms.sweeps")
     parser.add_argument("--cases", type=int, default=100_000)
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
-    parser.add_argument("--size", type=int, default=ROUND, help="of each operation's sweep in a round")
+    parser.add_argument("--size", type=int, help="of each operation's sweep in a round; by default, an even share")
     parser.add_argument("--only", default="", help="text that an operation's id must contain")
     options = parser.parse_args()
-    counts, alarms = trial(options.seed, options.cases, options.size, options.only)
+    counts, alarms = trial(options.seed, options.cases, options.size or even_size(options.cases), options.only)
     print(
         *alarms, f"seed {options.seed}: {counts.total():,} cases, {dict(counts)}; {len(alarms)} false alarms", sep="\n"
     )

@@ -64,7 +64,7 @@ def test_the_search_finds_what_lies_between_the_fixtures_and_repeats_itself():
 
     adapter = adapter_of({POSTERIOR: gap})
     assert run(adapter).status == 0
-    first, again = (run(adapter, examples=60) for _ in range(2))
+    first, again = (run(adapter, examples=200) for _ in range(2))
     assert first == again
     assert first.operations[POSTERIOR].failures[0].case.startswith("search")
     assert first.status == 1
