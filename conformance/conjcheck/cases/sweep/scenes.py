@@ -152,11 +152,11 @@ def _model(demand: Demand, reach: Reach, row: Row, attempt: int, scale: float) -
     values.farthest = _WITHIN * (
         ranges.SCALE_UNITS * spread if _observes_reals(accepts.op.subject) else ranges.MOST_LOG_LOCATION
     )
-    optional = [name for name in demand.optional if own.chance.random() < 0.5]
+    optional = [name for name in demand.optional if values.toss()]
 
     plain: Plain = {"prior": _record(demand, values, "prior", pair.prior.parameters)}
     prior = pair.prior.read(plain["prior"], dims)
-    with_defaults = demand.sees_defaults and own.chance.random() < 0.5
+    with_defaults = demand.sees_defaults and values.toss()
     # A default is left for granted unless the data has its own values, since it would be theirs too.
     drawn_too = [None, *optional] if with_defaults else []
     wanted = {name: p for name, p in pair.parameters.items() if p.default is None or p.varies in drawn_too}
@@ -212,7 +212,7 @@ def _covariate(values: Values, domain: Domain, slot: Slot, rows: int, scale: flo
         return [values.draw(domain, slot) for _ in range(rows)]
     size = values.chance.choice(_DESIGN_SIZES) * scale
     design = values.generator.normal(0, size, (rows, *domain.sized(values.sizes)))
-    if design.ndim == 2 and scale == 1 and values.chance.random() < 0.5:
+    if design.ndim == 2 and scale == 1 and values.toss():
         design[:, 0] = 1
     return slot.rule.fitted(design.astype(values.dtype).tolist(), values.sizes)
 
@@ -240,7 +240,7 @@ def _record(demand: Demand, values: Values, group: str, parameters: dict[str, Pa
             earlier = {key: _exact(value) for key, value in drawn.items()}
             domain = p.domain(SimpleNamespace(**values.sizes, **scope, **earlier))
         span = _span(p, values.reach.positive) if name == p.name and values.reach.special else values.reach.positive
-        is_whole = p.usually_whole and values.chance.random() < 0.5
+        is_whole = p.usually_whole and values.toss()
         drawn[name] = values.draw(domain, Slot(f"{group}.{p.name}", span, demand.accepts.rule(group, name), is_whole))
     return {name: drawn[name] for p in parameters.values() for name in p.names if name in drawn}
 

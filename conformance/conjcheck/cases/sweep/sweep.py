@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from dataclasses import replace
+from functools import cached_property
 from itertools import count
 
 import numpy as np
@@ -13,10 +13,11 @@ from conjcheck.cases.live import live_case
 from conjcheck.cases.plain import fits_single
 from conjcheck.cases.sweep.choosing import with_own_inputs
 from conjcheck.cases.sweep.first_look import first_look
-from conjcheck.cases.sweep.scenes import Scene, draw_scene
-from conjcheck.cases.sweep.scope import BENIGN, Demand, Reach, reach_of
-from conjcheck.cases.sweep.strata import ROUND, Round, Row
-from conjcheck.cases.variants import dimensions_of, sizes_of
+from conjcheck.cases.sweep.rounds import Scenes, scenes_of
+from conjcheck.cases.sweep.scenes import Scene
+from conjcheck.cases.sweep.scope import BENIGN, Demand, reach_of
+from conjcheck.cases.sweep.strata import ROUND
+from conjcheck.cases.variants import sizes_of
 from conjref.arithmetic import RationalBalls, fn, working
 from conjref.errors import InputError, NotCertified
 from conjref.inputs.records import READING_BITS
@@ -54,7 +55,7 @@ class Sweep:
     def batches(self, longest: int = ROUND) -> Iterator[list[Case]]:
         left, rows, made = self._size, self._size * _ROWS_PER_CASE, count(self._first)
         for number in range(math.ceil(rows / ROUND)):
-            scenes, batch = _scenes(self._shared(), self._reach, f"{self._seed} {self._op.subject.id} {number}"), []
+            scenes, batch = self._scenes(number), []
             for row in range(min(ROUND, rows - number * ROUND)):
                 if left <= 0:
                     break
@@ -75,7 +76,7 @@ class Sweep:
 
     def unanswered(self) -> Iterator[Plain]:
         """The inputs of the first rows, for a caller that needs no answer."""
-        scenes = _scenes(self._shared(), self._reach, f"{self._seed} {self._op.subject.id} 0")
+        scenes = self._scenes(0)
         for row in range(min(self._size, ROUND)):
             try:
                 with working(READING_BITS, RationalBalls):
@@ -114,13 +115,11 @@ class Sweep:
         small = Sweep(self._demand, 1, "order", benign=True).batches()
         return max((np.ndim(case.expected) for batch in small for case in batch), default=0)
 
-    def _shared(self) -> "_Shared":
-        op, demand = self._op, self._demand
-        rules = tuple((path, rule) for path, rule in demand.accepts.rules if path[0] not in op.own_inputs)
-        key = (op.subject, "params" in op.inputs, tuple(dimensions_of(op)), rules, *vars(demand).values())
-        return _Shared(tuple(part for part in key if part is not demand.accepts), demand)
+    def _scenes(self, number: int) -> Scenes:
+        with working(READING_BITS, RationalBalls):
+            return scenes_of(self._demand, self._reach, f"{self._seed} {self._op.subject.id} {number}")
 
-    def _case(self, scenes: "_Scenes", row: int) -> Case | None:
+    def _case(self, scenes: Scenes, row: int) -> Case | None:
         op, dtype = self._op, self._demand.dtype
         try:
             with working(READING_BITS, RationalBalls):
@@ -147,36 +146,3 @@ class Sweep:
         given = self._demand.accepts.fitted(self._op.inputs_among(scene.plain))
         case = live_case(self._op, given, self._kind) if given else None
         return case if case and case.suits(self._demand.dtype) else None
-
-
-@dataclass(frozen=True, eq=False)
-class _Shared:
-    """A demand, which equals any other that gives the same scenes."""
-
-    key: tuple[object, ...]
-    demand: Demand
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Shared) and self.key == other.key
-
-    def __hash__(self) -> int:
-        return hash(self.key)
-
-
-class _Scenes:
-    """One round's. They are drawn in order, since the first to ask for a factor settles its column."""
-
-    def __init__(self, demand: Demand, reach: Reach, seed: str) -> None:
-        self._demand, self._reach, self._round = demand, reach, Round(seed)
-        self._drawn: list[Scene | None] = []
-
-    def at(self, row: int) -> Scene | None:
-        while len(self._drawn) <= row:
-            self._drawn.append(draw_scene(self._demand, self._reach, Row(self._round, len(self._drawn))))
-        return self._drawn[row]
-
-
-@lru_cache(maxsize=6)
-def _scenes(shared: _Shared, reach: Reach, seed: str) -> _Scenes:
-    """A subject's operations are checked one after another, so they draw their shared inputs once."""
-    return _Scenes(shared.demand, reach, seed)

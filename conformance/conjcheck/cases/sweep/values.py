@@ -26,6 +26,7 @@ _LOGIT_STRETCHES = (1, 1, 1, 6)
 _MIXED = 0.25  # the share of vectors whose later entries take any size
 _OWN_DECADES = 2  # that are drawn where `accepts` leaves nothing of the reach
 _FINEST = (-6, 6)  # the powers of ten between which each decade has a band of its own
+_NEARER_DECADES = 3  # below the farthest location, in which one that would be past it is drawn
 _KEPT_BANDS = 256
 _SIMPLEX_BITS = {"float64": 52, "float32": 23}
 
@@ -109,6 +110,9 @@ class Values:
     def generator(self) -> np.random.Generator:
         return generator_from(self.chance)
 
+    def toss(self) -> bool:
+        return self.chance.random() < 1 / 2
+
     def draw(self, domain: Domain, slot: Slot) -> Tree:
         return slot.rule.fitted(self._draw(domain, slot), self.sizes)
 
@@ -175,7 +179,7 @@ class Values:
         else:
             first, last = max(low, least), min(high, most)
             x = first + (last - first) * self.share(slot.factor or "share")
-            if self.wholeness != "generic" and self.chance.random() < 0.5:
+            if self.wholeness != "generic" and self.toss():
                 x = short if first < (short := round(x * 4) / 4) < last else x
             return rounded(x, self.dtype)
         return rounded(special if low < (special := self._special(x, slot)) < high else x, self.dtype)
@@ -191,9 +195,8 @@ class Values:
         zero = len(bands) if self.reach.special else None
         band = self.stratum.band(slot.factor or "location", len(bands) + (zero is not None))
         size = 0.0 if band == zero else 10 ** self.chance.uniform(*bands[band])
-        nearer = self.farthest * 10 ** -self.chance.uniform(
-            0, 3
-        )  # drawn in any case, so that later draws stay the same
+        # Drawn whether or not it is used, so that later draws stay the same.
+        nearer = self.farthest * 10 ** -self.chance.uniform(0, _NEARER_DECADES)
         size = size if size <= self.farthest else nearer
         x = self.chance.choice((-size, size))
         if not least <= x <= most:  # reflected, so that the bands keep their sizes where they can
