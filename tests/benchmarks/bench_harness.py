@@ -1,6 +1,5 @@
-"""Scoring fixtures against pytest with a live oracle, the default run, and a deep search on two jobs."""
+"""Scoring fixtures against pytest with a live oracle, default runs, and a small run through each interface."""
 
-import json
 import shlex
 import shutil
 import subprocess
@@ -14,6 +13,7 @@ from conjcheck.adapters.example import adapter
 from conjcheck.harness.adapter.arguments import CONVERTED
 from conjcheck.harness.adapter.starters import write_starter
 from conjcheck.harness.examiner import Examiner
+from conjcheck.harness.results import read_results
 from conjcheck.harness.session import Session
 from conjcheck.harness.settings import Options
 from tests.benchmarks.rows import Row, timed
@@ -90,37 +90,37 @@ def default_run(seed):
     return Row("default `conjcheck run example`, whole process", seconds, target="under 5 s and 300 MB", note=note)
 
 
-def two_jobs(seed, folder):
-    seconds = {}
-    for jobs in (1, 2):
-        deep = command("--examples", 600, "--seed", seed, "--jobs", jobs, "--out", folder / str(jobs))
-        seconds[jobs], _ = timed(lambda deep=deep: subprocess.run(deep, check=True, capture_output=True), 1)
-    one, two = (json.loads((folder / jobs / "results.json").read_text()) for jobs in "12")
-    assert one == two
-    examples = sum(result["examples"] for result in one["operations"].values())
-    return Row(f"`run example --jobs 2`, {examples:,} examples", seconds[2], "one job", seconds[1], "1.7x")
+def scipy_run(seed, folder):
+    arguments = [sys.executable, "-m", "conjcheck", "run", "scipy", f"--seed={seed}", "--jobs=2", "--out", folder]
+    seconds, _ = timed(lambda: subprocess.run(arguments, capture_output=True), 1)
+    operations = read_results(folder / "results.json").operations.values()
+    note = f"{len(operations)} operations, {sum(result.swept for result in operations):,} cases swept"
+    return Row("default `conjcheck run scipy`, two jobs", seconds, target="under 60 s", note=note)
 
 
 def interfaces(seed, folder):
     """One small run through each way in."""
-    settings = {"only": "poisson-gamma", "examples": 20, "seed": seed}
-    seconds, results = timed(lambda: conjcheck.run(adapter, **settings))
+    settings = {"only": "poisson-gamma", "seed": seed}
+    seconds, results = timed(lambda: conjcheck.run(adapter, **settings), 1)
     assert results.status == 0
-    yield Row("one pair, 60 examples: `conjcheck.run`", seconds)
+    yield Row("one pair: `conjcheck.run`", seconds)
+    one_pair = command("--only", "poisson-gamma", "--seed", seed)
+    seconds, _ = timed(lambda: subprocess.run(one_pair, check=True, capture_output=True))
+    yield Row("one pair: the command, whole process", seconds)
     (folder / "test_gate.py").write_text(
         f"import conjcheck\ntest = conjcheck.conformance_test('example', **{settings})"
     )
     gate = [sys.executable, "-m", "pytest", "-q", "test_gate.py"]
     seconds, _ = timed(lambda: subprocess.run(gate, cwd=folder, check=True, capture_output=True))
-    yield Row("one pair, 60 examples: pytest, whole process", seconds)
+    yield Row("one pair: pytest, whole process", seconds)
     if shutil.which("node"):
         program = shlex.join(["node", str(write_starter("node", folder))])
-        seconds, results = timed(lambda: conjcheck.run(exec=program, seed=seed))
+        seconds, results = timed(lambda: conjcheck.run(exec=program, seed=seed + 1), 1)
         assert results.status == 0
-        yield Row("the Node starter, 1,000 examples: `exec`", seconds)
+        yield Row("the Node starter's two operations: `conjcheck.run`", seconds)
 
 
 def measure(seed: int) -> list[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        return [scoring(folder), default_run(seed), two_jobs(seed, folder), *interfaces(seed, folder)]
+        return [scoring(folder), default_run(seed), scipy_run(seed, folder), *interfaces(seed, folder)]

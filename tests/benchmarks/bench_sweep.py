@@ -12,7 +12,7 @@ from tests.benchmarks.rows import Row, timed
 
 PEER = Path(__file__).parent / "peer"
 PEER_EXAMPLES = 2_000  # of each operation
-SWEEP = 8_192
+SWEEP = 10_000
 
 
 def seconds_a_case_by_hand(seed, folder):
