@@ -16,6 +16,7 @@ from flint import arb, fmpq
 from conjcheck.audit.syntax import Malformed
 from conjref.arithmetic import INF, Array, Extended, Number, fn, to_text
 from conjref.errors import Imprecise
+from conjref.reduction.attempt import attempt
 from conjref.symbolic import algebra
 from conjref.symbolic.functions import COS, is_whole
 from conjref.symbolic.nodes import Node
@@ -26,6 +27,7 @@ Env: TypeAlias = dict[str, Any]
 Code: TypeAlias = Callable[[Env], Any]
 
 SCALARS: tuple[Any, ...] = (fmpq, arb, Extended, int, Node)
+_MAX_MATRIX_POWER = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -215,12 +217,26 @@ def contract(a: Any, b: Any) -> Any:
     return transpose(multiply(Transposed(a), b))
 
 
+def non_negative(x: Number) -> Number:
+    """The argument of a root, a logarithm or the like. One that may be negative is noted, for `definedness`."""
+    if isinstance(x, Node) and not x.range.low >= 0:
+        attempt().restricted.append(x)
+    return x
+
+
+def _non_zero(x: Number) -> Number:
+    """A divisor. One that may be zero at a term of a sum is noted, for `definedness`."""
+    if isinstance(x, Node) and all(variable.whole for variable in x.free) and not x.range.sign:
+        attempt().restricted.append(x)
+    return x
+
+
 def divide(a: Any, b: Any) -> Any:
     if isinstance(a, SCALARS) and isinstance(b, SCALARS):
         if b == 0:
             raise NoValue("division by zero")
         if isinstance(a, Node) or isinstance(b, Node):
-            return algebra.multiply([a, algebra.power(b, -ONE)])
+            return algebra.multiply([a, algebra.power(_non_zero(b), -ONE)])
         return tamed(a / b if type(b) is not int else a / fmpq(b))
     if axes(b) == 2:
         raise Malformed("cannot divide by a matrix", "multiply by inv(A)")
@@ -235,8 +251,9 @@ def power(a: Any, b: Any) -> Any:
     if axes(a) != 2:
         return entrywise(_raised, a, b)
     times = as_whole(scalar(b, "the power of a matrix"))
-    if times is None or abs(times) > 64:
-        raise Malformed("the power of a matrix must be a whole number up to 64", "for a determinant, write det(A)^p")
+    if times is None or abs(times) > _MAX_MATRIX_POWER:
+        message = f"the power of a matrix must be a whole number up to {_MAX_MATRIX_POWER}"
+        raise Malformed(message, "for a determinant, write det(A)^p")
     return reduce(multiply, [inverse(a) if times < 0 else a] * abs(times), identity(len(square(a))))
 
 
@@ -248,7 +265,9 @@ def _raised(base: Number, exponent: Number) -> Number:
         return algebra.branch(base, algebra.multiply([COS(exponent * fn.pi()), sizes[0]]), *sizes[1:])
     if Extended in (type(base), type(exponent)) and (base == 0 or exponent == 0):
         return ONE if exponent == 0 else ZERO if exponent > 0 else INF
-    return algebra.power(base, exponent)
+    if (times := as_whole(exponent)) is None:
+        return algebra.power(non_negative(base), exponent)
+    return algebra.power(_non_zero(base) if times < 0 else base, exponent)
 
 
 def transpose(a: Any) -> Any:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from conjref.symbolic.nodes import Formula
 
 
 @dataclass(eq=False)
@@ -15,6 +17,7 @@ class Attempt:
     second_opinion: bool = False  # whether Monte Carlo checks the integrals in several dimensions
     diverged: bool = False
     reached: int | None = None  # the fewest digits that a method gave, if that is fewer than were asked
+    restricted: list[Formula] = field(default_factory=list)  # arguments that may be outside their functions' domains
 
     @contextmanager
     def running(self) -> Iterator[None]:

@@ -104,3 +104,33 @@ def test_monte_carlo_objects_to_a_rule_that_is_wrong(monkeypatch):
 def test_a_sample_of_generated_claims_gets_true_verdicts():
     fates = [(claim, result.verdict, expected) for _, claim, expected, result in judged_pairs(0, len(QUICK_KINDS))]
     assert [fate for fate in fates if fate[1] != fate[2]] == []
+
+
+@pytest.mark.parametrize(
+    "holds",
+    [
+        "integral(sqrt(x)^2, x in -1..1) == 0",
+        "integral(log(x) - log(x), x in -1..1) == 0",
+        "integral(sqrt((x - 0.3)^2 - 1e-12)^2, x in 0..1) == 37/300 - 1e-12",
+        "integral(sqrt(x*y)^2, x in -1..1, y in 0..1) == 0",
+        f"E(exp(2*log(x)), {NORMAL}) == 1",
+        "sum(2^(-k)*(k - 1)/(k - 1), k = 0..inf) == 2",
+        "argmax(-(sqrt(x)^2 + 1)^2, x in real) == -1",
+    ],
+)
+def test_simplifying_does_not_give_a_function_values_that_it_lacks(holds):
+    assert judged(holds).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "holds",
+    [
+        "integral(sqrt(1 - x^2)^2, x in -1..1) == 4/3",
+        "integral(if(x > 0, sqrt(x)^2, 0), x in -1..1) == 1/2",
+        "integral(1 + indicator(x > 0)*sqrt(x), x in -1..1) == 8/3",
+        "integral(sqrt(x - y)^2, x in 0..1, y in 0..x) == 1/6",
+        "integral(x/x, x in -1..1) == 2",
+    ],
+)
+def test_a_function_needs_values_only_where_it_is_used(holds):
+    assert judged(holds).verdict == "holds"

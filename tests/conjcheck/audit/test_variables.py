@@ -51,3 +51,18 @@ def test_a_theorem_holds_and_its_slip_is_refuted(model, true, false):
 @pytest.mark.parametrize("holds", ["log_evidence == 0", "E[mu] == 0", "E[y] == 0", "posterior(mu) == prior(mu | A)"])
 def test_among_several_models_one_must_be_named(holds):
     assert "model" in judged(holds, "a,b:positive", model=RIVALS).error.message
+
+
+def test_the_parameter_of_a_distribution_with_an_infinite_bound_may_be_unknown():
+    model = ["r ~ Exponential(rate=1)", "y ~ TruncatedPoisson(rate=r, low=1, high=inf)"]
+    assert judged("posterior(r) == Gamma(shape=1 + y, rate=2)", model=model).verdict == "refuted"
+
+
+def test_the_covariance_of_a_matrix_is_that_of_its_columns_stacked():
+    given = ["U = [[2, 1], [1, 3]]", "V = [[1, 0], [0, 5]]"]
+    law = "MatrixNormal(mean=0*U, row_covariance=U, column_covariance=V)"
+    assert judged(f"covariance({law}) == kron(V, U)", let=given).verdict == "holds"
+
+
+def test_no_interval_has_a_negative_mass():
+    assert judged("interval(Uniform(low=0, high=1), -0.5) == [0.75, 0.25]").verdict == "refuted"

@@ -126,7 +126,10 @@ class Named(Distribution):
         for p in member.parameters.values():
             for name in member.given.keys() & set(p.names):
                 domain, value = p.domain_in(scope), member.given[name]
-                valid *= fmpq(int(domain.contains(sampled(value)))) if domain.shape else within(domain, value)
+                if domain.shape or type(value) is Extended:
+                    valid *= fmpq(int(domain.contains(sampled(value))))
+                else:
+                    valid *= within(domain, value)
                 if valid == 0:
                     raise InputError(f"{name} is outside its domain")
         return valid
@@ -168,6 +171,10 @@ def conformed(x: Any, domain: Domain) -> Any:
     return refilled(like, entries(x))
 
 
+def _is_counting(*supports: Interval | Integers) -> bool:
+    return all(support.low is not None and support.low >= 0 for support in supports)
+
+
 def hull(a: Domain, b: Domain) -> Domain:
     """A support that moves with an unknown, from two of its positions: an end that moved is no end."""
     if not (isinstance(a, Interval | Integers) and isinstance(b, Interval | Integers)):
@@ -177,5 +184,5 @@ def hull(a: Domain, b: Domain) -> Domain:
         for x, y in ((a.low, b.low), (a.high, b.high))
     )
     if isinstance(a, Integers):
-        return Integers(fmpq(0) if low is None else low, high)
+        return Integers(fmpq(0) if low is None and _is_counting(a, b) else low, high)
     return Interval(low, high, a.closed_low, a.closed_high)

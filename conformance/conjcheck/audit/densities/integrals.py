@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from conjcheck.audit.densities.definedness import recorded
 from conjcheck.audit.values import entries, refilled
 from conjref.arithmetic import Extended, fn
 from conjref.model import Domain
@@ -28,7 +29,7 @@ def integral(f: Integrand, domain: Domain, *, inner: bool = False, few: int = FE
     count = count_of(domain)
     if count is None or count > few:
         try:
-            return _recorded(f, domain, inner)
+            return _by_formula(f, domain, inner)
         except Opaque:
             if count is None or count > _MOST_POINTS:
                 raise
@@ -37,9 +38,9 @@ def integral(f: Integrand, domain: Domain, *, inner: bool = False, few: int = FE
     return refilled(values[0], totals if inner else [_resumed(total) for total in totals]) if values else None
 
 
-def _recorded(f: Integrand, domain: Domain, inner: bool) -> Any:
+def _by_formula(f: Integrand, domain: Domain, inner: bool) -> Any:
     space = space_of(domain)
-    if (value := f(space.point)) is None:
+    if (value := recorded(f, space)) is None:
         return None
     terms = [Term(multiply([space.inside, entry]), space.variables) for entry in entries(value)]
     known: dict[Node, Formula] = {}  # a symmetric matrix has most entries twice

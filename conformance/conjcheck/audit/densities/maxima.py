@@ -9,6 +9,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from conjcheck.audit.context import NotUnique
+from conjcheck.audit.densities.definedness import recorded
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, fn
 from conjref.errors import NotConverged
 from conjref.model import Domain, Integers
@@ -35,10 +36,10 @@ def highest(f: Function, domain: Domain, *, one_peak: bool = False) -> Any:
     count = count_of(domain)
     if count is not None and count <= (_FEW_POINTS if isinstance(domain, Integers) else _MOST_POINTS):
         return _top([(point, f(point)) for point in points_of(domain)])
-    point, variables, inside = space_of(domain)
+    point, variables, inside = space = space_of(domain)
     if inside != 1 or (len(variables) > 1 and any(x.whole for x in variables)):
         raise NotConverged("there are too many vectors of counts to try them all")
-    if not variables_of(formula := f(point)) <= set(variables):
+    if not variables_of(formula := recorded(f, space)) <= set(variables):
         raise Opaque("a highest point cannot be sought inside an integral")
     if len(variables) > 1:
         return _only_peak(f, domain, formula, known=one_peak)

@@ -183,5 +183,7 @@ def _widened(domain: Domain, unknowns: set[Any]) -> Domain:
 def _unbounded(domain: Domain) -> Domain:
     """A domain of the same kind, whose ends hold whatever the parameters are."""
     if isinstance(domain, Integers):
-        return domain if domain.labels else Integers(min(domain.low, fmpq(0)))
+        if domain.labels:
+            return domain
+        return Integers(None if domain.low is None else min(domain.low, fmpq(0)))
     return Interval() if isinstance(domain, Interval) else domain

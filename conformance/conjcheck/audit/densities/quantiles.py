@@ -131,6 +131,8 @@ def _end(d: Distribution, support: Interval | Integers, *, top: bool) -> Number:
 
 def interval(d: Distribution, mass: Number) -> Array:
     """With equal tails."""
+    if not isinstance(mass, Node) and not 0 <= mass <= 1:
+        raise Outside("an interval's mass is not between 0 and 1")
     return np.array([quantile(d, (1 - mass) / 2, upper=upper) for upper in (False, True)], dtype=object)
 
 

@@ -39,7 +39,13 @@ def variance(d: Distribution) -> Any:
 
 
 def covariance(d: Distribution) -> Any:
-    return _second_moments(d, lambda x: np.outer(entries(x), entries(x)) if axes(x) != 0 else x * x)
+    """That of a matrix X is the covariance of vec(X), which goes column by column."""
+
+    def products(x: Any) -> Any:
+        flat = entries(x.T if axes(x) == 2 else x)
+        return x * x if axes(x) == 0 else np.outer(flat, flat)
+
+    return _second_moments(d, products)
 
 
 def entropy(d: Distribution) -> Number:
@@ -105,7 +111,7 @@ def _mgf(d: Distribution, t: Any) -> Any:
 
 
 class Quantity(NamedTuple):
-    more: int  # arguments after the distribution
+    more: int  # how many arguments follow the distribution
     function: Callable[..., Any]
 
 
@@ -140,7 +146,7 @@ _TABLE = {
 QUANTITIES = {word: quantity for words, quantity in _TABLE.items() for word in words.split()}
 
 # What a quantity means when it is given two random variables.
-between_variables: dict[Callable[..., Any], Callable[..., Any]] = {
+BETWEEN_VARIABLES: dict[Callable[..., Any], Callable[..., Any]] = {
     covariance: _cross_covariance,
     correlation: _cross_correlation,
 }

@@ -15,7 +15,7 @@ from conjcheck.audit.densities.integrals import integral
 from conjcheck.audit.densities.maxima import highest
 from conjcheck.audit.evaluation import functions, operators
 from conjcheck.audit.evaluation.compiler import Compiler, Form, Scope, require_arguments
-from conjcheck.audit.evaluation.sets import SignedIntegers, compile_kind, normal_form
+from conjcheck.audit.evaluation.sets import compile_kind, normal_form
 from conjcheck.audit.syntax import Malformed, Node, call, number
 from conjcheck.audit.values import Code, Env, describe, has_variables, scalar, whole
 from conjref.arithmetic import INF, NEG_INF, Extended, Number, fn
@@ -27,6 +27,7 @@ from conjref.symbolic.work import spend
 
 Bound = Callable[[Env], Callable[[Any], Any]]
 _LATER_INTEGRAL = "integral "  # over a later variable of the same call, which no claim can name
+_MAX_ORDER = 8  # of a derivative
 _LONGEST_SUM = 5_000  # more terms than this are summed as an integral where they can be
 
 
@@ -77,7 +78,7 @@ def _domain(compiler: Compiler, variable: Node, kind: Node, scope: Scope) -> Cod
     code = compile_kind(compiler, kind, scope)
 
     def domain(env: Env) -> Domain:
-        if isinstance(found := code(env), SignedIntegers):
+        if isinstance(found := code(env), Integers) and found.low is None:
             raise Malformed("these whole numbers need a lowest one", at=kind)
         return found
 
@@ -205,8 +206,8 @@ def _derivative(compiler: Compiler, node: Node, scope: Scope) -> Code:
     order = compiler.code(node.args[2] if len(node.args) > 2 else number(1), scope)
 
     def run(env: Env) -> Any:
-        if (times := as_whole(order(env))) is None or not 0 <= times <= 8:
-            raise Malformed("the order of a derivative is a whole number up to 8")
+        if (times := as_whole(order(env))) is None or not 0 <= times <= _MAX_ORDER:
+            raise Malformed(f"the order of a derivative is a whole number up to {_MAX_ORDER}")
         return derivative(f(env), at(env), times) if times else f(env)(at(env))
 
     return run

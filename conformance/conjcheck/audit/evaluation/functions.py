@@ -8,13 +8,13 @@ import numpy as np
 from flint import arb, fmpq
 
 from conjcheck.audit import values
-from conjcheck.audit.evaluation.special import OF_NUMBERS, bounded_whole, sqrt
+from conjcheck.audit.evaluation.special import OF_NUMBERS, bounded_whole, log, sqrt
 from conjcheck.audit.limits import MAX_LENGTH
 from conjcheck.audit.syntax import Malformed
 from conjcheck.audit.values import Rows, Transposed, axes, describe, entrywise
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Array, Number, fn
 from conjref.reduction.variables import is_zero
-from conjref.symbolic.algebra import add, log
+from conjref.symbolic.algebra import add
 from conjref.symbolic.functions import maximum, minimum
 from conjref.symbolic.numbers import ONE, ZERO, NoValue
 from conjref.symbolic.work import spend

@@ -11,7 +11,7 @@ from conjcheck.audit.evaluation.compiler import Compiler, Scope, located, requir
 from conjcheck.audit.limits import MAX_DIMENSION, MAX_LENGTH
 from conjcheck.audit.syntax import Malformed, Node, call, name, nearest
 from conjcheck.audit.values import Code, Env, has_variables, scalar, whole
-from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Array, Number, fn
+from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Array
 from conjref.model import REAL, Circle, Domain, Integers, Interval, Matrix, PositiveDefinite, Simplex, Vector
 from conjref.symbolic.numbers import ONE, ZERO
 
@@ -20,13 +20,6 @@ from conjref.symbolic.numbers import ONE, ZERO
 class Symmetric(Matrix):
     def contains(self, value: Array) -> bool:
         return bool((value == value.T).all())
-
-
-class SignedIntegers(Integers):
-    """Whole numbers with no lower bound, which can be drawn but not summed over."""
-
-    def contains(self, value: Number) -> bool:
-        return value == fn.floor(value) and (self.high is None or value <= self.high)
 
 
 _SCALARS: dict[str, Domain] = {
@@ -39,7 +32,7 @@ _SCALARS: dict[str, Domain] = {
     "angle": Circle(),
     "count": Integers(ZERO),
     **dict.fromkeys(("positive_count", "positive_integer", "dimension"), Integers(ONE)),
-    "integer": SignedIntegers(None),
+    "integer": Integers(None),
     "binary": Integers(ZERO, ONE),
 }
 _SYNONYMS = {
@@ -142,4 +135,4 @@ def _between(word: str, low: Any, high: Any) -> Domain:
     if word != "integers":
         return Interval(low, high, not word, not word)
     low, high = (end if end is None or has_variables(end) else fmpq(whole(end, "an end")) for end in (low, high))
-    return SignedIntegers(None, high) if low is None else Integers(low, high)
+    return Integers(low, high)

@@ -9,20 +9,27 @@ from flint import acb, arb, fmpq
 
 from conjcheck.audit import values
 from conjcheck.audit.context import PastLimit
-from conjcheck.audit.values import whole
+from conjcheck.audit.values import non_negative, whole
 from conjref import tails
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, fn
 from conjref.reduction.incomplete import BETA_OF_ODDS, LOWER_GAMMA, UPPER_GAMMA
-from conjref.symbolic.algebra import add, branch, exp, log, multiply, positive, power, valued
+from conjref.symbolic import algebra
+from conjref.symbolic.algebra import add, branch, exp, multiply, positive, power, valued
 from conjref.symbolic.functions import ATAN, BESSEL_I, COS, ERFC, LOGGAMMA, POLYGAMMA, SIN, floor, is_whole
 from conjref.symbolic.nodes import Formula, Node
 from conjref.symbolic.numbers import HALF, ONE, ZERO, NoValue, Opaque, Outside, as_whole
 from conjref.symbolic.work import spend
 
 Function = Callable[..., Formula]
-_EXACT = 300  # factorials up to here stay exact
+_MAX_EXACT_FACTORIAL = 300  # factorials up to here stay exact
+_MAX_ROUNDED = 2**4000
+_MAX_ORDER = 100  # of a polygamma function, and the dimension of a multivariate gamma function
 _SPECIAL_WORK = 6
 _INVERSE_WORK = 20_000
+
+
+def log(x: Formula) -> Formula:
+    return algebra.log(non_negative(x))
 
 
 def _special(on_balls: Function, recorded: Function | None = None) -> Function:
@@ -85,7 +92,7 @@ _reciprocal_gamma = _special(arb.rgamma, partial(_recorded_gamma, exponent=-1))
 
 
 def gamma(x: Formula) -> Formula:
-    if (k := as_whole(x)) is not None and 0 < k <= _EXACT:
+    if (k := as_whole(x)) is not None and 0 < k <= _MAX_EXACT_FACTORIAL:
         return fmpq(math.factorial(k - 1))
     return _special(arb.gamma, partial(_recorded_gamma, exponent=1))(x)
 
@@ -103,7 +110,7 @@ def _beta(a: Formula, b: Formula) -> Formula:
 
 
 def _choose(n: Formula, k: Formula) -> Formula:
-    if (times := as_whole(k)) is not None and times <= _EXACT:
+    if (times := as_whole(k)) is not None and times <= _MAX_EXACT_FACTORIAL:
         spend(max(times, 0))
         return reduce(values.multiply, ((n - j) / fmpq(j + 1) for j in range(times)), ONE) if times >= 0 else ZERO
     if isinstance(k, Node) and is_whole(k) and not isinstance(n, Node) and n < 0:
@@ -113,11 +120,11 @@ def _choose(n: Formula, k: Formula) -> Formula:
 
 def _double_factorial(k: Formula) -> Formula:
     """k (k - 2) (k - 4) and so on, down to 2 or 1."""
-    return fmpq(math.prod(range(bounded_whole(k, "the argument of !!", -1, 10 * _EXACT), 0, -2)))
+    return fmpq(math.prod(range(bounded_whole(k, "the argument of !!", -1, 10 * _MAX_EXACT_FACTORIAL), 0, -2)))
 
 
 def _polygamma(order: Number, x: Formula) -> Formula:
-    times = bounded_whole(order, "the order", 0, 100)
+    times = bounded_whole(order, "the order", 0, _MAX_ORDER)
     if isinstance(x, Node):
         if x.range.low < 0:
             return branch(x, UNDEFINED, UNDEFINED, POLYGAMMA(x, times))
@@ -125,22 +132,22 @@ def _polygamma(order: Number, x: Formula) -> Formula:
     return _special(lambda ball: acb(ball).polygamma(times).real if times and x < 0 else fn.polygamma(times, ball))(x)
 
 
-def _halves(term: Function, x: Formula, d: Number) -> Formula:
-    return add(term(x - fmpq(j, 2)) for j in range(bounded_whole(d, "the dimension", 1, 100)))
+def _sum_by_halves(term: Function, x: Formula, d: Number) -> Formula:
+    return add(term(x - fmpq(j, 2)) for j in range(bounded_whole(d, "the dimension", 1, _MAX_ORDER)))
 
 
 def _multi_loggamma(x: Formula, d: Number) -> Formula:
-    return _halves(_loggamma, x, d) + fn.log(fn.pi()) * d * (d - 1) / 4
+    return _sum_by_halves(_loggamma, x, d) + fn.log(fn.pi()) * d * (d - 1) / 4
 
 
 def sqrt(x: Formula) -> Formula:
     if not isinstance(x, Node) and x < 0:
         raise Outside("the square root of a negative number is taken")
-    return power(x, HALF)
+    return power(non_negative(x), HALF)
 
 
 def _floor(x: Formula) -> Formula:
-    if not isinstance(x, Node) and not abs(x) < 2**4000:
+    if not isinstance(x, Node) and not abs(x) < _MAX_ROUNDED:
         raise NoValue("a number is too large to round")
     return floor(x)
 
@@ -171,7 +178,7 @@ def _recorded_asinh(x: Formula) -> Formula:
     return branch(x, -size, ZERO, size)
 
 
-def _shapes(function: Function) -> Function:
+def _with_positive_shapes(function: Function) -> Function:
     """One whose arguments before the last must be positive numbers."""
 
     def apply(*xs: Formula) -> Formula:
@@ -185,7 +192,7 @@ def _shapes(function: Function) -> Function:
 
 
 def _betainc(a: Number, b: Number, x: Formula) -> Formula:
-    return BETA_OF_ODDS(INF if x == 1 else x / (1 - x), a, b)
+    return BETA_OF_ODDS(INF if x == 1 else non_negative(x / (1 - x)), a, b)
 
 
 def _inverse(solve: Function, at_zero: Number, at_one: Number) -> Function:
@@ -197,7 +204,7 @@ def _inverse(solve: Function, at_zero: Number, at_one: Number) -> Function:
         spend(_INVERSE_WORK if len(xs) > 1 else _SPECIAL_WORK)
         return at_zero if q == 0 else at_one if q == 1 else solve(*xs)
 
-    return _shapes(_between(apply, 0, 1))
+    return _with_positive_shapes(_between(apply, 0, 1))
 
 
 _digamma = partial(_polygamma, ZERO)
@@ -252,15 +259,15 @@ _TABLE: list[tuple[str, int, Function]] = [
     ("logchoose", 2, lambda n, k: log(_choose(n, k))),
     ("multigamma", 2, lambda x, d: exp(_multi_loggamma(x, d))),
     ("logmultigamma multiloggamma multigammaln", 2, _multi_loggamma),
-    ("multidigamma", 2, partial(_halves, _digamma)),
-    ("gammainc", 2, _shapes(lambda a, x: LOWER_GAMMA(x, a))),
-    ("gammaincc", 2, _shapes(lambda a, x: UPPER_GAMMA(x, a))),
-    ("lower_gamma", 2, _shapes(lambda a, x: LOWER_GAMMA(x, a) * gamma(a))),
-    ("upper_gamma", 2, _shapes(lambda a, x: UPPER_GAMMA(x, a) * gamma(a))),
+    ("multidigamma", 2, partial(_sum_by_halves, _digamma)),
+    ("gammainc", 2, _with_positive_shapes(lambda a, x: LOWER_GAMMA(non_negative(x), a))),
+    ("gammaincc", 2, _with_positive_shapes(lambda a, x: UPPER_GAMMA(non_negative(x), a))),
+    ("lower_gamma", 2, _with_positive_shapes(lambda a, x: LOWER_GAMMA(non_negative(x), a) * gamma(a))),
+    ("upper_gamma", 2, _with_positive_shapes(lambda a, x: UPPER_GAMMA(non_negative(x), a) * gamma(a))),
     ("gammaincinv", 2, _inverse(tails.gamma_quantile, ZERO, INF)),
     ("gammainccinv", 2, _inverse(partial(tails.gamma_quantile, upper=True), INF, ZERO)),
-    ("betainc", 3, _shapes(_between(_betainc, 0, 1))),
-    ("incomplete_beta", 3, _shapes(_between(lambda a, b, x: _betainc(a, b, x) * _beta(a, b), 0, 1))),
+    ("betainc", 3, _with_positive_shapes(_between(_betainc, 0, 1))),
+    ("incomplete_beta", 3, _with_positive_shapes(_between(lambda a, b, x: _betainc(a, b, x) * _beta(a, b), 0, 1))),
     ("betaincinv", 3, _inverse(lambda a, b, q: 1 / (1 + 1 / tails.beta_quantile_odds(a, b, q)), ZERO, ONE)),
 ]
 OF_NUMBERS = {word: (count, function) for words, count, function in _TABLE for word in words.split()}

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from conjcheck.audit.densities.distributions import Distribution
 from conjcheck.audit.densities.models import Conditional, Line, Model
-from conjcheck.audit.densities.quantities import QUANTITIES, between_variables
+from conjcheck.audit.densities.quantities import BETWEEN_VARIABLES, QUANTITIES
 from conjcheck.audit.densities.variables import Derived, observed
 from conjcheck.audit.evaluation import functions
 from conjcheck.audit.evaluation.compiler import Compiler, Form, Scope, require_arguments
@@ -70,8 +70,8 @@ def _quantity(compiler: Compiler, node: Node, scope: Scope) -> Code:
     more, function = QUANTITIES.get(node.text, QUANTITIES["mean"])
     if node.text in _PROBABILITIES and own and own[0].op == "name" and own[0].text not in compiler.definitions:
         raise Malformed("a probability needs an event", f"write P({own[0].text} > c) or pdf({own[0].text}, x)", own[0])
-    if len(own) == 2 and function in between_variables:
-        own, function = [Node("tuple", tuple(own), span=node.span)], between_variables[function]
+    if len(own) == 2 and function in BETWEEN_VARIABLES:
+        own, function = [Node("tuple", tuple(own), span=node.span)], BETWEEN_VARIABLES[function]
     example = f"{node.text}({'X > 1' if node.text in _PROBABILITIES else 'X'}{', ...' * more})"
     require_arguments(replace(node, args=tuple(own)), 1 + more, 1 + more, example)
     if is_distribution(compiler, own[0]) and (conditions or clauses):
