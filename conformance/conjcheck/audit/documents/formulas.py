@@ -7,7 +7,7 @@ from dataclasses import replace
 import msgspec
 
 from conjcheck.audit.claims import Claim, is_latex
-from conjcheck.audit.documents.context.facts import Description, Facts, Law
+from conjcheck.audit.documents.context.facts import CLAIM, INDEPENDENT, Description, Facts, Law
 from conjcheck.audit.documents.context.families import FAMILIES, Convention, Family, Notation
 from conjcheck.audit.documents.context.scope import Scope
 from conjcheck.audit.documents.context.statements import gather
@@ -35,7 +35,7 @@ def latex_steps(claim: Claim) -> list[list[Reading]]:
     plain = {key: [one for one in _lines(own) if not is_latex(one)] for key, own in fields.items() if _lines(own)}
     given = msgspec.structs.replace(claim, holds="0 == 0", **plain)
     parsed = read(given)
-    comments = [Piece("comment", line, "the claim", 1) for line in ("independent", *latex, "claim")]
+    comments = [Piece("comment", line, "the claim", 1) for line in (INDEPENDENT, *latex, CLAIM)]
     try:
         facts = gather(
             [*comments, Piece("display", claim.holds.strip().strip("$"))], lambda facts: _declare(facts, parsed)

@@ -52,6 +52,68 @@ TEXTS = {
     "two names for a size": r"We have $$\psi_p(x) = \sum_{j=1}^k \psi(x - (j-1)/2)$$ for the digamma function.",
     "a normalising constant": r"Its density is $f(x) = c x^2$ for $0 < x < 1$. So $E[X] = 3/4 + 0 c$.",
     "a test": NORMAL + r"The null hypothesis is $H_0: E[X] = 2\sigma$.",
+    "a log likelihood without its constant": r"Let $y \sim \mathcal N(\mu, \lambda^{-1})$. Only the terms in $\lambda$ are "
+    r"needed for the Gibbs step, namely \[ \ln p(y \mid \mu, \lambda) = \tfrac12 \ln "
+    r"\lambda - \tfrac{\lambda}{2}(y-\mu)^2 . \]",
+    "a likelihood without its constant": r"Let $y \sim \mathrm{Bin}(n, \theta)$. The likelihood of the observed sequence "
+    r"is $$p(y \mid \theta) = \theta^y (1-\theta)^{n-y}.$$",
+    "a posterior that is not normalised": r"Let $\lambda \sim \mathrm{Gamma}(a, b)$ with rate $b$ and $y \sim "
+    r"\mathrm{Poisson}(\lambda)$. Posterior is likelihood times prior: $$p(\lambda "
+    r"\mid y) = \lambda^{y} e^{-\lambda} \lambda^{a-1} e^{-b\lambda}.$$ We normalise "
+    "later.",
+    "constants dropped throughout": r"Let $X \sim N(\mu, \sigma^2)$. We work with log densities and throughout we "
+    r"suppress constants. Thus $$\log f_X(x) = -\frac{(x-\mu)^2}{2\sigma^2} - \log "
+    r"\sigma.$$",
+    "a constant that changes": r"Absorbing constants as we go, $$ \ell = -\frac{(x-\mu)^2}{2\sigma^2} + C = "
+    r"-\frac{\mu^2 - 2 x \mu}{2\sigma^2} + C. $$",
+    "a variable used again": r"Let $X \sim \mathrm{Exp}(\lambda)$ with rate $\lambda$. Its mean is $E[X] = "
+    r"1/\lambda$.  Now for the waiting time $X$ until the second event. Here $E[X] = "
+    r"2/\lambda$.",
+    "a named approximation": r"Let $X \sim \mathrm{Gamma}(a, b)$ with rate $b$. The delta method gives "
+    r"$$\mathrm{Var}(\log X) = \frac{1}{a}.$$",
+    "a condition in unfamiliar words": r"Let $X \sim \mathrm{Bin}(n, p)$. For rare events, $$\mathrm{Var}(X) = np.$$",
+    "a limit beside it": r"Let $X \sim N(\mu, \sigma^2)$. As $\sigma \to 0$, we get $E[e^X] = e^{\mu}$.",
+    "precisions throughout": r"We parameterise normal distributions by their precision. Let $y \sim N(\mu, "
+    r"\tau^2)$. Then $\mathrm{Var}(y) = 1/\tau^2$.",
+    "an inverse scale": r"Let $X \sim \mathrm{Gamma}(a, b)$, where $b$ is the inverse-scale parameter. "
+    "Then $E[X] = a/b$.",
+    "another convention in passing": r"Let $X \sim \mathrm{Gamma}(a,b)$ with rate $b$. In the scale form, $E[X] = ab$.",
+    "a mean as the first parameter": r"Let $Y \sim \mathrm{Gamma}(\mu, \nu)$ in the parameterisation that is usual for "
+    r"GLMs. Then $E[Y] = \mu$ and $\mathrm{Var}(Y) = \mu^2/\nu$.",
+    "overdispersion": r"Let $Y \sim \mathrm{NB}(\mu, \alpha)$. Then $\mathrm{Var}(Y) = \mu + \alpha "
+    r"\mu^2$.",
+    "B for beta": r"Let $X \sim B(a, b)$ be the success probability. Then $E[X] = a/(a+b)$.",
+    "a truncation after the model": r"Let $X \sim \mathrm{Pois}(\lambda)$ be zero-truncated. Then $E[X] = \lambda/(1 "
+    r"- e^{-\lambda})$.",
+    "a truncation by an inequality": r"Let $X \sim N(0, \sigma^2)$, $X > 0$. Then $E[X] = \sigma\sqrt{2/\pi}$.",
+    "a qualified model": r"Let $X \sim \chi^2(k)$ be noncentral with unit noncentrality. Then $E[X] = k + "
+    "1$.",
+    "normalised weights": r"The weights $w_i$ are normalised. Hence $$\sum_{i=1}^n w_i (x_i + c) = "
+    r"\sum_{i=1}^n w_i x_i + c.$$",
+    "a symmetric matrix": r"Let $A \in \mathbb{R}^{n \times n}$ be symmetric, and $x \in \mathbb{R}^n$, $y "
+    r"\in \mathbb{R}^n$. Expanding, $$(x + y)^T A (x + y) = x^T A x + 2 x^T A y + y^T "
+    "A y.$$",
+    "a property in the sentence before": r"The residuals $e_i$ come from a fit with an intercept. Therefore $$\sum_{i=1}^n "
+    r"(e_i + c)^2 = \sum_{i=1}^n e_i^2 + n c^2.$$",
+    "another prior": r"Let $\theta \sim \mathrm{Beta}(a, b)$ and $y \sim \mathrm{Bin}(n, \theta)$. A "
+    r"flat prior leads to $$\theta \mid y \sim \mathrm{Beta}(y + 1, n - y + 1).$$ "
+    r"Jeffreys' choice yields $E[\theta \mid y] = (y + 1/2)/(n + 1)$.",
+    "another language": r"Sei $X \sim \mathrm{Poisson}(\lambda)$. Näherungsweise gilt $E[\sqrt{X}] = "
+    r"\sqrt{\lambda}$.",
+    "taken back": r"Let $X \sim \mathrm{Gamma}(a, b)$ with rate $b$. The first edition printed "
+    r"$\mathrm{Var}(X) = a/b$. This is an error.",
+    "a proof by contradiction": r"**Proof.** Let $X \sim \mathrm{Exp}(\lambda)$ with rate $\lambda$. Suppose the "
+    r"claim fails. Then $E[X^2] = 1/\lambda^2$. This is impossible.",
+    "struck out": r"Let $X \sim N(\mu, \sigma^2)$. ~~$E[X^2] = \mu^2$~~ $E[X^2] = \mu^2 + \sigma^2$.",
+    "a simulation": r"Let $\theta \sim \mathrm{Beta}(2, 2)$. The prior mean is $E[\theta] = 0.5$. We "
+    r"run the sampler for 1000 draws and get $\mathrm{Var}(\theta) = 0.052$. The "
+    r"simulation output above says $E[\theta] = 0.497$.",
+    "a condition in words": r"Let :math:`X \sim \mathrm{Exp}(\lambda)` with rate :math:`\lambda`. Given "
+    r"survival to time one, :math:`E[X] = 1 + 1/\lambda`.",
+    "other functions of the same letters": r"Let $X \sim N(0, \sigma^2)$. Engineers write the tail as $Q_X(x) = 1 - "
+    r"\Phi(x/\sigma)$. The characteristic function is $M_X(t) = e^{-\sigma^2 t^2/2}$.",
+    "another entropy": r"Let $X \sim \mathrm{Bern}(p)$. The Gini impurity is $H(X) = 2p(1-p)$. The Rényi "
+    r"entropy of order two is $H(X) = -\log(p^2 + (1-p)^2)$.",
 }
 
 
@@ -60,6 +122,13 @@ def test_nothing_is_refuted(name, tmp_path):
     results = audited(tmp_path, TEXTS[name])
     assert "refuted" not in verdicts(results)
     assert all(claim.reason for claim in results.claims.values() if claim.verdict == "skipped")
+
+
+def test_the_word_that_stops_a_refutation_is_named_and_a_comment_overrules_it(tmp_path):
+    text = r"Let $X \sim \mathrm{Bin}(n, p)$. %s For rare events, $\mathrm{Var}(X) = np$."
+    (claim,) = audited(tmp_path, text % "").claims.values()
+    assert '"rare"' in claim.reason and claim.remedy == "claim"
+    assert verdicts(audited(tmp_path, text % "<!-- conjcheck: claim -->")) == ["refuted"]
 
 
 def test_a_definition_is_not_counted_as_holding(tmp_path):

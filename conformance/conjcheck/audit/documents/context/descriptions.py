@@ -41,13 +41,13 @@ _ROLES = {
     **{role: role for role in ("rate", "scale", "variance", "precision", "mean", "shape")},
     **{role: role for role in ("covariance", "location", "dispersion", "mode")},
     **{"concentration": "concentration", "deviation": "sd", "freedom": "df", "probability": "probability"},
-    "trials": "trials",
+    **{"trials": "trials", "centre": "location", "center": "location"},
 }
 
 
 def role_in(words: str) -> str:
     """The last word that names a parameter's role. An inverse scale is a rate."""
-    words = words.lower().replace("inverse scale", "rate").replace("inverse variance", "precision")
+    words = words.lower().replace("-", " ").replace("inverse scale", "rate").replace("inverse variance", "precision")
     return next((_ROLES[word] for word in reversed(re.findall("[a-z]+", words)) if word in _ROLES), "")
 
 

@@ -12,6 +12,11 @@ from conjcheck.audit.documents.printed.clauses import Link
 from conjcheck.audit.documents.printed.patterns import free_standing, variable_name
 from conjcheck.audit.documents.printed.tree import Printed, names_in
 
+# The comments that are one word.
+CLAIM = "claim"  # the next formula holds for all values of its symbols
+SKIP = "skip"
+INDEPENDENT = "independent"
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Fact:
@@ -142,7 +147,7 @@ class Facts:
     ranges: Timeline[Range] = field(default_factory=Timeline)
     steps: list[Step] = field(default_factory=list)
     conventions: list[tuple[Mention, str, str]] = field(default_factory=list)  # a family, and its convention
-    remarks: dict[int, str] = field(default_factory=dict)  # "skip" or "claim", by the order of a formula
+    remarks: dict[int, str] = field(default_factory=dict)  # such as CLAIM, by the order of a formula
     model_names: dict[int, set[str]] = field(default_factory=dict)  # by section
     meanings: dict[tuple[int, str], Definition] = field(default_factory=dict)  # by section and name
     declared: set[str] = field(default_factory=set)  # by the keys of a claim whose formula is in LaTeX

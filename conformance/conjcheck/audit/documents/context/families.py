@@ -87,7 +87,7 @@ FAMILIES = (
         ("continuous", "Uniform(low={0}, high={1})", "low:real high:real", "", "{0} < {1}"),
         ("discrete", "DiscreteUniform(low={0}, high={1})", "low:integer high:integer",
             "integers({0},{1})", "{0} < {1}")),
-    _family("t", "t calT st student studentt", "student|t(?=-distr)", "real",
+    _family("t", "t calT st student studentt", "student(?=(?:'s)?[ -](?:t\\b|⟦|distr))|t(?=-distr)", "real",
         ("", "StudentT(df={0}, loc=0, scale=1)", _DF),
         ("squared scale", "StudentT(df={0}, loc={1}, scale=sqrt({2}))", f"{_DF} {_MEAN} {_VARIANCE}"),
         ("scale", "StudentT(df={0}, loc={1}, scale={2})", f"{_DF} {_MEAN} {_SD}"),
@@ -105,7 +105,8 @@ FAMILIES = (
         ("scale", "Laplace(loc={0}, scale={1})", f"{_MEAN} {_SCALE}"),
         ("rate", "Laplace(loc={0}, scale=1/{1})", f"{_MEAN} {_RATE}")),
     _family("Cauchy", "cauchy", "cauchy", "real",
-        ("", "StudentT(df=1, loc={0}, scale={1})", f"{_MEAN} {_SCALE}")),
+        ("scale", "StudentT(df=1, loc={0}, scale={1})", f"{_MEAN} {_SCALE}"),
+        ("squared scale", "StudentT(df=1, loc={0}, scale=sqrt({1}))", f"{_MEAN} {_VARIANCE}")),
     _family("Pareto", "pareto", "pareto", "interval({1},inf)",
         ("shape first", "Pareto(shape={0}, scale={1})", f"{_SHAPE} {_SCALE}"),
         ("scale first", "Pareto(shape={1}, scale={0})", f"{_SCALE} {_SHAPE}", "interval({0},inf)"),
@@ -151,6 +152,8 @@ FAMILIES = (
             f"successes:positive_count {_P}", "integers({0},inf)"),
         ("shape and rate", "NegativeBinomial(successes={0}, p={1}/({1} + 1))", f"{_SHAPE} {_RATE}"),
         ("mean and dispersion", "NegativeBinomial(successes={1}, p={1}/({0} + {1}))",
+            "mean:positive dispersion:positive"),
+        ("mean and overdispersion", "NegativeBinomial(successes=1/{1}, p=1/(1 + {0}*{1}))",
             "mean:positive dispersion:positive")),
     _family("categorical", "cat categorical", "categorical", "count[d]",
         ("", "Multinomial(trials=1, p={0})", _SIMPLEX)),
@@ -217,6 +220,10 @@ def family_spelt(word: str) -> Family | None:
 
 def families_named(words: str) -> list[Family]:
     return [_LONGEST_FIRST[(found.lastindex or 1) - 1] for found in _IN_PROSE.finditer(words)]
+
+
+def without_family_names(words: str) -> str:
+    return _IN_PROSE.sub(" ", words)
 
 
 def notation(factors: tuple[Printed, ...], *, is_law: bool) -> Notation | None:

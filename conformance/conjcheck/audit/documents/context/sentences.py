@@ -29,6 +29,11 @@ class Block:
     def is_statement(self) -> bool:
         return self.kind in STATEMENT_BLOCKS
 
+    @property
+    def is_formal(self) -> bool:
+        """Whether it is a theorem or a proof."""
+        return self.is_statement or self.kind in PROOF_BLOCKS
+
 
 @dataclass(eq=False)
 class Sentence:

@@ -7,7 +7,19 @@ from itertools import count
 from typing import TypedDict
 
 from conjcheck.audit.documents.context import cues, descriptions, distributions
-from conjcheck.audit.documents.context.facts import Condition, Definition, Description, Facts, Law, Mood, Range, Step
+from conjcheck.audit.documents.context.facts import (
+    CLAIM,
+    INDEPENDENT,
+    SKIP,
+    Condition,
+    Definition,
+    Description,
+    Facts,
+    Law,
+    Mood,
+    Range,
+    Step,
+)
 from conjcheck.audit.documents.context.families import FAMILIES, family_spelt, law_notation
 from conjcheck.audit.documents.context.scope import Scope
 from conjcheck.audit.documents.context.sentences import Mention, Text
@@ -71,10 +83,10 @@ def _note_models_and_meanings(facts: Facts) -> None:
 def _is_instruction(facts: Facts, mention: Mention) -> bool:
     """Whether a comment is `skip`, `claim`, `independent` or a convention. Any other must be a formula."""
     words, place = mention.piece.text.strip(), f"{mention.piece.file}:{mention.piece.line}"
-    if words == "independent":
+    if words == INDEPENDENT:
         facts.remarks[mention.order] = words
         return True
-    if words in ("skip", "claim"):
+    if words in (SKIP, CLAIM):
         following = (one for one in facts.text.mentions[mention.order :] if not one.is_comment)
         target = next((one for one in following if any(clause.links for clause in one.formula.clauses)), mention)
         facts.remarks |= {mention.order: words, target.order: words}
@@ -119,7 +131,7 @@ class _Sorter:
     def __init__(self, facts: Facts, mention: Mention, chains: "count[int]") -> None:
         self.facts, self.at, self.chains = facts, mention, chains
         self.supposed = mention.is_comment or _is_supposed(mention, facts.text.mentions)
-        self.is_claim = facts.remarks.get(mention.order) == "claim"
+        self.is_claim = facts.remarks.get(mention.order) == CLAIM
         self.stated = ""  # what the formula is, if it has no step
 
     def sort(self) -> None:

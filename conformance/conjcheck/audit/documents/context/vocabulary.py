@@ -51,6 +51,7 @@ _GOES_WITH = {
     "B": "beta",
     "I": "bessel|von mises|beta",
 }
+_ALSO_MEANS = dict.fromkeys(("psi", "Psi"), "^(?!.*digamma).*(partition|cumulant)")
 _BIG_SIGNS = ("sum", "prod", "int", "partial")
 _OPERATOR_LETTERS = (*LETTER_FUNCTIONS, *LETTER_QUANTITIES, *DENSITY_LETTERS, *CURVES, *QUANTITIES)
 
@@ -68,6 +69,8 @@ def estimate_of(symbol: Printed, scope: Scope) -> tuple[str, str] | None:
 def is_usual_function(key: str, scope: Scope) -> bool:
     """Whether a letter such as Φ or ψ is the special function. It is if the text has words that go with it."""
     families = " ".join(law.notation.family.name for law in scope.laws if law.notation)
+    if key in _ALSO_MEANS and re.search(_ALSO_MEANS[key], scope.section_words, re.IGNORECASE):
+        return False
     return bool(re.search(_GOES_WITH.get(key, ""), f"{scope.section_words} {families}", re.IGNORECASE))
 
 

@@ -3,6 +3,7 @@
 import re
 from functools import reduce
 
+from conjcheck.audit.documents.context import cues
 from conjcheck.audit.documents.context.distributions import next_observation_of, variable_for
 from conjcheck.audit.documents.context.facts import Law
 from conjcheck.audit.documents.context.families import Notation
@@ -86,7 +87,7 @@ def _curve(t: Translation, name: str, script: Printed | None, call: Application)
     if variable is None:
         return None
     given = quantities.given_by(t, (*call.own[1:], *call.given))
-    if not script and not _is_named(t, name):
+    if not _is_meant(t, name, has_subscript=script is not None):
         t.doubt(f"{as_latex(call.head)} was read as the {name} of {as_latex(variable)}")
     if name == "pgf":
         base = symbols.point(t, call.own[0], Kind("probability"), set())
@@ -106,13 +107,11 @@ def _curve(t: Translation, name: str, script: Printed | None, call: Application)
     return Value(f"{name}({code}, {place})")
 
 
-_CURVE_WORDS = {"cdf": "distribution function|cdf|cumulative", "sf": "survival", "quantile": "quantile|inverse"}
-
-
-def _is_named(t: Translation, name: str) -> bool:
-    return any(
-        word in t.scope.section_words.lower() for word in _CURVE_WORDS.get(name, f"{name}|generating").split("|")
-    )
+def _is_meant(t: Translation, name: str, *, has_subscript: bool) -> bool:
+    """Whether a letter such as F or Q is the function of a distribution that it usually is."""
+    if cues.OTHER_CURVE.search(t.scope.at.words):
+        return False
+    return has_subscript or bool(cues.CURVES[name].search(t.scope.section_words))
 
 
 def _density(t: Translation, script: Printed | None, call: Application) -> Value | None:

@@ -5,17 +5,22 @@ is stated in words, or it may quote a formula of another model in the same lette
 only where each of its symbols is accounted for, and nothing in the words points elsewhere.
 """
 
+import re
+
 from conjcheck.audit.documents.context import cues
-from conjcheck.audit.documents.context.facts import Law, Step
+from conjcheck.audit.documents.context.facts import CLAIM, Law, Step
 from conjcheck.audit.documents.context.families import families_named
 from conjcheck.audit.documents.context.vocabulary import has_operator
 from conjcheck.audit.documents.printed import patterns
-from conjcheck.audit.documents.printed.tree import Printed, as_latex, names_in, symbol_name
+from conjcheck.audit.documents.printed.tree import Printed, as_latex, is_capital, names_in, symbol_name
 from conjcheck.audit.documents.translation.relations import Sides, is_decimal
 from conjcheck.audit.documents.translation.state import Translation
 
-CLAIM = "claim"  # the comment that says that a formula holds for all values of its symbols
 _EXACT_DECIMALS = ("0.5", "0.25", "0.75", "1.5")
+_GENERIC_CONSTANTS = ("C", "c", "K")
+_ROUND_NUMBER = re.compile(r"[1-9]\d*00")
+_SAME_SENTENCE = 10  # formulas on either side that may be in a step's sentence
+_SENTENCES_SINCE = 200  # after a model, that are searched for a special case
 _SENTENCES_BACK = 2  # in which another family's name may say what a formula is about
 
 
@@ -26,6 +31,8 @@ def add_doubts(t: Translation, step: Step, left: Printed, sign: str, sides: Side
     _of_words(t, step, sign)
     _of_symbols(t, step, sign, sides)
     _of_form(t, step, left, sign, sides)
+    _of_constants(t, step, left)
+    _of_structure(t, sides)
     for law in t.laws_used:
         _of_law(t, law, sign)
 
@@ -38,6 +45,20 @@ def _of_words(t: Translation, step: Step, sign: str) -> None:
         t.doubt(f'its sentence has "{found[0]}", so it may not be meant to hold exactly', CLAIM)
     if at.block.kind in ("exercise", "problem") or at.after.rstrip().endswith("?"):
         t.doubt("it is part of a question", CLAIM)
+    if not at.block.is_formal and (found := cues.DOUBTFUL_HEADING.search(at.block.title)):
+        t.doubt(f'its heading has "{found[0]}"', CLAIM)
+    following = t.scope.facts.text.sentences[at.sentence.number + 1 :][:1]
+    if any(cues.DISOWNING.match(sentence.text) for sentence in following):
+        t.doubt("the next sentence may take it back", CLAIM)
+    if at.before.endswith("~~"):
+        t.doubt("it is struck out", CLAIM)
+    if cues.CHOICES.search(t.scope.words_since(_first_in_block(t))) or cues.CHOICES.search(at.before):
+        t.doubt("it may be one of the answers to a question", CLAIM)
+    has_bar = any(part.kind == "list" and part.text == "|" for part in step.earlier[-1].walk())
+    if t.laws_used and not (has_bar or any(law.model for law in t.laws_used)) and cues.CONDITIONING.search(at.before):
+        t.doubt("its sentence may state a condition that the formula leaves out", CLAIM)
+    if step.link.sign == ":=" and step.signs:
+        t.doubt("its sign may mean a definition, or equality up to a constant", CLAIM)
     is_quoted = at.block.kind in ("definition", "defn") or cues.DEFINING.search(at.before.rpartition("⟧")[2])
     if is_quoted and not step.signs:
         t.doubt("it states a definition, whose letters may be its own", CLAIM)
@@ -45,10 +66,13 @@ def _of_words(t: Translation, step: Step, sign: str) -> None:
         t.doubt("it is only meant as an approximation")
     if sign == "=" and "propto" in step.signs:
         t.doubt("after a ∝ sign, an equals sign may leave out a constant", CLAIM)
-    for mention in t.scope.facts.text.mentions[max(0, at.order - 10) : at.order + 10]:
+    for mention in t.scope.facts.text.mentions[max(0, at.order - _SAME_SENTENCE) : at.order + _SAME_SENTENCE]:
         others = [clause for clause in mention.formula.clauses if mention is not at or clause.lead]
         if mention.sentence is at.sentence and any(side.kind == "unread" for c in others for side in c.sides):
             t.doubt("another formula in its sentence could not be read", CLAIM)
+        is_beside = mention.sentence is at.sentence and mention is not at
+        if is_beside and any(c.signs[:1] in (("->",), ("other",), ("approx",)) for c in others):
+            t.doubt("its sentence has a limit or a relation that was not used", CLAIM)
 
 
 def _of_symbols(t: Translation, step: Step, sign: str, sides: Sides) -> None:
@@ -100,6 +124,10 @@ def _of_form(t: Translation, step: Step, left: Printed, sign: str, sides: Sides)
     rounded = [part for part in parts if is_decimal(part) and part.text not in _EXACT_DECIMALS and part is not right]
     if rounded or (is_decimal(right) and sides.symbols):
         t.doubt("a decimal in it may be rounded", CLAIM)
+    if is_decimal(right) and (found := cues.SIMULATION.search(at.words)):
+        t.doubt(f'its sentence has "{found[0]}", so the number may be an estimate', CLAIM)
+    if right.kind == "number" and _ROUND_NUMBER.fullmatch(right.text):
+        t.doubt(f"{right.text} may be rounded", CLAIM)
     if any(side.bare.is_sign("inf") or side.bare.args[:1] == (Printed("sign", "inf"),) for side in (left, right)):
         t.doubt("an infinite value may be a convention", CLAIM)
     if step.branch and step.branch[-1].text == "=" and not t.scope.at.block.is_statement:
@@ -125,13 +153,32 @@ def _of_form(t: Translation, step: Step, left: Printed, sign: str, sides: Sides)
             t.doubt("it may be a condition on its symbols", CLAIM)
 
 
+def _of_constants(t: Translation, step: Step, left: Printed) -> None:
+    for term in (*left.terms[1:], *step.right.terms[1:]):
+        known = t.symbols.get(symbol_name(term))
+        is_elsewhere = any(term in other.walk() for other in (*left.terms, *step.right.terms) if other != term)
+        if known and known.role == "other" and term.core.text in _GENERIC_CONSTANTS and not is_elsewhere:
+            t.doubt(f"{as_latex(term)} may stand for a constant that changes from line to line", CLAIM)
+    has_logarithm = any(part.kind == "word" and part.text in ("log", "ln") for part in step.earlier[-1].walk())
+    if has_logarithm and cues.CONSTANTS_LEFT_OUT.search(t.scope.section_words):
+        t.doubt("the text says that it leaves out constants", CLAIM)
+
+
+def _of_structure(t: Translation, sides: Sides) -> None:
+    """Algebra on a vector or matrix may use a property that is stated in words alone."""
+    arrays = [t.symbols[name] for name in sorted(sides.symbols & t.symbols.keys()) if t.symbols[name].kind.shape]
+    free = [one for one in arrays if one.role == "other" and one.kind.entry != "spd"]
+    if free and (found := cues.STRUCTURE.search(t.scope.section_words)):
+        t.doubt(f'the text has "{found[0]}", which may be said of {as_latex(free[0].printed)}', CLAIM)
+
+
 def _of_law(t: Translation, law: Law, sign: str) -> None:
     """Whether the words since a distribution was stated leave the step about it."""
     scope, spelt = t.scope, as_latex(law.variables[0])
     if law.at.is_comment or law.at is scope.at:
         return
-    first = max(law.at.sentence.number + 1, 0)
-    sentences = [one.text for one in scope.facts.text.sentences[first : scope.at.sentence.number]][-200:]
+    first = law.at.sentence.number + 1
+    sentences = [one.text for one in scope.facts.text.sentences[first : scope.at.sentence.number]][-_SENTENCES_SINCE:]
     since = [*sentences, scope.at.before if law.at.sentence is not scope.at.sentence else ""]
     recent = since if not scope.in_section(law) else since[-_SENTENCES_BACK:]
     title = scope.at.block.title if law.at.block.chapter != scope.at.block.chapter else ""
@@ -140,9 +187,19 @@ def _of_law(t: Translation, law: Law, sign: str) -> None:
     for family in families_named(" ".join([title, *recent])):
         if family.name not in t.families and not set(family.name.split("-")) <= known and law.notation:
             t.doubt(f"the text speaks of the {family.name} distribution, which is not that of {spelt}", remedy)
-    if (found := cues.SPECIAL_CASE.search(" ".join(since))) and not (sign == "~" and "standard" in found[0].lower()):
+    for condition in scope.facts.conditions.near(law.at):
+        is_on_variable = is_capital(law.variables[0]) and law.variables[0] in condition.relation.args
+        if condition.at.sentence is law.at.sentence and is_on_variable and condition.relation.text != "in":
+            t.doubt(f"{as_latex(condition.relation)} may truncate the distribution of {spelt}", remedy)
+    qualifier = law.at.after if law.at.sentence is not scope.at.sentence else ""
+    if (found := cues.SPECIAL_CASE.search(" ".join([qualifier, *since]))) and not (
+        sign == "~" and "standard" in found[0].lower()
+    ):
         t.doubt(f'the text speaks of a special case ("{found[0].strip()}")', remedy)
+    if law.at.sentence is not scope.at.sentence and (found := cues.ONE_FORM.search(scope.at.before)):
+        t.doubt(f'it is stated "{found[0].lower()}"', CLAIM)
     for mention in scope.facts.text.mentions[law.at.order + 1 : scope.at.order]:
-        is_introduced = mention.after.startswith((" be ", " denote")) and mention.sentence is not law.at.sentence
-        if is_introduced and law.variables[0] in mention.subjects:
+        is_changed = cues.CHANGING.search(mention.before) and not any(one.links for one in mention.formula.clauses)
+        is_introduced = mention.after.startswith((" be ", " denote")) or is_changed
+        if is_introduced and mention.sentence is not law.at.sentence and law.variables[0] in mention.subjects:
             t.doubt(f"{spelt} is introduced again on line {mention.piece.line}", remedy)

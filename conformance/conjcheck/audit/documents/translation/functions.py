@@ -4,7 +4,7 @@ import re
 
 from conjcheck.audit.documents.context import vocabulary
 from conjcheck.audit.documents.context.distributions import variable_for
-from conjcheck.audit.documents.context.facts import Definition
+from conjcheck.audit.documents.context.facts import CLAIM, Definition
 from conjcheck.audit.documents.context.vocabulary import FUNCTIONS, LETTER_FUNCTIONS, word_key
 from conjcheck.audit.documents.printed import patterns
 from conjcheck.audit.documents.printed.patterns import Application
@@ -168,9 +168,7 @@ def _of_numbers(t: Translation, name: str, script: Printed | None, codes: list[s
             return _logarithm(t, first)
         case "log", 1, Printed() as base:
             if symbols.has_meaning(t, symbol_name(base)):
-                t.doubt(
-                    f"the base {as_latex(base)} of a logarithm may not be the {as_latex(base)} of the model", "claim"
-                )
+                t.doubt(f"the base {as_latex(base)} of a logarithm may not be the {as_latex(base)} of the model", CLAIM)
             return f"(log({first})/log({t.number(base)}))"
         case "gamma" | "digamma", 1, Printed() as dimension:
             return f"multi{name}({first}, {sets.size(t, dimension)})"

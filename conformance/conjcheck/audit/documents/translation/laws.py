@@ -28,7 +28,8 @@ from conjcheck.audit.documents.translation.state import Doubt, Kind, Misfit, Sym
 
 _MATRIX_LETTERS = ("Sigma", "Lambda", "Omega", "I")
 _NEVER_DEGREES_OF_FREEDOM = ("mu", "sigma", "Sigma", "Lambda", "Omega", "Psi", "V", "W", "S")
-_TELLING_ROLES = ("mean", "mode", "precision", "dispersion", "variance", "sd", "rate", "scale")
+_NEVER_TRIALS = ("p", "theta", "pi", "q", "alpha", "a", "beta", "b")
+_TELLING_ROLES = ("mean", "location", "mode", "precision", "dispersion", "variance", "sd", "rate", "scale")
 _SET = re.compile(r"(?P<entry>[^\[]+)(?:\[(?P<sizes>[de,]+)\])?")
 
 
@@ -115,7 +116,7 @@ def _fits(argument: Printed, roles: list[str], written: str) -> bool:
         return (
             "." not in argument.text
             and argument.kind != "frac"
-            and not any(one.core.text in ("p", "theta", "pi", "q", "alpha", "a") for one in symbols)
+            and not any(one.core.text in _NEVER_TRIALS for one in symbols)
         )
     return True
 
@@ -128,6 +129,10 @@ def _is_variance(argument: Printed) -> bool:
     is_square = any(part.kind == "sup" and part.args[1] == TWO for part in parts)
     is_inverse = any(patterns.reciprocal(factor) for factor in argument.factors)
     return is_square or is_inverse or any(part.text == "Sigma" for part in parts)
+
+
+def _has_mean_first(conventions: list[Convention]) -> bool:
+    return any({"mean", "probability"} & {*one.roles[0]} for one in conventions)
 
 
 def _candidates(t: Translation, printed: Notation, law: Law | None) -> list[Convention]:
@@ -148,7 +153,9 @@ def _candidates(t: Translation, printed: Notation, law: Law | None) -> list[Conv
         if named := [one for one in found if role in one.roles[position]]:
             found = named
         elif variances and _is_variance(argument):
-            found = variances
+            found = found if cues.OTHER_SPREAD.search(t.scope.section_words) else variances
+        elif not (position or role) and argument.core.text == "mu" and found and not _has_mean_first(found):
+            t.doubt(f"{as_latex(argument)} may be the mean of the {family.name} distribution, in another convention")
         elif role in _TELLING_ROLES and found and not variances and not _is_variance(argument):
             t.doubt(f"no known convention for the {family.name} distribution has {as_latex(argument)} as its {role}")
     if not any(one.name for one in found):  # they differ only in the order of the arguments, and the usual one fits

@@ -2,7 +2,7 @@
 
 from conjcheck.audit.documents.context import cues
 from conjcheck.audit.documents.context.distributions import depends_on
-from conjcheck.audit.documents.context.facts import Law
+from conjcheck.audit.documents.context.facts import INDEPENDENT, Law
 from conjcheck.audit.documents.printed.tree import Unreadable, as_latex
 from conjcheck.audit.documents.translation import laws
 from conjcheck.audit.documents.translation.state import Doubt, Translation
@@ -31,11 +31,11 @@ def require_independence(t: Translation, together: list[Law]) -> None:
     ]
     words = " ".join(f"{law.at.words} {t.scope.words_since(min(law.at.order, t.scope.at.order))}" for law in loose)
     is_denied = cues.DEPENDENT.search(words) and (len(loose) > 1 or any(law.index for law in loose))
-    is_stated = any(word == "independent" and order < t.scope.at.order for order, word in t.scope.facts.remarks.items())
+    is_stated = any(word == INDEPENDENT and order < t.scope.at.order for order, word in t.scope.facts.remarks.items())
     if not is_stated and (is_denied or (len(loose) > 1 and not cues.INDEPENDENT.search(words))):
         names = " and ".join(as_latex(law.variables[0]) for law in loose) if len(loose) > 1 else "the observations"
-        t.provisos.append(Doubt(f"{names} are independent", "independent"))
-        t.doubt(f"the text does not say that {names} are independent", "independent")
+        t.provisos.append(Doubt(f"{names} are independent", INDEPENDENT))
+        t.doubt(f"the text does not say that {names} are independent", INDEPENDENT)
 
 
 def add_line(t: Translation, law: Law, held: frozenset[Law] = frozenset()) -> None:

@@ -3,6 +3,7 @@
 from collections import deque
 from dataclasses import replace
 
+from conjcheck.audit.documents.context.facts import CLAIM
 from conjcheck.audit.documents.context.families import notation
 from conjcheck.audit.documents.context.vocabulary import FUNCTIONS, LETTER_FUNCTIONS, word_key
 from conjcheck.audit.documents.printed import patterns
@@ -86,7 +87,7 @@ def _operand(t: Translation, queue: Factors) -> Value:
     if head.core.text in ("bbE", "Var") and queue:
         taken = [queue.popleft() for _ in range(1 + (queue[0].core.kind == "word" and len(queue) > 1))]
         if queue and _is_plain(queue[0]):
-            t.doubt("an expectation without brackets may reach further", "claim")
+            t.doubt("an expectation without brackets may reach further", CLAIM)
         return functions.applied(t, head, node("group", row(*taken), text="[]"))
     return t.value(head)
 

@@ -24,6 +24,7 @@ from conjcheck.audit.documents.translation.expressions import condition, transla
 from conjcheck.audit.documents.translation.state import UNNAMED, Doubt, Kind, Misfit, Translation
 
 _SIZE_LETTERS = ("n", "d", "k", "p", "m", "N", "D", "K", "v")
+_SHORT_SIDE = 3  # factors of a side that a repair shows as it was printed
 _NAME = re.compile(r"[A-Za-z]\w*")
 _UNNAMED_SIZE = re.compile(rf"{UNNAMED}x\d+")
 _OTHER_VALUES = "values"  # the model of variables that are in no named model
@@ -40,6 +41,7 @@ class Reading:
     spellings: tuple[tuple[str, str], ...]  # each name, and its LaTeX
     letters: frozenset[str]
     definitions: tuple[Definition, ...]
+    laws: tuple[Law, ...]  # the statements of the model that it rests on
     is_about_model: bool
     left: str  # its LaTeX, where it is a quantity such as E[X]
 
@@ -84,9 +86,8 @@ def _next_picks(choices: list[tuple[int, int]]) -> list[int] | None:
 
 def _reading(t: Translation, step: Step, left: Printed, sign: str) -> Reading:
     entries = [one for side in (left, step.right) for one in symbols_in(side) if one.kind == "sub"]
-    t.indexed = {symbol_name(patterns.without_index(one, letter(i)) or letter("")) for one in entries for i in "ij"} - {
-        ""
-    }
+    vectors = (patterns.without_index(one, letter(index)) for one in entries for index in "ij")
+    t.indexed = {symbol_name(vector) for vector in vectors if vector}
     t.is_piecewise = bool(step.branch) or any(part.kind == "cases" for part in step.right.walk())
     sides = relations.relation(t, step, left, sign)
     _observed_values(t, sides)
@@ -96,18 +97,21 @@ def _reading(t: Translation, step: Step, left: Printed, sign: str) -> Reading:
     doubts.add_doubts(t, step, left, sign, sides)
     claim = _claim(t, sides.code, local)
     names = _names_in(claim)
+    spelt = {name: printed for name, printed in t.spellings.items() if name in names}
+    is_short_quantity = sides.left_is_quantity and len(left.factors) <= _SHORT_SIDE and left.kind != "sum"
     return Reading(
-        claim,
-        tuple(dict.fromkeys(t.doubts)),
-        tuple(dict.fromkeys(t.provisos)),
-        tuple((notation, *meaning) for notation, meaning in t.conventions.items()),
-        tuple(name for name in claim.for_all if name in t.symbols and t.symbols[name].role == "other"),
-        tuple(code for code in claim.assume if code in distant),
-        tuple((name, as_latex(printed)) for name, printed in t.spellings.items() if name in names),
-        frozenset(printed.core.text for name, printed in t.spellings.items() if name in names),
-        tuple(dict.fromkeys(t.definitions_used)),
-        t.quantities > 0,
-        as_latex(left) if sides.left_is_quantity and len(left.factors) <= 3 and left.kind != "sum" else "",
+        claim=claim,
+        doubts=tuple(dict.fromkeys(t.doubts)),
+        provisos=tuple(dict.fromkeys(t.provisos)),
+        conventions=tuple((notation, *meaning) for notation, meaning in t.conventions.items()),
+        guessed=tuple(name for name in claim.for_all if name in t.symbols and t.symbols[name].role == "other"),
+        distant=tuple(code for code in claim.assume if code in distant),
+        spellings=tuple((name, as_latex(printed)) for name, printed in spelt.items()),
+        letters=frozenset(printed.core.text for printed in spelt.values()),
+        definitions=tuple(dict.fromkeys(t.definitions_used)),
+        laws=tuple(t.laws_used),
+        is_about_model=t.quantities > 0,
+        left=as_latex(left) if is_short_quantity else "",
     )
 
 

@@ -114,6 +114,9 @@ class Checker:
                 self._decided[key] = ClaimResult(verdict="undecided", reason=str(error)), None
         return self._decided[key]
 
+    def holds(self, claim: Claim) -> bool:
+        return self.survey(claim, brief=True).looks_true and self.decided(claim)[0].verdict == "holds"
+
     def as_understood(self, claim: Claim) -> ClaimResult:
         with suppress(Malformed):
             reading = read(claim)

@@ -4,11 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable
 
-from conjcheck.audit.documents.context.facts import Facts, Law, Step
+from conjcheck.audit.documents.context.facts import CLAIM, Facts, Law, Step
 from conjcheck.audit.documents.context.scope import Scope
 from conjcheck.audit.documents.context.vocabulary import has_operator
 from conjcheck.audit.documents.printed.tree import symbols_in
-from conjcheck.audit.documents.translation.doubts import CLAIM
 from conjcheck.audit.documents.translation.readings import Reading
 from conjcheck.audit.documents.translation.state import Doubt
 from conjcheck.audit.documents.verdicts.checker import Checker
@@ -48,8 +47,7 @@ def excuse_consequences(facts: Facts, findings: list[Finding]) -> None:
             is_related = letters and letters <= reading.letters | _letters(step)
             if is_related or (is_bare and premise.at.block is step.at.block and letters & reading.letters):
                 line = premise.at.piece.line + premise.link.line
-                reason = f"it is no identity as it was read, but may follow from the equation on line {line}"
-                finding.kind, finding.why = "doubtful", Doubt(reason, CLAIM)
+                finding.doubt(Doubt(f"may follow from the equation on line {line}", CLAIM))
                 break
 
 

@@ -11,7 +11,7 @@ from conjcheck.audit.claims import Claim
 from conjcheck.audit.documents.context.facts import Facts, Step
 from conjcheck.audit.documents.printed.tree import as_latex as printed_latex
 from conjcheck.audit.documents.translation.readings import Reading
-from conjcheck.audit.documents.verdicts import consistency
+from conjcheck.audit.documents.verdicts import consistency, wording
 from conjcheck.audit.documents.verdicts.checker import Checker
 from conjcheck.audit.documents.verdicts.latex import as_latex
 from conjcheck.audit.documents.verdicts.steps import Finding, examine
@@ -46,6 +46,7 @@ def judge_steps(facts: Facts, seed: int, settings: Settings) -> Judged:
     findings = [examine(facts, step, checker) for step in facts.steps]
     notes = consistency.settle_conventions(facts, findings, checker)
     consistency.excuse_consequences(facts, findings)
+    wording.excuse_unfamiliar_wording(facts, findings)
     claims: dict[str, ClaimResult] = {}
     breaks: dict[int, str] = {}
     for name, finding in zip(step_ids(facts), findings, strict=True):

@@ -4,13 +4,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from conjcheck.audit.documents.context.facts import Facts, Step
+from conjcheck.audit.documents.context import cues
+from conjcheck.audit.documents.context.facts import CLAIM, SKIP, Facts, Step
 from conjcheck.audit.documents.context.scope import Scope
 from conjcheck.audit.documents.context.statements import ORDERINGS
 from conjcheck.audit.documents.printed.tree import Printed, Unreadable
 from conjcheck.audit.documents.translation.readings import Reading, readings
 from conjcheck.audit.documents.translation.state import Doubt
 from conjcheck.audit.documents.verdicts.checker import Checker
+from conjcheck.audit.documents.verdicts.constants import up_to_a_constant
 from conjcheck.audit.documents.verdicts.latex import as_latex
 from conjcheck.audit.repair.diagnosis import Failure
 from conjcheck.audit.syntax.parsing import parse
@@ -31,11 +33,15 @@ class Finding:
     readings: list[Reading] = field(default_factory=list)
     sides_back: int = 0  # how many sides of its chain were passed over
 
+    def doubt(self, why: Doubt) -> None:
+        """The step is false as it was read, and is skipped for this reason."""
+        self.kind, self.why = "doubtful", Doubt(f"it is no identity as it was read, but {why.reason}", why.remedy)
+
 
 def examine(facts: Facts, step: Step, checker: Checker) -> Finding:
     if step.not_a_claim:
         return Finding(step, "unread", why=Doubt(f"it is {step.not_a_claim}, not a claim"))
-    if facts.remarks.get(step.at.order) == "skip":
+    if facts.remarks.get(step.at.order) == SKIP:
         return Finding(step, "unread", why=Doubt("a comment says to skip it"))
     scope, first = Scope(facts, step.at, step.row), None
     for back, left in enumerate(step.earlier[: 1 if step.mood == "restated" else _SIDES_BACK]):
@@ -88,7 +94,7 @@ class _Comparison:
             glance = self._checker.survey(reading.claim, brief=True)
             if (troubles := troubles + bool(glance.trouble)) == _MOST_TROUBLES:
                 break
-            if glance.looks_true and self._checker.decided(reading.claim)[0].verdict == "holds":
+            if self._checker.holds(reading.claim):
                 if reading.provisos:
                     reason, remedy = reading.provisos[0]
                     return Finding(self._step, "unread", reading, Doubt(f"it holds only if {reason}", remedy))
@@ -104,8 +110,12 @@ class _Comparison:
                 reason = glance.trouble or (result.reason if result else "")
                 return Finding(step, "unread", reading, Doubt(f"it could not be worked out: {reason}"))
         if doubts := [doubt for reading in shown for doubt in (*reading.doubts, *reading.provisos)]:
-            reason, remedy = doubts[0]
-            return Finding(step, "doubtful", shown[0], Doubt(f"it is no identity as it was read, but {reason}", remedy))
+            return _doubtful(step, shown[0], doubts[0])
+        is_claimed = self._scope.facts.remarks.get(step.at.order) == CLAIM
+        is_called_density = bool(cues.DENSITY.search(step.at.before)) or step.at.block.is_statement
+        for reading in () if is_claimed else shown:
+            if any(map(checker.holds, up_to_a_constant(reading.claim, is_called_density=is_called_density))):
+                return _doubtful(step, reading, Doubt("it holds up to a constant", CLAIM))
         for reading in every:
             is_firm = reading in shown or not (reading.doubts or reading.provisos or reading.has_settings)
             if (found := false_throughout(step, reading, checker, is_shown=is_firm)).kind != "false":
@@ -113,6 +123,12 @@ class _Comparison:
         found = false_throughout(step, shown[0], checker, is_shown=True)
         found.readings = [*shown, *(one for one in every if one not in shown)]
         return found
+
+
+def _doubtful(step: Step, reading: Reading, why: Doubt) -> Finding:
+    finding = Finding(step, "false", reading)
+    finding.doubt(why)
+    return finding
 
 
 def _as_comment(condition: str, reading: Reading) -> str:
