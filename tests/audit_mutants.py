@@ -16,8 +16,9 @@ from pathlib import Path
 from conjcheck.audit.claims import read_file
 from conjcheck.audit.evaluation.reading import read
 from conjcheck.audit.repair.edits import edits
-from conjcheck.audit.search.decide import decide, judging
-from conjcheck.audit.search.points import others
+from conjcheck.audit.search.decide import decide
+from conjcheck.audit.search.outcomes import judging
+from conjcheck.audit.search.points import variations
 from conjcheck.audit.search.problem import Problem
 from conjcheck.audit.syntax import Malformed, Node
 from conjref.tasks import run_tasks
@@ -28,7 +29,7 @@ DIGITS = 30
 
 def finding(reading, **options):
     with judging(0, DIGITS) as context:
-        return decide(Problem(reading, others), context, **options)
+        return decide(Problem(reading, variations), context, **options)
 
 
 def equivalent(reading, edit):

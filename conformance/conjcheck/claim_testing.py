@@ -6,7 +6,7 @@ from functools import cache
 
 import pytest
 
-from conjcheck.audit.claims import Entry
+from conjcheck.audit.claims import ClaimTable
 from conjcheck.audit.results import ClaimResult, Settings
 from conjcheck.audit.run import Claims, checked, judge_part, load, results_of
 
@@ -20,13 +20,13 @@ def claims_test(
     settings = checked(Settings(digits))
     title, parts = load(claims, notation)
     places = {name: position for position, part in enumerate(parts) for name in part.ids}
-    has_documents = not all(isinstance(part.content, Entry) for part in parts)
+    has_documents = not all(isinstance(part.content, ClaimTable) for part in parts)
 
     @cache
     def results(position: int) -> dict[str, ClaimResult]:
         content = parts[position].content
         # Nobody reads the repair of a claim that is meant to be refuted.
-        repair = not (isinstance(content, Entry) and content.table.get("expect") == "refuted")
+        repair = not (isinstance(content, ClaimTable) and content.table.get("expect") == "refuted")
         return judge_part(parts[position], seed, Settings(digits, repair))[0]
 
     @pytest.mark.parametrize("claim", [*places, _SOMETHING_JUDGED] if has_documents else list(places), ids=str)

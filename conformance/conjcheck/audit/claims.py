@@ -14,7 +14,8 @@ from conjcheck.audit.results import FORMAT, Verdict
 from conjcheck.audit.syntax import Malformed, Span, nearest
 from conjref.errors import InputError, unknown
 
-DOCUMENT_SUFFIXES = (".tex", ".md", ".qmd", ".rmd", ".rst", ".ipynb", ".txt", ".markdown")
+SEARCHED_SUFFIXES = (".tex", ".md", ".qmd", ".rmd", ".rst", ".ipynb")  # of the documents that a folder is searched for
+DOCUMENT_SUFFIXES = (*SEARCHED_SUFFIXES, ".txt", ".markdown")
 
 
 class Claim(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,8 +33,8 @@ class Claim(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     note: str = ""
 
 
-class Entry(NamedTuple):
-    """One claim that is yet to be checked for its fields, so that a fault in it spares the others."""
+class ClaimTable(NamedTuple):
+    """A claim's table as it was written. Its keys are checked later, so that one bad claim does not stop the others."""
 
     id: str
     table: Mapping[str, Any]
@@ -71,7 +72,7 @@ _SHAPES = {
 }
 
 
-def read_file(path: Path) -> tuple[str, list[Entry]]:
+def read_file(path: Path) -> tuple[str, list[ClaimTable]]:
     """A claim file's title and claims."""
     with path.open("rb") as file:
         content = file.read(MAX_FILE_BYTES + 1)
@@ -105,11 +106,11 @@ def read_file(path: Path) -> tuple[str, list[Entry]]:
     return str(document.get("title", path.name)), found
 
 
-def entries(claims: Sequence[Claim | Mapping[str, Any]]) -> list[Entry]:
+def entries(claims: Sequence[Claim | Mapping[str, Any]]) -> list[ClaimTable]:
     """A claim with no id is named by its position."""
     if not 0 < len(claims) <= MAX_CLAIMS:
         raise InputError(f"an audit takes from 1 to {MAX_CLAIMS:,} claims, not {len(claims):,}")
-    found: dict[str, Entry] = {}
+    found: dict[str, ClaimTable] = {}
     for position, claim in enumerate(claims, 1):
         if not isinstance(claim, Claim | Mapping):
             raise InputError(f"a claim is a Claim or a mapping of its fields, not {type(claim).__name__}")
@@ -117,7 +118,7 @@ def entries(claims: Sequence[Claim | Mapping[str, Any]]) -> list[Entry]:
         name = str(table.get("id") or f"claim-{position}")
         if name in found:
             raise InputError(f"two claims have the id {name!r}")
-        found[name] = Entry(name, table)
+        found[name] = ClaimTable(name, table)
     return list(found.values())
 
 

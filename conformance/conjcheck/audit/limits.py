@@ -2,7 +2,7 @@
 
 MAX_FILE_BYTES = 5_000_000
 MAX_CLAIMS = 5_000
-MAX_DIGITS = 100
+MIN_DIGITS, MAX_DIGITS = 30, 100
 MAX_CHARACTERS = 20_000  # of one formula
 MAX_DEPTH = 120  # operations inside one another, with definitions written out
 MAX_OPERATIONS = 30_000  # in a claim, with definitions written out

@@ -77,9 +77,8 @@ class ClaimResult(msgspec.Struct, frozen=True, kw_only=True):
     given: tuple[Formula, ...] = ()  # declarations, definitions, model and assumptions, as understood
     points: int = 0  # at which the claim was seen to hold
     digits: int = 0  # to which the sides agreed at those points; 0 for a strict inequality or a printed number
-    reason: str = (
-        ""  # why it is undecided or skipped, or a remark on another verdict, such as points that were left out
-    )
+    # Why it is undecided or skipped, or a remark on another verdict, such as points that were left out.
+    reason: str = ""
     counterexample: Counterexample | None = None
     region: str = ""  # where a refuted claim does hold: "only when b = 1"
     repair: Repair | None = None

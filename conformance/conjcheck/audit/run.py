@@ -12,14 +12,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, get_args
 import msgspec
 
 from conjcheck import __version__
-from conjcheck.audit.claims import DOCUMENT_SUFFIXES, Claim, Entry, entries, is_latex, read_file
+from conjcheck.audit.claims import DOCUMENT_SUFFIXES, Claim, ClaimTable, entries, is_latex, read_file
 from conjcheck.audit.context import Context
 from conjcheck.audit.evaluation.reading import read
-from conjcheck.audit.limits import MAX_DIGITS
+from conjcheck.audit.limits import MAX_DIGITS, MIN_DIGITS
 from conjcheck.audit.repair import diagnosis
 from conjcheck.audit.results import AuditResults, ClaimResult, Mistake, Settings, Verdict
-from conjcheck.audit.search.decide import decide, judging
-from conjcheck.audit.search.points import others
+from conjcheck.audit.search.decide import decide
+from conjcheck.audit.search.outcomes import judging
+from conjcheck.audit.search.points import variations
 from conjcheck.audit.search.problem import Problem
 from conjcheck.audit.syntax import Malformed
 from conjcheck.audit.syntax.typeset import formula
@@ -38,14 +39,14 @@ class Part(NamedTuple):
     """What is judged in one piece: a claim, or a document with all its steps."""
 
     ids: tuple[str, ...]
-    content: "Entry | Document"
+    content: "ClaimTable | Document"
 
 
 def audit_claims(
     claims: Claims,
     *,
     only: Sequence[str] = (),
-    digits: int = 30,
+    digits: int = MIN_DIGITS,
     seed: int = 0,
     repair: bool = True,
     notation: str | os.PathLike[str] | None = None,
@@ -63,7 +64,7 @@ def audit_claims(
     judged = run_tasks(task, chosen, jobs=jobs, executor=executor, progress=progress)
     found = {name: result for own, _ in judged for name, result in own.items() if not only or _matches(name, only)}
     notes = tuple(note for _, own_notes in judged for note in own_notes)
-    documents = sum(not isinstance(part.content, Entry) for part in chosen)
+    documents = sum(not isinstance(part.content, ClaimTable) for part in chosen)
     return msgspec.structs.replace(results_of(title, found, seed, settings), documents=documents, notes=notes)
 
 
@@ -73,7 +74,7 @@ def _matches(name: str, patterns: Sequence[str]) -> bool:
 
 def judge_part(part: Part, seed: int, settings: Settings) -> tuple[dict[str, ClaimResult], list[str]]:
     """The results by id, and any notes on the whole."""
-    if isinstance(part.content, Entry):
+    if isinstance(part.content, ClaimTable):
         return {part.ids[0]: judge(part.content, seed, settings)}, []
     from conjcheck.audit.documents.run import judge_document
 
@@ -85,7 +86,9 @@ def results_of(title: str, claims: dict[str, ClaimResult], seed: int, settings: 
     return AuditResults(title=title, versions=versions, seed=seed, settings=settings, claims=claims)
 
 
-def check_claim(holds: str, *, digits: int = 30, seed: int = 0, repair: bool = True, **fields: Any) -> ClaimResult:
+def check_claim(
+    holds: str, *, digits: int = MIN_DIGITS, seed: int = 0, repair: bool = True, **fields: Any
+) -> ClaimResult:
     """Judge one formula. `fields` are the other keys of a claim: for_all, let, assume, model and so on."""
     return judge(entries([{"holds": holds, **fields}])[0], seed, checked(Settings(digits, repair)))
 
@@ -113,25 +116,31 @@ def load(claims: Claims, notation: str | os.PathLike[str] | None = None) -> tupl
 
 
 def checked(settings: Settings) -> Settings:
-    if type(settings.digits) is not int or not 30 <= settings.digits <= MAX_DIGITS:
-        raise InputError(f"digits must be a whole number from 30 to {MAX_DIGITS}, got {settings.digits!r}")
+    if type(settings.digits) is not int or not MIN_DIGITS <= settings.digits <= MAX_DIGITS:
+        raise InputError(f"digits must be a whole number from {MIN_DIGITS} to {MAX_DIGITS}, got {settings.digits!r}")
     return settings
 
 
-def judge(entry: Entry, seed: int, settings: Settings) -> ClaimResult:
+def judge(entry: ClaimTable, seed: int, settings: Settings) -> ClaimResult:
     """One claim's verdict. It depends on the seed, and not on the other claims."""
     expected = entry.table.get("expect", "holds")
-    known: dict[str, Any] = {key: str(entry.table.get(key, "")) for key in ("source", "note")}
-    known["expected"] = expected if expected in get_args(Verdict) else "holds"
+    result = ClaimResult(verdict="ill-formed")
     with judging(seed, settings.digits) as context:
         try:
             if is_latex((claim := entry.claim()).holds):
-                return msgspec.structs.replace(_of_latex(claim, seed, settings), **known)
-            reading = read(claim)
-            known |= {"formula": formula(reading.holds), "given": reading.given()}
-            return ClaimResult(**known, **_verdict(Problem(reading, others), context, settings))
+                result = _of_latex(claim, seed, settings)
+            else:
+                reading = read(claim)
+                result = msgspec.structs.replace(result, formula=formula(reading.holds), given=reading.given())
+                result = _with_verdict(result, Problem(reading, variations), context, settings)
         except Malformed as error:
-            return ClaimResult(verdict="ill-formed", error=_mistake(error, entry), **known)
+            result = msgspec.structs.replace(result, error=_mistake(error, entry))
+    return msgspec.structs.replace(
+        result,
+        source=str(entry.table.get("source", "")),
+        note=str(entry.table.get("note", "")),
+        expected=expected if expected in get_args(Verdict) else "holds",
+    )
 
 
 def _of_latex(claim: Claim, seed: int, settings: Settings) -> ClaimResult:
@@ -146,26 +155,28 @@ def _of_latex(claim: Claim, seed: int, settings: Settings) -> ClaimResult:
     return next((one for verdict in _WORST_FIRST for one in results if one.verdict == verdict), results[-1])
 
 
-def _verdict(problem: Problem, context: Context, settings: Settings) -> dict[str, Any]:
+def _with_verdict(result: ClaimResult, problem: Problem, context: Context, settings: Settings) -> ClaimResult:
     finding = decide(problem, context)
     if finding.failure:
         failure = diagnosis.rounded(problem, finding.failure, context)
-        return {
-            "verdict": "refuted",
-            "reason": failure[1].reason,
-            "counterexample": diagnosis.counterexample(problem, failure),
-            "region": diagnosis.region(problem, failure, context) if settings.repair else "",
-            "repair": diagnosis.repair(problem, failure, context) if settings.repair else None,
-        }
+        return msgspec.structs.replace(
+            result,
+            verdict="refuted",
+            reason=failure[1].reason,
+            counterexample=diagnosis.counterexample(problem, failure),
+            region=diagnosis.region(problem, failure, context) if settings.repair else "",
+            repair=diagnosis.repair(problem, failure, context) if settings.repair else None,
+        )
     if finding.doubts:
-        return {"verdict": "undecided", "points": finding.points, "reason": finding.doubts[0]}
+        return msgspec.structs.replace(result, verdict="undecided", points=finding.points, reason=finding.doubts[0])
     count = len(finding.left_out)
     remark = f"{count} more point{'s were' if count > 1 else ' was'} left out: {finding.left_out[0]}" if count else ""
-    exact = any(part.op not in ("<", ">", "!=", "~=") for part in problem.reading.holds.conjuncts())
-    return {"verdict": "holds", "points": finding.points, "digits": finding.digits if exact else 0, "reason": remark}
+    has_equality = any(part.op not in ("<", ">", "!=", "~=") for part in problem.reading.holds.conjuncts())
+    digits = finding.digits if has_equality else 0
+    return msgspec.structs.replace(result, verdict="holds", points=finding.points, digits=digits, reason=remark)
 
 
-def _mistake(error: Malformed, entry: Entry) -> Mistake:
+def _mistake(error: Malformed, entry: ClaimTable) -> Mistake:
     if not error.span or not error.span.source:
         return Mistake(str(error), line=entry.line_of(), suggestion=error.suggestion)
     source, start, end = error.span

@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpq
 
-from conjcheck.audit.densities.distributions import Distribution, hull
+from conjcheck.audit.densities.distributions import MARGIN, Distribution, hull
 from conjcheck.audit.values import entries, finite, has_variables, radius, refilled
 from conjref.arithmetic import INF, NEG_INF, Extended, Number, bits_for, fn, working
 from conjref.errors import NotConverged
@@ -38,7 +38,7 @@ def limit(f: Function, target: Number, *, from_above: bool, reach: int) -> Any:
         raise reason
     if len(found) == 2 and not isinstance(found[0], Distribution):
         for a, b in zip(*map(entries, found), strict=True):
-            if a is not b and (Extended in (type(a), type(b)) or abs(a - b) > 10**6 * radius(a - b)):
+            if a is not b and (Extended in (type(a), type(b)) or abs(a - b) > MARGIN * radius(a - b)):
                 raise Outside("the limits from the left and from the right differ")
     return found[0]
 

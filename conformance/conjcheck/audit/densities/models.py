@@ -35,13 +35,14 @@ class Line:
         law = self.law({**env, self.index: fmpq(row + 1)} if self.index in self.free else env)
         if not isinstance(law, Distribution):
             raise Malformed(f"the right of ~ must be a distribution, but is {describe(law)}", at=self.node.args[1])
-        if len(self.slots) > 1 and len(getattr(law.support, "parts", ())) != len(self.slots):
+        if len(self.slots) > 1 and not (isinstance(law.support, Product) and len(law.support.parts) == len(self.slots)):
             raise Malformed(f"this is not a distribution of {len(self.slots)} unknowns", at=self.node)
         return law
 
     def domains(self, env: Env) -> dict[str, Domain]:
         support = self.distribution(env).support
-        return dict(zip(self.slots, support.parts if len(self.slots) > 1 else [support], strict=True))  # type: ignore[attr-defined]
+        parts = support.parts if isinstance(support, Product) and len(self.slots) > 1 else [support]
+        return dict(zip(self.slots, parts, strict=True))
 
     def log_density(self, env: Env, *, inside: bool, scaled: bool) -> Formula:
         """`inside`: the point is known to be in the support. Unless `scaled`, a constant factor may be left out."""

@@ -123,10 +123,10 @@ def _end(d: Distribution, support: Interval | Integers, *, top: bool) -> Number:
         if isinstance(formula, Node) and formula.smooth:
             return beyond
         raise NotConverged("the end of a support was not found")
-    alive = [piece.x for piece in pieces(formula, x, x.low, x.high) if piece.formula is not NEG_INF]
-    if not alive:
+    possible = [piece.x for piece in pieces(formula, x, x.low, x.high) if piece.formula is not NEG_INF]
+    if not possible:
         raise NotConverged("the end of a support was not found")
-    return beyond if (end := alive[-1].high if top else alive[0].low) is None else end
+    return beyond if (end := possible[-1].high if top else possible[0].low) is None else end
 
 
 def interval(d: Distribution, mass: Number) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from flint import fmpq
 
 from conjcheck.audit import values
-from conjcheck.audit.densities import contests
+from conjcheck.audit.densities import decisions
 from conjcheck.audit.densities.distributions import Distribution
 from conjcheck.audit.densities.maxima import highest
 from conjcheck.audit.densities.quantiles import interval, line_of, median, quantile, shortest_interval
@@ -36,6 +36,10 @@ def _second_moments(d: Distribution, products: Callable[[Any], Any]) -> Any:
 
 def variance(d: Distribution) -> Any:
     return _second_moments(d, lambda x: refilled(x, [entry * entry for entry in entries(x)]))
+
+
+def _standard_deviation(d: Distribution) -> Any:
+    return entrywise(fn.sqrt, variance(d), matrices=True)
 
 
 def covariance(d: Distribution) -> Any:
@@ -111,23 +115,26 @@ def _mgf(d: Distribution, t: Any) -> Any:
 
 
 class Quantity(NamedTuple):
-    more: int  # how many arguments follow the distribution
+    further: int  # how many arguments follow the distribution
     function: Callable[..., Any]
+    of_two: Callable[..., Any] | None = None  # what it means for two random variables, as in Cov(X, Y)
+    is_spread: bool = False  # of data it is ambiguous, since it may divide by n or by n - 1
+    takes_variables: bool = False  # its further arguments may be random variables too
 
 
 _TABLE = {
     "mean": Quantity(0, mean),
-    "variance var Var": Quantity(0, variance),
-    "sd std SD": Quantity(0, lambda d: entrywise(lambda v: fn.sqrt(v), variance(d), matrices=True)),
-    "covariance cov Cov": Quantity(0, covariance),
-    "correlation corr Corr": Quantity(0, correlation),
+    "variance var Var": Quantity(0, variance, is_spread=True),
+    "sd std SD": Quantity(0, _standard_deviation, is_spread=True),
+    "covariance cov Cov": Quantity(0, covariance, of_two=_cross_covariance),
+    "correlation corr Corr": Quantity(0, correlation, of_two=_cross_correlation),
     "skewness Skew": Quantity(0, lambda d: _standardised_moment(d, 3)),
     "kurtosis excess_kurtosis": Quantity(0, _excess_kurtosis),
     "mgf": Quantity(1, _mgf),
     "mode": Quantity(0, lambda d: highest(d.log_kernel, d.support, one_peak=d.one_peak)),
     "median": Quantity(0, median),
     "entropy": Quantity(0, entropy),
-    "kl KL": Quantity(1, kl),
+    "kl KL": Quantity(1, kl, takes_variables=True),
     "pdf pmf": Quantity(1, lambda d, x: entrywise(exp, _logpdf(d, x))),
     "logpdf logpmf": Quantity(1, _logpdf),
     "cdf": Quantity(1, lambda d, x: _tail(d, x, upper=False)),
@@ -138,15 +145,9 @@ _TABLE = {
     "isf": Quantity(1, lambda d, q: entrywise(partial(quantile, d, upper=True), q)),
     "interval": Quantity(1, lambda d, mass: interval(d, scalar(mass, "a mass"))),
     "hdi": Quantity(1, lambda d, mass: shortest_interval(d, scalar(mass, "a mass"))),
-    "probability_greater": Quantity(1, contests.probability_greater),
-    "expected_loss": Quantity(1, contests.expected_loss),
-    "probability_best": Quantity(1, contests.probability_best),
-    "ratio_quantile": Quantity(2, lambda d, other, q: entrywise(partial(contests.ratio_quantile, d, other), q)),
+    "probability_greater": Quantity(1, decisions.probability_greater),
+    "expected_loss": Quantity(1, decisions.expected_loss),
+    "probability_best": Quantity(1, decisions.probability_best),
+    "ratio_quantile": Quantity(2, lambda d, other, q: entrywise(partial(decisions.ratio_quantile, d, other), q)),
 }
 QUANTITIES = {word: quantity for words, quantity in _TABLE.items() for word in words.split()}
-
-# What a quantity means when it is given two random variables.
-BETWEEN_VARIABLES: dict[Callable[..., Any], Callable[..., Any]] = {
-    covariance: _cross_covariance,
-    correlation: _cross_correlation,
-}

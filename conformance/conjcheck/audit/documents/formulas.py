@@ -14,9 +14,8 @@ from conjcheck.audit.documents.context.statements import gather
 from conjcheck.audit.documents.printed.tree import Printed, Unreadable, letter
 from conjcheck.audit.documents.sources.pieces import Piece
 from conjcheck.audit.documents.translation.readings import Reading, readings
-from conjcheck.audit.evaluation.reading import Reading as Parsed
-from conjcheck.audit.evaluation.reading import read
-from conjcheck.audit.evaluation.sets import is_shaped
+from conjcheck.audit.evaluation.reading import ParsedClaim, read
+from conjcheck.audit.evaluation.sets import SQUARE_SETS, is_shaped
 from conjcheck.audit.syntax import Malformed, Node
 from conjcheck.audit.syntax.typeset import text
 from conjref.errors import InputError
@@ -52,12 +51,12 @@ def latex_steps(claim: Claim) -> list[list[Reading]]:
     return [[replace(one, claim=_merged(one.claim, given, parsed)) for one in own] for own in found]
 
 
-def _declare(facts: Facts, parsed: Parsed) -> None:
+def _declare(facts: Facts, parsed: ParsedClaim) -> None:
     """What the claim's other keys say, as if the document had said it."""
     at = facts.text.mentions[0]
     for name, kind in parsed.kinds.items():
         sizes = [_printed(arg) for arg in kind.args[: 1 + (kind.text == "matrix")]] if is_shaped(kind) else []
-        sizes *= 2 if kind.text in ("square", "symmetric", "positive_definite") else 1
+        sizes *= 2 if kind.text in SQUARE_SETS else 1
         facts.descriptions.add(Description(letter(name), len(sizes) or None, tuple(sizes), "scalar", at=at))
     facts.declared |= {*parsed.kinds, *parsed.definitions}
     facts.laws.add(*[_law(line, Law((), at=at)) for line in parsed.lines])
@@ -102,7 +101,7 @@ def _notation(family: Family, convention: Convention, arguments: list[Printed]) 
     return Notation(replace(family, conventions=(convention,)), tuple(arguments))
 
 
-def _merged(own: Claim, given: Claim, parsed: Parsed) -> Claim:
+def _merged(own: Claim, given: Claim, parsed: ParsedClaim) -> Claim:
     """The claim's own sets, definitions and assumptions come before those that were inferred."""
     in_model = set(re.findall(r"(\w+)(?:\[\w+\])? ~", " ".join(_lines(own.model))))
     kinds = {name: text(kind) for name, kind in parsed.kinds.items() if name not in in_model}

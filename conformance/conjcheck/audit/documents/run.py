@@ -17,7 +17,7 @@ from conjref.errors import InputError
 NOTATION_FILE = "notation.conjcheck"
 
 
-class _Entry(NamedTuple):
+class _NotationLine(NamedTuple):
     """A line of a notation file, and the patterns for the documents that it is for."""
 
     piece: Piece
@@ -41,17 +41,18 @@ def load_documents(paths: Sequence[Path], notation: Path | None = None) -> list[
     return [kept[file] for file in files if file in kept]
 
 
-def _notation(path: Path) -> list[_Entry]:
-    entries, patterns = [], ("*",)
+def _notation(path: Path) -> list[_NotationLine]:
+    entries = []
+    patterns: tuple[str, ...] = ("*",)
     for number, line in enumerate(map(str.strip, read_text(path).splitlines()), 1):
         if line.startswith("[") and line.endswith("]") and "\\" not in line:
-            patterns = tuple(line[1:-1].replace(",", " ").split())  # type: ignore[assignment]
+            patterns = tuple(line[1:-1].replace(",", " ").split())
         elif line and line[0] not in "%#":
-            entries.append(_Entry(Piece("comment", line, path.name, number), patterns))
+            entries.append(_NotationLine(Piece("comment", line, path.name, number), patterns))
     return entries
 
 
-def _with_notation(path: Path, root: Path, entries: list[_Entry]) -> Document:
+def _with_notation(path: Path, root: Path, entries: list[_NotationLine]) -> Document:
     macros, name = Macros(), Path(os.path.relpath(path, root)).as_posix()
     own = [piece for piece, patterns in entries if any(fnmatchcase(name, pattern) for pattern in patterns)]
     lines = [Piece("comment", macros.expand(piece.text), piece.file, piece.line) for piece in own]

@@ -98,7 +98,7 @@ class Compiler:
                 places = [Node("tuple", arg.args, span=arg.span) if arg.op == ".." else arg for arg in node.args]
                 return self.applied(operators.index, node, scope, places)
             case "^":
-                self._refuse_vast(node)
+                self._refuse_huge_number(node)
             case op if op in COMPARISONS:
                 self.note_switch(Node("-", node.args, span=node.span), scope)
             case "and" | "or":
@@ -130,7 +130,7 @@ class Compiler:
         self.literals.add(value)
         return value
 
-    def _refuse_vast(self, node: Node) -> None:
+    def _refuse_huge_number(self, node: Node) -> None:
         if all(part.op in ("number", "neg", "^", "*", "+", "-", "/") for part in node.walk()):
             base, exponent = (self.code(arg, {}) for arg in node.args)
             try:

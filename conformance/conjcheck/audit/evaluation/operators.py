@@ -40,7 +40,7 @@ def _indicator(x: Number) -> Number:
     return x if is_whole(x) and x.range.low >= 0 and x.range.high <= 1 else branch(x, ONE, ZERO, ONE)
 
 
-def _denial(x: Number) -> Number:
+def _negation(x: Number) -> Number:
     """A sum of disjoint cases, never a difference, so that a tiny probability keeps its digits."""
     factors = factors_of(x := _indicator(x))[1]
     if not factors or not all(
@@ -130,7 +130,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "neg": values.negate,
     "'": values.transpose,
     "!": FUNCTIONS["factorial"][2],
-    "not": partial(entrywise, _denial),
+    "not": partial(entrywise, _negation),
     "list": listed,
     "tuple": lambda *parts: parts,
     **{op: partial(entrywise, partial(_compare, op), matrices=True) for op in SIGNS},

@@ -18,7 +18,7 @@ from conjcheck.audit.syntax.typeset import formula
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedClaim:
     kinds: dict[str, Node]
     definitions: dict[str, Definition]
     models: dict[str, tuple[Node, ...]]  # the lines of each, by name; the only model may have none
@@ -42,7 +42,7 @@ class Reading:
         return Node("=", (call(word, *map(name, parameters)) if parameters else name(word), body))
 
 
-def read(claim: Claim) -> Reading:
+def read(claim: Claim) -> ParsedClaim:
     lets = (
         [f"{key} = {_typed(value)}" for key, value in claim.let.items()]
         if isinstance(claim.let, Mapping)
@@ -85,7 +85,7 @@ def read(claim: Claim) -> Reading:
         line = Node("~", (head, parse(source, symbols, functions, slice(start, None))), span=Span.whole(source))
         models[owner] = (*models.get(owner, ()), line)
     assumptions = tuple(parse(source, symbols, functions) for source in assumed)
-    return Reading(
+    return ParsedClaim(
         kinds, definitions, models, tuple(map(_name, observed)), assumptions, parse(claim.holds, symbols, functions)
     )
 

@@ -40,8 +40,8 @@ _SYNONYMS = {
     **{"positive_real": "positive", "real_matrix": "matrix", "natural": "count", "unit_interval": "probability"},
     **{"probability_vector": "simplex", "symmetric_matrix": "symmetric", "square_matrix": "square"},
 }
-_SQUARE = ("square", "symmetric", "positive_definite")
-_WORDS = (*_SCALARS, *_SQUARE, "vector", "matrix", "simplex", "interval", "integers")
+SQUARE_SETS = ("square", "symmetric", "positive_definite")
+_WORDS = (*_SCALARS, *SQUARE_SETS, "vector", "matrix", "simplex", "interval", "integers")
 _TWO_ENDS = ("interval", "integers")
 
 
@@ -84,7 +84,7 @@ def sizes_in(kind: Node) -> dict[str, bool]:
     if not is_shaped(kind):
         return {}
     count = 2 if kind.text == "matrix" else 1
-    own = {part.text: kind.text in _SQUARE for arg in kind.args[:count] for part in arg.walk() if part.op == "name"}
+    own = {part.text: kind.text in SQUARE_SETS for arg in kind.args[:count] for part in arg.walk() if part.op == "name"}
     return own | (sizes_in(kind.args[count]) if len(kind.args) > count else {})
 
 
@@ -101,7 +101,7 @@ def compile_kind(compiler: Compiler, kind: Node, scope: Scope) -> Code:
 
     def domain(env: Env) -> Domain:
         lengths = [whole(size(env), "a size") for size in sizes]
-        most = MAX_DIMENSION if kind.text in _SQUARE else MAX_LENGTH
+        most = MAX_DIMENSION if kind.text in SQUARE_SETS else MAX_LENGTH
         if max(lengths) > most or (count == 2 and min(lengths) > MAX_DIMENSION):
             if all(arg.op == "number" for arg in kind.args[:count]):
                 raise Malformed(f"this is past the limit of {MAX_LENGTH:,} entries or {MAX_DIMENSION} dimensions")

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from conjcheck.audit.densities.distributions import Distribution
 from conjcheck.audit.densities.models import Conditional, Line, Model
-from conjcheck.audit.densities.quantities import BETWEEN_VARIABLES, QUANTITIES
+from conjcheck.audit.densities.quantities import QUANTITIES, Quantity
 from conjcheck.audit.densities.variables import Derived, observed
 from conjcheck.audit.evaluation import functions
 from conjcheck.audit.evaluation.compiler import Compiler, Form, Scope, require_arguments
@@ -17,7 +17,6 @@ CONDITIONALS = ("posterior", "prior", "predictive", "prior_predictive")
 _PROBABILITIES = ("P", "Pr", "probability")
 _EXPECTATIONS = ("E", *_PROBABILITIES)
 _EVENTS = (*COMPARISONS, "and", "or", "not")
-_SPREADS = (QUANTITIES["variance"].function, QUANTITIES["sd"].function)
 _MOST_CLAUSES = 12
 
 
@@ -47,6 +46,11 @@ def is_distribution(compiler: Compiler, node: Node, seen: frozenset[str] = froze
     return node.op == "call" and node.text in compiler.distributions
 
 
+def _declared(call: Node) -> Quantity:
+    """An expectation or a probability is a mean."""
+    return QUANTITIES.get(call.text, QUANTITIES["mean"])
+
+
 def _sorted_arguments(node: Node) -> _Arguments:
     found = _Arguments([], [], [])
     for arg in node.args:
@@ -56,7 +60,7 @@ def _sorted_arguments(node: Node) -> _Arguments:
             found.own.append(arg.args[0])
             (found.clauses if arg.args[1].op == "~" else found.conditions).extend(arg.args[1].entries)
         else:
-            is_condition = found.conditions and (node.text not in QUANTITIES or not QUANTITIES[node.text].more)
+            is_condition = found.conditions and not _declared(node).further
             (found.conditions if is_condition else found.own).append(arg)
     if len(found.clauses) > _MOST_CLAUSES:
         raise Malformed(f"{node.text} is past the limit of {_MOST_CLAUSES} variables")
@@ -67,11 +71,12 @@ def _quantity(compiler: Compiler, node: Node, scope: Scope) -> Code:
     own, conditions, clauses = _sorted_arguments(node)
     if node.text in _PROBABILITIES and len(own) > 1:
         own = [Node("and", tuple(own), span=node.span)]
-    more, function = QUANTITIES.get(node.text, QUANTITIES["mean"])
+    quantity = _declared(node)
+    more, function = quantity.further, quantity.function
     if node.text in _PROBABILITIES and own and own[0].op == "name" and own[0].text not in compiler.definitions:
         raise Malformed("a probability needs an event", f"write P({own[0].text} > c) or pdf({own[0].text}, x)", own[0])
-    if len(own) == 2 and function in BETWEEN_VARIABLES:
-        own, function = [Node("tuple", tuple(own), span=node.span)], BETWEEN_VARIABLES[function]
+    if len(own) == 2 and quantity.of_two:
+        own, function = [Node("tuple", tuple(own), span=node.span)], quantity.of_two
     example = f"{node.text}({'X > 1' if node.text in _PROBABILITIES else 'X'}{', ...' * more})"
     require_arguments(replace(node, args=tuple(own)), 1 + more, 1 + more, example)
     if is_distribution(compiler, own[0]) and (conditions or clauses):
@@ -84,7 +89,7 @@ def _quantity(compiler: Compiler, node: Node, scope: Scope) -> Code:
             return function(found, *(code(env) for code in rest))
         if node.text == "mean":
             return functions.average(found)
-        if function in _SPREADS and axes(found) != 0:
+        if quantity.is_spread and axes(found) != 0:
             raise _ambiguous_spread(node)
         return function(distribution(found, own[0]))
 
@@ -93,7 +98,7 @@ def _quantity(compiler: Compiler, node: Node, scope: Scope) -> Code:
 
 def _other(compiler: Compiler, node: Node, arg: Node, scope: Scope) -> Code:
     """A further argument. In kl(X, Y) it is a random variable too."""
-    if QUANTITIES[node.text].function is QUANTITIES["kl"].function:
+    if _declared(node).takes_variables:
         return _subject(compiler, node, _Arguments([arg], [], []), scope)
     return compiler.code(arg, scope)
 
@@ -124,7 +129,7 @@ def _subject(compiler: Compiler, node: Node, arguments: _Arguments, scope: Scope
             hint = f'write {node.text}(..., x ~ D), or add model = ["X ~ D"]'
             raise Malformed("this has no random variable", hint, body)
         return value.run
-    spread_of_data = mentioned & data and node.text in QUANTITIES and QUANTITIES[node.text].function in _SPREADS
+    spread_of_data = mentioned & data and _declared(node).is_spread
     condition = _Condition(compiler, conditions, scope, model.variables - compiler.bound)
     constants = compiler.given - condition.held  # a value after the bar is evidence, and keeps its line
     lines = model.ancestry(sorted((mentioned | condition.mentioned) - constants))

@@ -12,8 +12,9 @@ from conjcheck.audit.context import Context
 from conjcheck.audit.evaluation.operators import truth
 from conjcheck.audit.repair.edits import edits
 from conjcheck.audit.results import Counterexample, Repair
-from conjcheck.audit.search.decide import Outcome, decide, inputs_of, outcome_at
-from conjcheck.audit.search.points import Recipe, Sampler, others
+from conjcheck.audit.search.decide import decide, inputs_of
+from conjcheck.audit.search.outcomes import Failure, outcome_at
+from conjcheck.audit.search.points import Recipe, Sampler, variations
 from conjcheck.audit.search.problem import Problem
 from conjcheck.audit.search.regimes import GENERIC, MIXED, ROUND, SMALL_ROUND, WIDE
 from conjcheck.audit.syntax import Malformed, Node, name, number
@@ -23,9 +24,10 @@ from conjref.arithmetic import Extended, exact, to_text
 from conjref.errors import NotCertified
 from conjref.symbolic.numbers import NoValue
 
-Failure = tuple[Env, Outcome]
-_SHRINKING, _REGION, _REPAIR = 1_000_000, 2_000_000, 5_000_000
+_ROUNDING_WORK, _REGION_WORK, _REPAIR_WORK = 1_000_000, 2_000_000, 5_000_000
 _SCREENING_DIGITS = 15
+_FEWEST_DIGITS_SHOWN, _DIGITS_PAST_THE_GAP = 8, 5
+_MOST_CONDITIONS = 3  # that a region is described by
 
 
 @contextmanager
@@ -51,11 +53,11 @@ def rounded(problem: Problem, failure: Failure, context: Context) -> Failure:
     def failing(env: Env | None) -> Failure | None:
         with suppress(Malformed):
             if env is not None and (outcome := outcome_at(problem, env, context)).kind == "differs":
-                no_worse = not isinstance(outcome.gap.left, str) and not isinstance(outcome.gap.right, str)  # type: ignore[union-attr]
-                return (env, outcome) if no_worse and outcome.reason in ("", failure[1].reason) else None
+                is_alike = outcome.gap and outcome.gap.has_values and outcome.reason in ("", failure[1].reason)
+                return (env, outcome) if is_alike else None
         return None
 
-    with _allowing(context, _SHRINKING):
+    with _allowing(context, _ROUNDING_WORK):
         sizes = [(1, 1), (2, 1), (1, 2), (2, 2), (3, 2), (3, 3)] if sized else [(1, 1)] * 2
         for regime in (ROUND, SMALL_ROUND):
             for k, (length, dimension) in enumerate(size for size in sizes for _ in range(2)):
@@ -75,17 +77,19 @@ def counterexample(problem: Problem, failure: Failure) -> Counterexample:
     assert outcome.gap
     left, right, compared = outcome.gap
     digits = _telling_digits(left, right)
-    words = [side if isinstance(side, str) else shown(side, digits) for side in (left, right)]
-    return Counterexample(inputs_of(problem, env), *words, "converged" if outcome.estimated else "proved", compared)  # type: ignore[call-arg,arg-type]
+    first, second = (side if isinstance(side, str) else shown(side, digits) for side in (left, right))
+    return Counterexample(
+        inputs_of(problem, env), first, second, "converged" if outcome.estimated else "proved", compared
+    )
 
 
 def _telling_digits(left: Any, right: Any) -> int:
     """Enough to see the gap, and a few more."""
     if isinstance(left, str) or isinstance(right, str):
-        return 8
+        return _FEWEST_DIGITS_SHOWN
     pairs = [pair for pair in zip(entries(left), entries(right), strict=False) if Extended not in map(type, pair)]
     shared = [float((abs(arb(a)) / abs(arb(a - b))).log_base(10)) for a, b in pairs if a * b > 0 and abs(a - b) > 0]
-    return max(8, int(min(shared, default=0)) + 5)
+    return max(_FEWEST_DIGITS_SHOWN, int(min(shared, default=0)) + _DIGITS_PAST_THE_GAP)
 
 
 def _conditions(problem: Problem, env: Env) -> Iterator[Node]:
@@ -96,10 +100,8 @@ def _conditions(problem: Problem, env: Env) -> Iterator[Node]:
     for symbol in scalars:
         for op, ordered in ((">", sorted(bounds)), ("<", sorted(bounds, reverse=True))):
             for bound in ordered if not symbol.size else [bound for bound in ordered if op == "<" and bound > 2]:
-                yield from (
-                    Node(sign, (name(symbol.slot), number(shown(bound))))
-                    for sign in (op + "=", op)[bool(symbol.size) :]
-                )
+                signs = (op,) if symbol.size else (f"{op}=", op)
+                yield from (Node(sign, (name(symbol.slot), number(shown(bound)))) for sign in signs)
     pairs = list(combinations([name(symbol.slot) for symbol in scalars if not symbol.size], 2))
     for bound in (1, 0, 2):
         yield from (Node("and", tuple(Node(">", (one, number(bound))) for one in pair)) for pair in pairs)
@@ -115,12 +117,12 @@ def region(problem: Problem, failure: Failure, context: Context) -> str:
     failures = [failure[0]]
 
     def assuming(*conditions: Node) -> Problem:
-        return Problem(replace(problem.reading, assumptions=(*problem.reading.assumptions, *conditions)), others)
+        return Problem(replace(problem.reading, assumptions=(*problem.reading.assumptions, *conditions)), variations)
 
     def outside() -> list[Node]:
         return [Node("not", (condition,)) for condition in found]
 
-    with _allowing(context, _REGION):
+    with _allowing(context, _REGION_WORK):
         sampler = Sampler(problem)
         for k in range(4):
             env = sampler.point(Recipe(f"region {k}", MIXED))
@@ -136,10 +138,10 @@ def region(problem: Problem, failure: Failure, context: Context) -> str:
                 if (finding := decide(narrowed, context, brief=True)).holds:
                     found.append(condition)
                 failures += [finding.failure[0]] if finding.failure else []
-    if not 0 < len(found) <= 3:
+    if not 0 < len(found) <= _MOST_CONDITIONS:
         return ""
     words = text(Node("or", tuple(found)) if len(found) > 1 else found[0]).replace("==", "=")
-    with _allowing(context, _REGION):
+    with _allowing(context, _REGION_WORK):
         rest = assuming(*outside())
         tried = (Sampler(rest).point(Recipe(f"rest {k}", (GENERIC, MIXED, WIDE)[k % 3])) for k in range(15))
         if all(env is None or _kind(problem, env, context) != "agrees" for env in tried):
@@ -149,11 +151,11 @@ def region(problem: Problem, failure: Failure, context: Context) -> str:
 
 def repair(problem: Problem, failure: Failure, context: Context) -> Repair | None:
     """The first edit that mends the counterexample and then holds as a claim of its own."""
-    with _allowing(context, _REPAIR):
+    with _allowing(context, _REPAIR_WORK):
         witnesses = [failure[0]]
         for edit in edits(problem.reading):
             with suppress(Malformed):
-                edited = Problem(edit.reading, others)
+                edited = Problem(edit.reading, variations)
                 if all(
                     outcome_at(edited, env, replace(context, digits=_SCREENING_DIGITS)).kind == "agrees"
                     for env in witnesses

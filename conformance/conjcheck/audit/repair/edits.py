@@ -1,4 +1,4 @@
-"""The slips that people make in a formula, as single edits. They give repairs, and mutants to test the checker by."""
+"""The mistakes that people make in a formula, as single edits. They give repairs, and mutants to test the checker by."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from conjcheck.audit.evaluation.compiler import Definition
 from conjcheck.audit.evaluation.forms import families
-from conjcheck.audit.evaluation.reading import Reading
+from conjcheck.audit.evaluation.reading import ParsedClaim
 from conjcheck.audit.evaluation.variables import CONDITIONALS
 from conjcheck.audit.syntax import COMPARISONS, Node, call, name, number
 from conjcheck.audit.syntax.typeset import text
@@ -39,17 +39,18 @@ _BINDING = ("~", "in", "->", "..")
 
 
 class Edit(NamedTuple):
-    rank: int  # the likeliest slips come first
+    rank: int  # the likeliest mistakes come first
     description: str
-    reading: Reading
+    reading: ParsedClaim
     formula: Node  # the claim or the definition, as edited
 
 
-def edits(reading: Reading) -> list[Edit]:
+def edits(reading: ParsedClaim) -> list[Edit]:
     """Every single edit of the printed side of a claim, and of the definitions that it uses."""
     found = []
     symbols = [*reading.kinds, *(word for word, definition in reading.definitions.items() if not definition.parameters)]
-    symbols += ["n"] * any(line.args[0].op == "index" for line in reading.lines)
+    if any(line.args[0].op == "index" for line in reading.lines):
+        symbols.append("n")
     for rank, description, holds in _relation_edits(reading.holds, symbols):
         found.append(Edit(rank, description, replace(reading, holds=holds), holds))
     for word in _definitions_used(reading):
@@ -77,7 +78,7 @@ def _relations(node: Node) -> list[Node]:
     return [part for part in node.conjuncts() if part.op in (*COMPARISONS, "∝", "~")]
 
 
-def _definitions_used(reading: Reading) -> list[str]:
+def _definitions_used(reading: ParsedClaim) -> list[str]:
     """Not those of the model: a repair leaves the question as it was asked."""
 
     def reached(trees: list[Node]) -> list[str]:

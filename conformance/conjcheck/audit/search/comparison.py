@@ -14,9 +14,15 @@ from conjref.symbolic.numbers import ZERO, NoValue
 
 
 class Gap(NamedTuple):
+    """Two values that should be equal and are not. A side that has no value is a text that says why."""
+
     left: Any
     right: Any
-    compared: str = ""
+    compared: str = ""  # what they are, if not the claim's two sides
+
+    @property
+    def has_values(self) -> bool:
+        return not isinstance(self.left, str) and not isinstance(self.right, str)
 
 
 class OneSided(NoValue):

@@ -36,7 +36,7 @@ from conjref.symbolic.numbers import HALF, ONE, ZERO, NoValue, Opaque
 _SHARES = (fmpq(2, 3), fmpq(1, 4), fmpq(4, 5), fmpq(97, 100), fmpq(1, 1001), fmpq(1000, 1001))
 _WHOLE_STEPS = (4, 5, 7, 12, 37, 1000)
 _EVERY_WHOLE = 64  # so few whole numbers are all tried
-_MOST_VERTICES = 12
+_MOST_VERTICES, _MOST_QUADRATICS = 12, 200
 
 
 class _Kernel:
@@ -113,7 +113,12 @@ class _Kernel:
         seen: set[Node] = set()
         for node in walk(self.formula):
             inner = node.args[0] if type(node) in (Exp, Log) else node if type(node) is Sum else None
-            if inner is None or inner in seen or not inner.free <= set(self.space.variables) or len(seen) > 200:
+            if (
+                inner is None
+                or inner in seen
+                or not inner.free <= set(self.space.variables)
+                or len(seen) > _MOST_QUADRATICS
+            ):
                 continue
             seen.add(inner)
             variables = list(self.space.variables)
@@ -216,7 +221,7 @@ def _by_masses(kernels: list[_Kernel], base: Any, precision: Precision) -> Gap |
     gap = add([kernels[0].formula, -q.log_height(space.point)])
     if not isinstance(gap, Node):
         return None
-    masses = [integral(lambda x, d=d: exp(d.log_kernel(x)), d.support) for d in (p, q)]  # type: ignore[misc]
+    masses = [_mass(p), _mass(q)]
     if any(type(mass) is Extended for mass in masses):
         raise NotConverged("kernels that have no finite integral cannot be compared everywhere")
     if found := _densities(p, q, [base], precision, needed=True) or _by_products(p, q, masses, precision):
@@ -224,6 +229,10 @@ def _by_masses(kernels: list[_Kernel], base: Any, precision: Precision) -> Gap |
     if len(space.variables) > 1 and not gap.smooth:
         raise NotConverged("densities that branch in several dimensions cannot be compared everywhere")
     return None
+
+
+def _mass(d: Distribution) -> Number:
+    return integral(lambda x: exp(d.log_kernel(x)), d.support)
 
 
 def _by_products(p: Distribution, q: Distribution, masses: list[Number], precision: Precision) -> Gap | None:

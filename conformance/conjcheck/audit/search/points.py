@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import count, pairwise, product
+from itertools import count, islice, pairwise, product
 from typing import NamedTuple
 
 from flint import fmpq
@@ -25,7 +25,12 @@ _LENGTHS = (5, 1, 2, 3, 8, 2, 4, 1, 3, 13, 6)
 _DIMENSIONS = (2, 1, 3, 2, 1, 2, 3)
 _CYCLE = (GENERIC, MIXED, GENERIC, SPECIAL, WIDE, EXTREME, MIXED, SPECIAL, EXTREME, WIDE, MIXED, WIDE)
 _LADDER = [ZERO, *(exact(f"{sign}1e{power}") for sign in "+-" for power in (-30, -9, -3, -1, 0, 1, 2, 3, 6, 9, 30))]
+_SMALL_STEPS = [step for step in _LADDER if abs(step) <= fmpq(1, 1000)]
 _ATTEMPTS, _PUSHING_ATTEMPTS = 40, 6
+_PATIENCE = 12  # attempts before round numbers are pushed, since chance may do
+_VARIATIONS = 3
+_MOST_SWITCHES, _MOST_CROSSED_SWITCHES = 6, 4  # that points are aimed at; whose signs are tried in all combinations
+_MOST_LITERALS, _POINTS_NEAR_LITERALS = 12, 6
 _EDGE_BITS = 48
 
 
@@ -38,6 +43,8 @@ class Push(NamedTuple):
 
 
 class Recipe(NamedTuple):
+    """How to draw one point."""
+
     seed: str
     regime: Regime
     length: int | None = None  # None is a choice at random
@@ -60,16 +67,16 @@ def recipes(problem: Problem, seed: int) -> tuple[list[Recipe], Iterator[Recipe]
     for gap in (gap for assumption in problem.assumptions for gap in assumption.gaps):
         for offset, remote in ((ZERO, False), (ONE / 50, False), (exact("1e-6"), True)):
             aimed.append((Regime(remote=remote), (Push(gap, (0,) if offset == 0 else (-1, 1), offset),)))
-    switches = problem.switches[:6]
-    corners = list(product((1, -1), repeat=min(len(switches), 4))) if switches else []
+    switches = problem.switches[:_MOST_SWITCHES]
+    corners = list(product((1, -1), repeat=min(len(switches), _MOST_CROSSED_SWITCHES))) if switches else []
     for signs in corners:
         pushes = tuple(Push(gap, (signs[k % len(signs)],), ONE / 3) for k, gap in enumerate(switches))
         aimed.append((Regime(remote=True), pushes))
     for gap, (sign, offset) in product(switches, ((0, ZERO), (1, exact("1e-4")), (-1, exact("1e-4")))):
         aimed.append((Regime(remote=True), (Push(gap, (sign,), offset),)))
-    if large := [value for value in problem.literals if value > 9 or 0 < value < fmpq(1, 9)][:12]:
+    if large := [value for value in problem.literals if value > 9 or 0 < value < fmpq(1, 9)][:_MOST_LITERALS]:
         pool = tuple(near for value in large for near in (value, value + 1, value * 2, value / 2, ONE + ONE / 3))
-        aimed += [(Regime(pool=pool, remote=True), ())] * 6
+        aimed += [(Regime(pool=pool, remote=True), ())] * _POINTS_NEAR_LITERALS
     extra = [Recipe(f"{seed} aimed {k}", regime, pushes=pushes) for k, (regime, pushes) in enumerate(aimed)]
     return [*map(usual, range(4)), *extra, *map(usual, range(4, 10))], map(usual, count(10))
 
@@ -81,7 +88,7 @@ class Sampler:
 
     def point(self, recipe: Recipe, attempts: int = _ATTEMPTS) -> Env | None:
         """None if no point of this kind meets the assumptions."""
-        patience = 12 if recipe.regime.pool else 0  # round numbers are not pushed while chance may do
+        patience = _PATIENCE if recipe.regime.pool else 0
         for attempt in range(attempts):
             loosened = recipe._replace(length=None, dimension=None) if attempt > 1 + patience // 3 else recipe
             loosened = loosened._replace(seed=f"{recipe.seed} {attempt}", distinct=recipe.distinct and attempt < 20)
@@ -108,12 +115,13 @@ class Sampler:
         return None
 
 
-def others(problem: Problem, env: Env, slots: list[str]) -> list[Env]:
+def variations(problem: Problem, env: Env, slots: list[str]) -> list[Env]:
     """Points that differ from `env` only in these slots."""
     kept = {slot: value for slot, value in env.items() if slot not in slots}
     seed = " ".join(shown(value, 3) for value in env.values())
-    tried = (Sampler(problem).rebuilt(Recipe(f"{seed} {k}", (GENERIC, MIXED)[k % 2]), kept) for k in range(40))
-    return [point for point, _ in zip(filter(None, tried), range(3), strict=False)]
+    drawn = (Recipe(f"{seed} {k}", (GENERIC, MIXED)[k % 2]) for k in range(_ATTEMPTS))
+    tried = (Sampler(problem).rebuilt(recipe, kept) for recipe in drawn)
+    return list(islice(filter(None, tried), _VARIATIONS))
 
 
 class _Draft:
@@ -158,7 +166,7 @@ class _Draft:
             size = self.recipe.dimension or picker.choice(_DIMENSIONS)
         if domain.contains(fmpq(size)):
             return fmpq(size)
-        return domain.low + picker.integer(0, 1) if getattr(domain, "low", None) is not None else picker.pick(domain)
+        return domain.low + picker.integer(0, 1) if domain.low is not None else picker.pick(domain)
 
     def _ancestry(self, wanted: frozenset[str] | None) -> list[Symbol]:
         if wanted is None:
@@ -206,9 +214,7 @@ class _Draft:
                 return None
             return found if axes(found) == 0 and type(found) is not Extended else None
 
-        ends = [
-            end + step for end in (domain.low, domain.high) if end is not None for step in _LADDER[:4] + _LADDER[12:15]
-        ]
+        ends = [end + step for end in (domain.low, domain.high) if end is not None for step in _SMALL_STEPS]
         extra = [fmpq(MAX_DIMENSION), fmpq(MAX_LENGTH)] if symbol.size else []
         ladder = {x for x in (env[symbol.slot], *_LADDER, *ends, *extra) if type(x) is fmpq and domain.contains(x)}
         known = [(x, found) for x in sorted(ladder) if (found := gap(x)) is not None]

@@ -12,7 +12,7 @@ from conjcheck.audit.densities.distributions import conformed
 from conjcheck.audit.densities.models import Line, Model
 from conjcheck.audit.evaluation.compiler import Compiler, Term
 from conjcheck.audit.evaluation.forms import distribution_calls, forms
-from conjcheck.audit.evaluation.reading import Reading
+from conjcheck.audit.evaluation.reading import ParsedClaim
 from conjcheck.audit.evaluation.sets import compile_kind, is_shaped, sizes_in
 from conjcheck.audit.evaluation.variables import CONDITIONALS
 from conjcheck.audit.search.regimes import Picker
@@ -32,7 +32,7 @@ class Symbol:
     domain: Code | None = None
     given: Code | None = None
     lines: tuple[Line, ...] = ()  # one from each model that has it
-    size: str = ""  # "length" or "dimension", for one that sets the shape of others
+    size: str = ""  # "length" or "dimension", for one that sets the shape of variations
 
     def value(self, env: Env, picker: Picker, fixed: Any = None) -> Any:
         """Raises Invalid where the model has no distribution, or does not allow the value."""
@@ -102,8 +102,8 @@ class Assumption(NamedTuple):
 class Problem:
     """Raises Malformed for every fault that shows without working the claim out."""
 
-    def __init__(self, reading: Reading, others: Callable[["Problem", Env, list[str]], list[Env]]) -> None:
-        """`others` gives points that differ from one only in some slots."""
+    def __init__(self, reading: ParsedClaim, variations: Callable[["Problem", Env, list[str]], list[Env]]) -> None:
+        """`variations` gives points that differ from one only in some slots."""
         self.reading = reading
         heads = [_variables(line) for line in reading.lines]
         observed = {model: _observed(reading, model) for model in reading.models}
@@ -138,17 +138,22 @@ class Problem:
         self.symbols = _ordered(symbols)
         self.assumptions = [_assumption(compiler, part) for node in reading.assumptions for part in node.conjuncts()]
         del compiler.used[:]
-        self.test: Test = compile_test(compiler, reading.holds, lambda env, varied: others(self, env, varied))
+        self.test: Test = compile_test(compiler, reading.holds, lambda env, varied: variations(self, env, varied))
         unseen = set(slots.values()) - compiler.fixed
         unseen -= {*compiler.used, *(slot for one in self.assumptions for slot in one.met.free)}
         self.shown = [symbol.slot for symbol in self.symbols if symbol.slot not in unseen]
         self.varies = any(not symbol.given and symbol.slot in self.shown for symbol in self.symbols)
         orderings = [part for part in reading.holds.conjuncts() if part.op in ORDERINGS]
-        self.margins = [compiler.term(Node("-", o.args[:: 1 if ">" in o.op else -1], span=o.span)) for o in orderings]
+        self.margins = [compiler.term(_margin(ordering)) for ordering in orderings]
         self.switches, self.literals = compiler.switches, sorted(compiler.literals)
 
 
-def _trees(reading: Reading) -> list[Node]:
+def _margin(ordering: Node) -> Node:
+    """The side that should be larger, minus the other."""
+    return Node("-", ordering.args if ">" in ordering.op else ordering.args[::-1], span=ordering.span)
+
+
+def _trees(reading: ParsedClaim) -> list[Node]:
     return [*reading.lines, *(body for _, body in reading.definitions.values())]
 
 
@@ -162,7 +167,7 @@ def _variables(line: Node) -> tuple[list[str], str]:
     return ([head.args[0].text], head.args[1].text) if head.op == "index" else ([p.text for p in head.entries], "")
 
 
-def _observed(reading: Reading, model: str) -> set[str]:
+def _observed(reading: ParsedClaim, model: str) -> set[str]:
     """Data, and what is named or given a value. Failing those, the last line of several, or of a named model."""
     heads = [_variables(line) for line in reading.models[model]]
     everywhere = [word for line in reading.lines for word in _variables(line)[0]]
@@ -174,7 +179,7 @@ def _observed(reading: Reading, model: str) -> set[str]:
     return found or set(heads[-1][0] if model or len(heads) > 1 else ())
 
 
-def _slots(reading: Reading, observed: dict[str, set[str]]) -> dict[str, dict[str, str]]:
+def _slots(reading: ParsedClaim, observed: dict[str, set[str]]) -> dict[str, dict[str, str]]:
     """Each model's variables, with their slots. Models share what they observe, and nothing else."""
     found: dict[str, dict[str, str]] = {model: {} for model in reading.models}
     everywhere = [word for line in reading.lines for word in _variables(line)[0]]
@@ -192,7 +197,7 @@ def _slots(reading: Reading, observed: dict[str, set[str]]) -> dict[str, dict[st
     return found
 
 
-def _model(compiler: Compiler, reading: Reading, model: str, names: dict[str, str], observed: set[str]) -> Model:
+def _model(compiler: Compiler, reading: ParsedClaim, model: str, names: dict[str, str], observed: set[str]) -> Model:
     lines: list[Line] = []
     for node in reading.models[model]:
         words, index = _variables(node)
@@ -206,7 +211,7 @@ def _model(compiler: Compiler, reading: Reading, model: str, names: dict[str, st
     return Model(tuple(lines), frozenset(names[word] for word in observed), names)
 
 
-def _treated_as_observed(reading: Reading, compiler: Compiler) -> frozenset[str]:
+def _treated_as_observed(reading: ParsedClaim, compiler: Compiler) -> frozenset[str]:
     """A last line is observed by default, which matters only to a claim that speaks of what follows from data."""
     words = {part.text for tree in (*_trees(reading), reading.holds, *reading.assumptions) for part in tree.walk()}
     if not reading.observed and words.isdisjoint((*CONDITIONALS, "log_evidence")):

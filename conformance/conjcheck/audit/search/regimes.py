@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Regime:
+    """The kind of numbers that a point is drawn from."""
+
     decades: tuple[int, ...] = (0,)  # each symbol takes one of these powers of ten for its size
     pool: tuple[Number, ...] = ()  # or one of these values, give or take its sign
     remote: bool = False  # a point that cannot be worked out is left out, and the claim may still hold

@@ -24,25 +24,25 @@ from conjref.reduction.attempt import attempt
 from conjref.symbolic.numbers import NoValue, Outside
 
 Test: TypeAlias = Callable[[Env, Precision], Gap | None]
-Others: TypeAlias = Callable[[Env, list[str]], list[Env]]
+Variations: TypeAlias = Callable[[Env, list[str]], list[Env]]
 
 _OPPOSITES = {"==": "!=", "=": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
-def compile_test(compiler: Compiler, node: Node, others: Others) -> Test:
+def compile_test(compiler: Compiler, node: Node, variations: Variations) -> Test:
     if node.op in ("and", "or"):
-        parts = [(arg, compile_test(compiler, arg, others)) for arg in node.args]
+        parts = [(arg, compile_test(compiler, arg, variations)) for arg in node.args]
         return partial(_every if node.op == "and" else _any, parts)
     if node.op == "not" and node.args[0].op in _OPPOSITES:
-        return compile_test(compiler, Node(_OPPOSITES[node.args[0].op], node.args[0].args, span=node.span), others)
+        return compile_test(compiler, Node(_OPPOSITES[node.args[0].op], node.args[0].args, span=node.span), variations)
     if node.op == "not":
         met = compiler.term(node).run
         return lambda env, precision: None if truth(met(env)) else Gap("false", "true", "the condition and the claim")
     if node.op == "~":
         law = Node("call", node.args[:1], "distribution", node.args[0].span)
-        return compile_test(compiler, Node("==", (law, node.args[1]), span=node.span), others)
+        return compile_test(compiler, Node("==", (law, node.args[1]), span=node.span), variations)
     if node.op == "∝":
-        test = _proportional(compiler, node, others)
+        test = _proportional(compiler, node, variations)
     elif node.op == "~=":
         test = partial(_printed, compiler.term(node.args[0]).run, compiler.term(node.args[1]).run, _slack(node.args[1]))
     elif node.op in COMPARISONS:
@@ -190,7 +190,7 @@ def _printed(left: Code, right: Code, slack: list[Number], env: Env, precision: 
     return None
 
 
-def _proportional(compiler: Compiler, node: Node, others: Others) -> Test:
+def _proportional(compiler: Compiler, node: Node, variations: Variations) -> Test:
     left, right = node.args[:2]
     if len(node.args) == 3:
         variable = node.args[2]
@@ -208,7 +208,7 @@ def _proportional(compiler: Compiler, node: Node, others: Others) -> Test:
         return partial(_kernel_of, compiler.term(left).run, bound(compiler, right, variable, compiler.symbols))
     if not all(slots):
         raise Malformed("this variable is not declared", "declare the set that it ranges over in for_all", variable)
-    return partial(_in_ratio, compiler.term(left).run, compiler.term(right).run, others, slots)
+    return partial(_in_ratio, compiler.term(left).run, compiler.term(right).run, variations, slots)
 
 
 def _kernel_of(law: Code, kernel: Callable[[Env], Callable[[Any], Any]], env: Env, precision: Precision) -> Gap | None:
@@ -218,10 +218,12 @@ def _kernel_of(law: Code, kernel: Callable[[Env], Callable[[Any], Any]], env: En
     return between_distributions(d, Stated(kernel(env), d.support, normalised=False), precision, proper=False)
 
 
-def _in_ratio(left: Code, right: Code, others: Others, slots: list[str], env: Env, precision: Precision) -> Gap | None:
+def _in_ratio(
+    left: Code, right: Code, variations: Variations, slots: list[str], env: Env, precision: Precision
+) -> Gap | None:
     """The ratio of the sides is the same when only the variable changes, and is not zero."""
     ratios = []
-    for point in [env, *others(env, slots)]:
+    for point in [env, *variations(env, slots)]:
         if isinstance(sides := _sides(left, right, point), Gap):
             return sides
         a, b = (scalar(side, "each side of ∝") for side in sides)

@@ -35,14 +35,17 @@ _HINTS = {
 def canonical(word: str) -> str:
     """One spelling for a name: μ₀, mu_0 and mu0 are the same symbol."""
     word = re.sub("[₀-₉ₐ-ₜᵢⱼ]+", lambda run: "_" + run[0], word)
-    spelt = "".join(_ACCENTS.get(letter) or _latin(letter) for letter in unicodedata.normalize("NFKD", word))
+    spelt = "".join(
+        _ACCENTS.get(letter) or greek_name(letter) or letter for letter in unicodedata.normalize("NFKD", word)
+    )
     return re.sub(r"(?<=[A-Za-z])_(?=[0-9])", "", spelt)
 
 
-def _latin(letter: str) -> str:
+def greek_name(letter: str) -> str:
+    """Such as mu or Sigma. It is empty for a letter that is not Greek."""
     words = unicodedata.name(letter, "").split()
     if words[:1] != ["GREEK"]:
-        return letter
+        return ""
     spelt = words[-1].lower().replace("lamda", "lambda")
     return spelt.title() if "CAPITAL" in words else spelt
 

@@ -1,4 +1,4 @@
-"""The tree of a formula, and the complaint that points into its text."""
+"""The tree of a formula, and the error that points to a place in its text."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 ORDERINGS = ("<", "<=", ">", ">=")
 COMPARISONS = ("==", "=", "!=", *ORDERINGS)
 RELATIONS = (*COMPARISONS, "~=", "∝")
-_SHORTEST_WITH_SLIPS = 5
+_SHORTEST_WITH_TYPOS = 5
 
 
 class Span(NamedTuple):
@@ -88,19 +88,19 @@ def nearest(word: str, choices: Iterable[str]) -> str:
 
 
 def misspelt(word: str, choices: Iterable[str]) -> str:
-    """A suggestion for a function or parameter, only where a slip of typing explains the word.
+    """A suggestion for a function or parameter, only where a typing error explains the word.
 
     A name that is merely similar, as cos is to acos, is other mathematics.
     """
     typed = word[:80].lower().replace("_", "")
-    matches = [choice for choice in choices if typed in _slips(choice.lower().replace("_", ""))]
+    matches = [choice for choice in choices if typed in _typos(choice.lower().replace("_", ""))]
     matches.sort(key=lambda choice: choice[0].isupper() != word[0].isupper())
     return f"did you mean {matches[0]}?" if matches else ""
 
 
-def _slips(word: str) -> set[str]:
+def _typos(word: str) -> set[str]:
     """A word with one letter doubled; a longer one also with an inner letter left out, or two of them exchanged."""
     found = {word, *(word[: k + 1] + word[k:] for k in range(len(word)))}
-    for k in range(1, len(word) - 1) if len(word) >= _SHORTEST_WITH_SLIPS else ():
+    for k in range(1, len(word) - 1) if len(word) >= _SHORTEST_WITH_TYPOS else ():
         found |= {word[:k] + word[k + 1 :], word[:k] + word[k + 1] + word[k] + word[k + 2 :]}
     return found

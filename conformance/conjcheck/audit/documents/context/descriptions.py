@@ -22,6 +22,7 @@ from conjcheck.audit.documents.printed.tree import (
     symbols_in,
 )
 
+_NAME_LENGTH = 120  # characters before a symbol in which its name is sought
 _WORD = r"(?!(?:and|of|with|for|to|as|by|in|on|from|where|which|that|following|is|be|are|the|an?)\b)[\w()-]+"
 _NAMED_BEFORE = re.compile(rf"(?:{SLOT}(?P<dimensional>-dimensional)? )?(?P<words>(?:{_WORD} ){{1,4}})$")
 _NAMED_AFTER = re.compile(
@@ -52,9 +53,9 @@ def role_in(words: str) -> str:
 
 
 def descriptions(mention: Mention, mentions: list[Mention]) -> Iterator[Description]:
-    before = _NAMED_BEFORE.search(mention.before[-120:])
+    before = _NAMED_BEFORE.search(mention.before[-_NAME_LENGTH:])
     if not before and (joined := _JOINED.search(mention.before)):  # "matrices A and B"
-        before = _NAMED_BEFORE.search(mentions[int(joined[1])].before[-120:])
+        before = _NAMED_BEFORE.search(mentions[int(joined[1])].before[-_NAME_LENGTH:])
         before = before if before and before["words"].endswith("s ") else None
     after = _NAMED_AFTER.match(mention.after)
     for found in filter(None, (before, after)):
@@ -63,7 +64,7 @@ def descriptions(mention: Mention, mentions: list[Mention]) -> Iterator[Descript
         words = found["words"].lower()
         rank = len(sizes) or (2 if re.search("matri[xc]", words) else 1 if "vector" in words else None)
         if len(sizes) == 2 and ONE in sizes:
-            words += " row" * (sizes[0] == ONE)
+            words += " row" if sizes[0] == ONE else ""
             rank, sizes = 1, (sizes[sizes[0] == ONE],)
         is_meaning = found is after and found["article"] in ("the", "its", "their")
         for subject in mention.subjects:

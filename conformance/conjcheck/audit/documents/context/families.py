@@ -39,6 +39,11 @@ class Family:
     support: str
     conventions: tuple[Convention, ...]
 
+    @property
+    def starts_with_df(self) -> bool:
+        """Whether its first parameter is degrees of freedom, which are often printed as a subscript."""
+        return "[" not in self.support and any(one.roles[0] == ["df"] for one in self.conventions)
+
 
 def _family(name: str, spellings: str, prose: str, support: str, *conventions: tuple[str, ...]) -> Family:
     return Family(name, spellings, prose, support, tuple(Convention(*fields) for fields in conventions))
@@ -246,7 +251,7 @@ def notation(factors: tuple[Printed, ...], *, is_law: bool) -> Notation | None:
     point, arguments = (call.own, call.given) if call and call.given else ((), call.own if call else ())
     if not is_law and ((head.kind, head.text) in _ALSO_FUNCTIONS or not point):
         return None
-    in_script = script is not None and family.name in ("t", "F", "chi-squared")
+    in_script = script is not None and family.starts_with_df
     arguments = (*script.entries(), *arguments) if script and in_script else arguments
     return Notation(family, arguments, point, length + bool(call), None if in_script else script)
 

@@ -6,11 +6,9 @@ from dataclasses import replace
 from itertools import count
 from typing import TypedDict
 
-from conjcheck.audit.documents.context import cues, descriptions, distributions
+from conjcheck.audit.documents.context import comments, cues, descriptions, distributions
 from conjcheck.audit.documents.context.facts import (
     CLAIM,
-    INDEPENDENT,
-    SKIP,
     Condition,
     Definition,
     Description,
@@ -20,7 +18,7 @@ from conjcheck.audit.documents.context.facts import (
     Range,
     Step,
 )
-from conjcheck.audit.documents.context.families import FAMILIES, family_spelt, law_notation
+from conjcheck.audit.documents.context.families import law_notation
 from conjcheck.audit.documents.context.scope import Scope
 from conjcheck.audit.documents.context.sentences import Mention, Text
 from conjcheck.audit.documents.context.vocabulary import has_operator, has_own_meaning, is_one_quantity, is_unknown_word
@@ -28,13 +26,11 @@ from conjcheck.audit.documents.printed import patterns
 from conjcheck.audit.documents.printed.clauses import Clause
 from conjcheck.audit.documents.printed.tree import DOTS, ONE, Printed, names_in, related, symbol_name
 from conjcheck.audit.documents.sources.pieces import Piece
-from conjref.errors import InputError
 
 ORDERINGS = ("<", "<=", ">", ">=", "!=")
 _ARROWS = ("implies", "iff")
 _CONDITION_LEADS = re.compile(r"(if|for|when|where|with|given|such|as|since|by)\b")
-_CONVENTION = re.compile(r"\s*([A-Za-z -]+):\s*([A-Za-z ]+?)\s*$")
-_SENTENCE = 30  # formulas, at most
+_SENTENCE = 30  # the most formulas that one sentence is taken to hold
 _INDICES = ("i", "j", "k", "l", "t", "n", "m", "s")
 
 
@@ -52,7 +48,7 @@ def gather(pieces: Iterable[Piece], prepare: Callable[[Facts], None] | None = No
         prepare(facts)
     mentions = facts.text.mentions
     for mention in mentions:
-        if mention.is_comment and _is_instruction(facts, mention):
+        if mention.is_comment and comments.note_instruction(facts, mention):
             continue
         facts.descriptions.add(*descriptions.descriptions(mention, mentions))
         names = facts.in_algebra.setdefault(mention.block.section, set())
@@ -78,35 +74,6 @@ def _note_models_and_meanings(facts: Facts) -> None:
                 meaning = Definition(call.head, clause.sides[1], call.own, at=mention, row=clause.row)
                 if facts.meanings.setdefault((section, meaning.name), meaning) is meaning:
                     facts.definitions.add(meaning)
-
-
-def _is_instruction(facts: Facts, mention: Mention) -> bool:
-    """Whether a comment is `skip`, `claim`, `independent` or a convention. Any other must be a formula."""
-    words, place = mention.piece.text.strip(), f"{mention.piece.file}:{mention.piece.line}"
-    if words == INDEPENDENT:
-        facts.remarks[mention.order] = words
-        return True
-    if words in (SKIP, CLAIM):
-        following = (one for one in facts.text.mentions[mention.order :] if not one.is_comment)
-        target = next((one for one in following if any(clause.links for clause in one.formula.clauses)), mention)
-        facts.remarks |= {mention.order: words, target.order: words}
-        return True
-    if found := _CONVENTION.match(words):
-        named = [family for family in FAMILIES if family.name.lower() == found[1].lower()]
-        family = named[0] if named else family_spelt(found[1])
-        known = list(dict.fromkeys(one.name for one in family.conventions if one.name)) if family else []
-        if not family or found[2] not in known:
-            choices = f"; its conventions are {', '.join(known)}" if known else ""
-            raise InputError(f"{place}: {found[1]} has no convention {found[2]!r}{choices}")
-        facts.conventions.append((mention, family.name, found[2]))
-        facts.remarks[mention.order] = "convention"
-        return True
-    clauses = mention.formula.clauses
-    unread = [side.text for clause in clauses for side in clause.sides if side.kind == "unread"]
-    if unread or (words and not any(clause.links for clause in clauses)):
-        reason = unread[0] if unread else "it is no definition, condition or distribution"
-        raise InputError(f"{place}: this line for conjcheck cannot be read: {reason}")
-    return False
 
 
 def _is_supposed(mention: Mention, mentions: list[Mention]) -> bool:

@@ -1,7 +1,6 @@
 """From the text of a formula to tokens, nested by their brackets."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -9,6 +8,7 @@ from conjcheck.audit.documents.limits import MAX_FORMULA_CHARACTERS, MAX_NESTING
 from conjcheck.audit.documents.printed import alphabet
 from conjcheck.audit.documents.printed.tree import Unreadable
 from conjcheck.audit.documents.sources.macros import ENDLESS, UNSUPPORTED, Cursor
+from conjcheck.audit.syntax.parsing import greek_name
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|[A-Za-z]+|:=|=:|<=|>=|\.\.\.|%[^\n]*|\s+|.", re.DOTALL)
 _SIZED = re.compile(r"\\(?:(?P<left>left|[bB]igg?l)|right|[bB]igg?r)")
@@ -103,7 +103,7 @@ class _Scanner:
         for kind, table in (tables | {"close": alphabet.CLOSING}).items():
             if text in table:
                 return self._token(kind, table[text])
-        name = text[1:] if text[0] == "\\" else _greek_name(text)
+        name = text[1:] if text[0] == "\\" else greek_name(text[0])
         if name in alphabet.GREEK:
             return self._token("letter", name)
         if text in alphabet.SPACES:
@@ -161,12 +161,6 @@ class _Scanner:
             if keeps_meaning
             else self._token("relation", "other")
         ]
-
-
-def _greek_name(character: str) -> str:
-    words = unicodedata.name(character[0], "").split()
-    name = words[-1].lower().replace("lamda", "lambda") if words[:1] == ["GREEK"] else ""
-    return name.title() if "CAPITAL" in words else name
 
 
 def _paired(tokens: list[Token]) -> list[Token]:

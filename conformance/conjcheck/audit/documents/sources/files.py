@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from conjcheck.audit.claims import SEARCHED_SUFFIXES
 from conjcheck.audit.documents.limits import MAX_DOCUMENT_BYTES, MAX_FORMULAS, MAX_INCLUDES, MAX_NOTEBOOK_BYTES
 from conjcheck.audit.documents.sources.latex import read_latex
 from conjcheck.audit.documents.sources.macros import Macros
@@ -13,8 +14,6 @@ from conjcheck.audit.documents.sources.markdown import read_markdown
 from conjcheck.audit.documents.sources.pieces import Piece
 from conjcheck.audit.documents.sources.rst import read_rst
 from conjref.errors import InputError
-
-SUFFIXES = (".tex", ".md", ".qmd", ".rmd", ".rst", ".ipynb")  # of the files that a folder is searched for
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ def documents_in(folder: Path) -> list[Path]:
     found = []
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        found += [Path(parent, name) for name in names if name.lower().endswith(SUFFIXES) and name[0] != "."]
+        found += [Path(parent, name) for name in names if name.lower().endswith(SEARCHED_SUFFIXES) and name[0] != "."]
     return sorted(path for path in found if _is_inside(path, folder))
 
 

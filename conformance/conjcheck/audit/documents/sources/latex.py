@@ -9,6 +9,7 @@ from conjcheck.audit.documents.sources.pieces import (
     BLOCKS,
     COMMENT_MARK,
     DISPLAY_ENVIRONMENTS,
+    Kind,
     Lines,
     Piece,
     blanked,
@@ -71,7 +72,7 @@ class _Walk:
 
         yield from self._nodes(LatexWalker(self._text, tolerant_parsing=True).get_latex_nodes()[0])
 
-    def _piece(self, kind: Any, text: str, position: int) -> Piece:
+    def _piece(self, kind: Kind, text: str, position: int) -> Piece:
         return Piece(kind, text, self._file, self._lines_before + self._lines.at(position))
 
     def _nodes(self, nodes: list[Any] | None) -> Iterator[Piece]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from conjcheck.audit.documents.sources.macros import Macros
-from conjcheck.audit.documents.sources.pieces import COMMENT_MARK, Piece
+from conjcheck.audit.documents.sources.pieces import COMMENT_MARK, Kind, Piece
 
 _DIRECTIVE = re.compile(r"^([ \t]*)\.\. +([\w:-]+)::(.*)$", re.MULTILINE)
 _CODE = ("code", "code-block", "sourcecode", "doctest", "testcode", "plot", "ipython", "raw", "literalinclude")
@@ -41,7 +41,7 @@ class _Walk:
         self._text, self._file, self._macros = text, file, macros
         self._position, self._line = 0, 1
 
-    def _formula(self, kind: Any, source: str, label: str = "") -> Piece:
+    def _formula(self, kind: Kind, source: str, label: str = "") -> Piece:
         """Docutils gives lines only roughly, so each formula is looked up in the text, in order."""
         first = source.strip().partition("\n")[0]
         if (found := self._text.find(("`" if kind == "inline" else "") + first, self._position)) >= 0:

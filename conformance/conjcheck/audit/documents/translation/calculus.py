@@ -16,8 +16,9 @@ from conjcheck.audit.documents.printed.tree import (
     symbols_in,
 )
 from conjcheck.audit.documents.translation import sets, symbols
-from conjcheck.audit.documents.translation.state import Kind, Translation, Value, as_number
+from conjcheck.audit.documents.translation.state import Kind, Shape, Translation, Value, as_number
 
+_INTEGRAL_REACH = 20  # formulas back, in which the variable of [F(x)] from a to b is sought
 WITH_VARIABLE = ("lim", "argmax", "argmin")
 
 
@@ -38,7 +39,7 @@ def series(t: Translation, head: Printed, rest: Printed, body: Callable[[str], V
     indices = [one.args[1].text for one in symbols_in(rest) if one.kind == "sub" and one.args[1].text in DATA_INDICES]
     index = index_of(head) if lower else next(iter(indices), "")
     sign = lower.text if lower and lower.kind == "relation" else ""
-    if not index or sign not in ("", "=", "in", ">=") or (sign == "=") > bool(upper):
+    if not index or sign not in ("", "=", "in", ">=") or (sign == "=" and not upper):
         raise Unreadable("the range of a sum or product is not understood")
     if lower and sign in ("=", ">="):
         first = t.number(lower.args[1])
@@ -116,7 +117,8 @@ def integral(t: Translation, head: Printed, queue: deque[Printed]) -> Value:
     while inside and inside[-1].is_sign("*", "times"):
         inside.pop()
     name, (lower, upper) = patterns.variable_name(variable), _limits(head)
-    t.last_variable, shape = variable, ()
+    t.last_variable = variable
+    shape: Shape = ()
     if lower and upper:
         where = f"{t.number(lower)}..{t.number(upper)}"
     else:
@@ -124,7 +126,7 @@ def integral(t: Translation, head: Printed, queue: deque[Printed]) -> Value:
         if lower and not named and not lower.core.text.startswith(("cal", "bb", "Theta", "Omega")):
             raise Unreadable("the range of an integral is not understood")
         kind = Kind(named) if named else _support(t, variable)
-        where, shape = sets.as_set(kind), kind.shape  # type: ignore[assignment]
+        where, shape = sets.as_set(kind), kind.shape
         if kind.entry.startswith(sets.WHOLE):
             raise Unreadable("an integral is over a discrete variable")
         if not lower and not variable_for(variable, t.scope, t.model):
@@ -153,7 +155,7 @@ def between_limits(t: Translation, printed: Printed) -> Value:
 
 def _last_integrated(t: Translation, group: Printed) -> Printed:
     at = t.scope.at
-    for mention in reversed(t.scope.facts.text.mentions[max(0, at.order - 20) : at.order + 1]):
+    for mention in reversed(t.scope.facts.text.mentions[max(0, at.order - _INTEGRAL_REACH) : at.order + 1]):
         rows = [
             list(part.args) for clause in mention.formula.clauses for part in clause.whole.walk() if part.kind == "row"
         ]
@@ -178,7 +180,8 @@ def _differentiated(fraction: Printed) -> tuple[tuple[Printed, ...], Printed, in
 
 def is_operator(printed: Printed) -> bool:
     """d/dx, before what it differentiates."""
-    return bool(found := _differentiated(printed)) and not found[0]  # type: ignore[index]
+    found = _differentiated(printed)
+    return found is not None and not found[0]
 
 
 def derivative(t: Translation, fraction: Printed) -> Value | None:

@@ -46,7 +46,6 @@ def _at(
         codes.append(symbols.point(t, point, kind, needs).code)
         if found and codes[-1] in t.symbols and t.symbols[codes[-1]].role == "point":
             laws.keep_total(t, codes[-1], found)
-    t.density_of |= {code for code in codes if code in t.symbols}
     return codes[0] if len(codes) == 1 else f"({', '.join(codes)})"
 
 
@@ -154,7 +153,7 @@ def _is_discrete(t: Translation, variable: Printed) -> bool:
     law = t.scope.law(_owner(t, variable)[0], t.model)
     if known:
         return known.kind.entry.startswith(sets.WHOLE)
-    return bool(law) and laws.of_law(t, law).is_discrete  # type: ignore[arg-type]
+    return law is not None and laws.of_law(t, law).is_discrete
 
 
 def _owner(t: Translation, printed: Printed) -> tuple[str, Printed | None]:
@@ -214,7 +213,6 @@ def _factor(t: Translation, law: Law, points: dict[str, tuple[Printed, Printed |
         value = t.value(point)
         return f"pdf({laws.of_law(t, law, t.value(place)).code}, {value.code})"
     data = t.value(point)
-    t.density_of.add(data.code)
     return f"prod(pdf({laws.of_law(t, law, Value('obs')).code}, {data.code}[obs]), obs = 1..{laws.length_of(t, law)})"
 
 

@@ -28,7 +28,8 @@ def add_doubts(t: Translation, step: Step, left: Printed, sign: str, sides: Side
     if t.scope.facts.remarks.get(step.at.order) == CLAIM:
         t.doubts.clear()
         return
-    _of_words(t, step, sign)
+    _of_sentence(t, step, sign)
+    _of_surroundings(t, step)
     _of_symbols(t, step, sign, sides)
     _of_form(t, step, left, sign, sides)
     _of_constants(t, step, left)
@@ -37,7 +38,8 @@ def add_doubts(t: Translation, step: Step, left: Printed, sign: str, sides: Side
         _of_law(t, law, sign)
 
 
-def _of_words(t: Translation, step: Step, sign: str) -> None:
+def _of_sentence(t: Translation, step: Step, sign: str) -> None:
+    """What the step's own sentence and signs say of how it is meant."""
     at = step.at
     if step.mood == "supposed":
         t.doubt("the words before it make it a condition, not a claim", CLAIM)
@@ -45,15 +47,8 @@ def _of_words(t: Translation, step: Step, sign: str) -> None:
         t.doubt(f'its sentence has "{found[0]}", so it may not be meant to hold exactly', CLAIM)
     if at.block.kind in ("exercise", "problem") or at.after.rstrip().endswith("?"):
         t.doubt("it is part of a question", CLAIM)
-    if not at.block.is_formal and (found := cues.DOUBTFUL_HEADING.search(at.block.title)):
-        t.doubt(f'its heading has "{found[0]}"', CLAIM)
-    following = t.scope.facts.text.sentences[at.sentence.number + 1 :][:1]
-    if any(cues.DISOWNING.match(sentence.text) for sentence in following):
-        t.doubt("the next sentence may take it back", CLAIM)
     if at.before.endswith("~~"):
         t.doubt("it is struck out", CLAIM)
-    if cues.CHOICES.search(t.scope.words_since(_first_in_block(t))) or cues.CHOICES.search(at.before):
-        t.doubt("it may be one of the answers to a question", CLAIM)
     has_bar = any(part.kind == "list" and part.text == "|" for part in step.earlier[-1].walk())
     if t.laws_used and not (has_bar or any(law.model for law in t.laws_used)) and cues.CONDITIONING.search(at.before):
         t.doubt("its sentence may state a condition that the formula leaves out", CLAIM)
@@ -66,6 +61,18 @@ def _of_words(t: Translation, step: Step, sign: str) -> None:
         t.doubt("it is only meant as an approximation")
     if sign == "=" and "propto" in step.signs:
         t.doubt("after a ∝ sign, an equals sign may leave out a constant", CLAIM)
+
+
+def _of_surroundings(t: Translation, step: Step) -> None:
+    """What its heading, the sentences around it and the other formulas of its sentence say."""
+    at = step.at
+    if not at.block.is_formal and (found := cues.DOUBTFUL_HEADING.search(at.block.title)):
+        t.doubt(f'its heading has "{found[0]}"', CLAIM)
+    following = t.scope.facts.text.sentences[at.sentence.number + 1 : at.sentence.number + 2]
+    if any(cues.DISOWNING.match(sentence.text) for sentence in following):
+        t.doubt("the next sentence may take it back", CLAIM)
+    if cues.CHOICES.search(t.scope.words_since(_first_in_block(t))) or cues.CHOICES.search(at.before):
+        t.doubt("it may be one of the answers to a question", CLAIM)
     for mention in t.scope.facts.text.mentions[max(0, at.order - _SAME_SENTENCE) : at.order + _SAME_SENTENCE]:
         others = [clause for clause in mention.formula.clauses if mention is not at or clause.lead]
         if mention.sentence is at.sentence and any(side.kind == "unread" for c in others for side in c.sides):
@@ -76,6 +83,7 @@ def _of_words(t: Translation, step: Step, sign: str) -> None:
 
 
 def _of_symbols(t: Translation, step: Step, sign: str, sides: Sides) -> None:
+    """Whether each symbol is accounted for. One that stands on one side only may have a meaning that was missed."""
     has_quantity = sides.left_is_quantity or sides.right_is_quantity
     sizes = {t.size(size) for known in t.symbols.values() for size in known.kind.shape}
     conditions = (*step.branch, *(found.relation for found in t.scope.conditions if t.scope.is_near(found)))
@@ -114,6 +122,7 @@ def _first_in_block(t: Translation) -> int:
 
 
 def _of_form(t: Translation, step: Step, left: Printed, sign: str, sides: Sides) -> None:
+    """Whether it looks like a rounded number, a convention or a condition, more than like an identity."""
     right, at = step.right, step.at
     has_quantity = sides.left_is_quantity or sides.right_is_quantity
     parts = [

@@ -19,8 +19,8 @@ from conjcheck.audit.documents.printed.tree import (
 from conjcheck.audit.documents.translation import calculus, densities, products, quantities, sets, symbols
 from conjcheck.audit.documents.translation.state import (
     ROW,
+    Inconsistent,
     Kind,
-    Misfit,
     Translation,
     Value,
     as_number,
@@ -253,7 +253,7 @@ def condition(t: Translation, printed: Printed) -> str:
             elif sign in COMPARISONS:
                 sides = [t.value(one), t.value(right)]
                 if any(len(side.shape) > 1 for side in sides):
-                    raise Misfit("matrices are compared")
+                    raise Inconsistent("matrices are compared")
                 parts.append(f"{sides[0].code} {COMPARISONS[sign]} {sides[1].code}")
             else:
                 raise Unreadable(f"the condition {as_latex(printed)[:60]} is not understood")

@@ -24,7 +24,7 @@ from conjcheck.audit.documents.printed.tree import (
     symbols_in,
 )
 from conjcheck.audit.documents.translation import sets
-from conjcheck.audit.documents.translation.state import Doubt, Kind, Misfit, Symbol, Translation, Value
+from conjcheck.audit.documents.translation.state import Doubt, Inconsistent, Kind, Symbol, Translation, Value
 
 _MATRIX_LETTERS = ("Sigma", "Lambda", "Omega", "I")
 _NEVER_DEGREES_OF_FREEDOM = ("mu", "sigma", "Sigma", "Lambda", "Omega", "Psi", "V", "W", "S")
@@ -209,7 +209,9 @@ def of_law(t: Translation, law: Law, place: Value | None = None) -> Distribution
         if any(part.text == "Sigma" for argument in law.arguments for part in argument.walk() if argument.args):
             raise Unreadable("a vector in blocks is not read")
     elif len(found.supports) != len(law.variables):
-        raise Misfit(f"the distribution of {as_latex(law.variables[0])} is that of {len(found.supports)} variables")
+        raise Inconsistent(
+            f"the distribution of {as_latex(law.variables[0])} is that of {len(found.supports)} variables"
+        )
     for own, support in zip(law.variables, found.supports, strict=False):
         sized = [one for one in t.scope.described(own) if one.sizes and t.scope.in_section(one)]
         sized = [one for one in sized if not t.scope.is_later(one) and not law.is_stacked]

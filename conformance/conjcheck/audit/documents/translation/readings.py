@@ -21,7 +21,7 @@ from conjcheck.audit.documents.printed.tree import (
 )
 from conjcheck.audit.documents.translation import doubts, relations, sets
 from conjcheck.audit.documents.translation.expressions import condition, translate
-from conjcheck.audit.documents.translation.state import UNNAMED, Doubt, Kind, Misfit, Translation
+from conjcheck.audit.documents.translation.state import UNNAMED, Doubt, Inconsistent, Kind, Translation
 
 _SIZE_LETTERS = ("n", "d", "k", "p", "m", "N", "D", "K", "v")
 _SHORT_SIDE = 3  # factors of a side that a repair shows as it was printed
@@ -60,19 +60,19 @@ def readings(scope: Scope, step: Step, left: Printed, sign: str, *, with_setting
     """Raises Unreadable if one of them cannot be put into the claim language, or if none makes sense."""
     found: dict[str, Reading] = {}
     picks: list[int] | None = []
-    misfit = None
+    inconsistency = None
     for _ in range(MAX_READINGS):
         t = Translation(scope, translate, picks or [], with_settings)
         try:
             reading = _reading(t, step, left, sign)
             found.setdefault(repr(reading.claim), reading)
-        except Misfit as error:
-            misfit = misfit or error
+        except Inconsistent as error:
+            inconsistency = inconsistency or error
         except RecursionError:
             raise Unreadable("it is nested too deeply, with its definitions written out") from None
         if (picks := _next_picks(t.choices)) is None:
-            if not found and misfit:
-                raise misfit
+            if not found and inconsistency:
+                raise inconsistency
             return list(found.values())
     raise Unreadable(f"it can be read in more than {MAX_READINGS} ways", "brackets that show how far each part reaches")
 

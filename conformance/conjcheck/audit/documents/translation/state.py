@@ -17,7 +17,7 @@ TUPLE = (ROW, ROW, ROW)  # the shape of a list of vectors or matrices, which can
 UNNAMED = "size_"  # starts the name of a size that the text has not named
 
 
-class Misfit(Unreadable):
+class Inconsistent(Unreadable):
     """This reading makes no sense, so it is not one that the text leaves open."""
 
 
@@ -49,7 +49,7 @@ class Symbol:
     printed: Printed
     kind: Kind
     role: Literal["parameter", "variable", "point", "size", "other"] = "other"
-    is_guessed: bool = False  # its set is
+    is_guessed: bool = False  # the text does not give its set
     needs: set[str] = field(default_factory=set)  # the symbols that its set is written with
     drawn_from: str = ""  # a distribution, where no set says what values it can take
 
@@ -75,7 +75,6 @@ class Translation:
     conventions: dict[str, tuple[str, Law | None]] = field(default_factory=dict)  # where a family had several
     families: set[str] = field(default_factory=set)
     quantities: int = 0  # how often a distribution has been asked for something
-    density_of: set[str] = field(default_factory=set)  # the symbols at which a density is taken
     laws_used: list[Law] = field(default_factory=list)
     definitions_used: list[Definition] = field(default_factory=list)
     variables: dict[str, Law] = field(default_factory=dict)
@@ -156,11 +155,11 @@ class Translation:
 
     def equate(self, first: Shape, second: Shape) -> Shape:
         if len(first) != len(second):
-            raise Misfit("its vectors and matrices do not fit together as they were read", SHAPE_REMEDY)
+            raise Inconsistent("its vectors and matrices do not fit together as they were read", SHAPE_REMEDY)
         for pair in zip(first, second, strict=True):
             one, other = sorted(map(self.size, pair), key=lambda size: not size.startswith(UNNAMED))
             if one != other and (not one.startswith(UNNAMED) or other == ROW):
-                raise Misfit("its vectors and matrices do not fit together as they were read", SHAPE_REMEDY)
+                raise Inconsistent("its vectors and matrices do not fit together as they were read", SHAPE_REMEDY)
             self._same_size[one] = other
         return first
 
@@ -170,7 +169,7 @@ SHAPE_REMEDY = r"A \in \mathbb{R}^{n \times p}"
 
 def as_number(value: Value) -> str:
     if value.shape:
-        raise Misfit("a vector or matrix stands where a number is needed", SHAPE_REMEDY)
+        raise Inconsistent("a vector or matrix stands where a number is needed", SHAPE_REMEDY)
     return value.code
 
 

@@ -207,8 +207,7 @@ def _declare(t: Translation, printed: Printed) -> None:
     if hint and stated:
         t.equate(hint.shape, stated.shape or hint.shape)
     kind = (sets.narrower(hint, stated) if stated else hint) if hint else stated or sets.guessed(t, printed)
-    role = "parameter" if holders else "other"
-    t.symbols[name] = Symbol(printed, kind, role, is_guessed=not hint and not stated)  # type: ignore[arg-type]
+    t.symbols[name] = Symbol(printed, kind, "parameter" if holders else "other", is_guessed=not hint and not stated)
 
 
 def _entry(t: Translation, printed: Printed) -> Value | None:

@@ -11,8 +11,9 @@ from conjcheck.audit.context import Context
 from conjcheck.audit.evaluation.reading import read
 from conjcheck.audit.repair import diagnosis
 from conjcheck.audit.results import ClaimResult, Settings
-from conjcheck.audit.search.decide import decide, judging, outcome_at
-from conjcheck.audit.search.points import Recipe, Sampler, others
+from conjcheck.audit.search.decide import decide
+from conjcheck.audit.search.outcomes import Failure, judging, outcome_at
+from conjcheck.audit.search.points import Recipe, Sampler, variations
 from conjcheck.audit.search.problem import Problem
 from conjcheck.audit.search.regimes import GENERIC, MIXED, Regime
 from conjcheck.audit.syntax import Malformed, Node, call, number
@@ -21,9 +22,13 @@ from conjcheck.audit.values import Env, axes
 from conjref.errors import NotCertified
 from conjref.symbolic.numbers import as_whole
 
-# Where a claim is looked at: magnitudes, a length and a dimension. Sizes of 1 hide many errors, and are left out.
-_GLANCE = ((GENERIC, 3, 2), (MIXED, 2, 3))
-_SURVEY = (*_GLANCE, *((regime, 3, 2) for regime in (Regime((-1,)), Regime((1,)), MIXED, GENERIC, MIXED, MIXED)))
+# The points of a brief survey and of a full one: their magnitudes, a length and a dimension.
+# Sizes of 1 hide many errors, and are left out.
+_BRIEF_SURVEY = ((GENERIC, 3, 2), (MIXED, 2, 3))
+_FULL_SURVEY = (
+    *_BRIEF_SURVEY,
+    *((regime, 3, 2) for regime in (Regime((-1,)), Regime((1,)), MIXED, GENERIC, MIXED, MIXED)),
+)
 _HUGE = "1e20"
 _WORK_AT_POINT = 3_000_000
 _NARROWER_SETS = ("positive", "probability", "positive_count", "negative")
@@ -35,20 +40,20 @@ class Survey:
 
     agrees: int = 0
     coincidences: int = 0  # agreements that say little, as where a count is 0
-    failures: list[diagnosis.Failure] = field(default_factory=list)  # where both sides have finite values
-    one_sided: list[diagnosis.Failure] = field(default_factory=list)  # where one has none, or is infinite
-    trouble: str = ""  # why it could not be worked out
+    failures: list[Failure] = field(default_factory=list)  # where both sides have finite values
+    one_sided: list[Failure] = field(default_factory=list)  # where one has none, or is infinite
+    obstacle: str = ""  # why it could not be worked out
 
     @property
     def looks_true(self) -> bool:
-        return not self.failures and not self.one_sided and not self.trouble
+        return not self.failures and not self.one_sided and not self.obstacle
 
 
 def _is_special(problem: Problem, env: Env, context: Context) -> bool:
     """Whether a wrong term may vanish here, or be lost beside a huge one."""
     is_huge = Node(">", (call("abs", problem.reading.holds.args[0]), number(_HUGE)))
     with suppress(Malformed):
-        if outcome_at(Problem(replace(problem.reading, holds=is_huge), others), env, context).kind == "agrees":
+        if outcome_at(Problem(replace(problem.reading, holds=is_huge), variations), env, context).kind == "agrees":
             return True
     values = [env[symbol.slot] for symbol in problem.symbols if not symbol.size and not symbol.given]
     whole = [count for value in values if axes(value) == 0 and (count := as_whole(value)) is not None]
@@ -61,21 +66,21 @@ class Checker:
     def __init__(self, seed: int, settings: Settings) -> None:
         self._seed, self._settings = seed, settings
         self._surveys: dict[tuple[str, bool], Survey] = {}
-        self._decided: dict[str, tuple[ClaimResult, diagnosis.Failure | None]] = {}
+        self._decided: dict[str, tuple[ClaimResult, Failure | None]] = {}
 
     @contextmanager
     def _problem(self, claim: Claim) -> Iterator[tuple[Problem, Context]]:
         with judging(self._seed, self._settings.digits) as context:
-            yield Problem(read(claim), others), context
+            yield Problem(read(claim), variations), context
 
     def survey(self, claim: Claim, *, brief: bool) -> Survey:
         if (key := (repr(claim), brief)) not in self._surveys:
             self._surveys[key] = found = Survey()
             try:
                 with self._problem(claim) as (problem, context):
-                    self._look(problem, context, found, _GLANCE if brief else _SURVEY)
+                    self._look(problem, context, found, _BRIEF_SURVEY if brief else _FULL_SURVEY)
             except (Malformed, NotCertified) as error:
-                found.trouble = str(error)
+                found.obstacle = str(error)
         return self._surveys[key]
 
     def _look(
@@ -87,15 +92,17 @@ class Checker:
                 continue
             outcome = outcome_at(problem, env, context, _WORK_AT_POINT, thorough=position == 0)
             found.agrees += outcome.kind == "agrees"
-            found.coincidences += places is _SURVEY and outcome.kind == "agrees" and _is_special(problem, env, context)
+            found.coincidences += (
+                places is _FULL_SURVEY and outcome.kind == "agrees" and _is_special(problem, env, context)
+            )
             if outcome.kind == "differs" and outcome.gap:
-                has_values = not outcome.reason and not any(isinstance(side, str) for side in outcome.gap[:2])
+                has_values = not outcome.reason and outcome.gap.has_values
                 (found.failures if has_values else found.one_sided).append((env, outcome))
             elif outcome.kind == "unknown" and position == 0:
-                found.trouble = outcome.reason
+                found.obstacle = outcome.reason
                 return
 
-    def decided(self, claim: Claim) -> tuple[ClaimResult, diagnosis.Failure | None]:
+    def decided(self, claim: Claim) -> tuple[ClaimResult, Failure | None]:
         """`holds` or `undecided`, or else a point where it fails."""
         if (key := repr(claim)) not in self._decided:
             try:
@@ -123,7 +130,7 @@ class Checker:
             return ClaimResult(verdict="skipped", formula=formula(reading.holds), given=reading.given())
         return ClaimResult(verdict="skipped")
 
-    def region(self, claim: Claim, failure: diagnosis.Failure) -> str:
+    def region(self, claim: Claim, failure: Failure) -> str:
         """Where a claim that fails at one point does hold, if a simple condition says so."""
         with self._problem(claim) as (problem, context):
             return diagnosis.region(problem, failure, context)
@@ -132,19 +139,21 @@ class Checker:
         """A condition under which a claim is true somewhere: on sets that were guessed, or on distant assumptions."""
         scalars = [name for name in guessed if claim.for_all[name] in ("real", "positive")]
         variants = {
-            f"{', '.join(scalars)} in {kind}": {"for_all": {**claim.for_all, **dict.fromkeys(scalars, kind)}}
+            f"{', '.join(scalars)} in {kind}": msgspec.structs.replace(
+                claim, for_all={**claim.for_all, **dict.fromkeys(scalars, kind)}
+            )
             for kind in (_NARROWER_SETS if scalars else ())
         }
         if distant:
-            variants[f"not {' and '.join(distant)}"] = {"assume": [one for one in claim.assume if one not in distant]}  # type: ignore[dict-item]
-        for condition, fields in variants.items():
-            variant = msgspec.structs.replace(claim, **fields)
-            glance = self.survey(variant, brief=True)
-            if glance.agrees and (found := self.survey(variant, brief=False)).agrees > found.coincidences:
+            near = [one for one in claim.assume if one not in distant]
+            variants[f"not {' and '.join(distant)}"] = msgspec.structs.replace(claim, assume=near)
+        for condition, variant in variants.items():
+            brief = self.survey(variant, brief=True)
+            if brief.agrees and (found := self.survey(variant, brief=False)).agrees > found.coincidences:
                 return condition
         return ""
 
-    def refuted(self, claim: Claim, failure: diagnosis.Failure) -> ClaimResult:
+    def refuted(self, claim: Claim, failure: Failure) -> ClaimResult:
         with self._problem(claim) as (problem, context):
             failure = diagnosis.rounded(problem, failure, context)
             counterexample = diagnosis.counterexample(problem, failure)

@@ -11,7 +11,7 @@ from conjcheck.audit.documents.printed.tree import symbols_in
 from conjcheck.audit.documents.translation.readings import Reading
 from conjcheck.audit.documents.translation.state import Doubt
 from conjcheck.audit.documents.verdicts.checker import Checker
-from conjcheck.audit.documents.verdicts.steps import Finding, false_throughout
+from conjcheck.audit.documents.verdicts.steps import StepFinding, false_throughout
 
 _INDICES = {"i", "j"}
 _MAJORITY = 2  # a convention is the text's own if it is needed by this many times the formulas that need another
@@ -21,7 +21,7 @@ def _letters(step: Step) -> set[str]:
     return {one.core.text for side in (step.earlier[0], step.right) for one in symbols_in(side)} - _INDICES
 
 
-def _may_be_premise(finding: Finding) -> bool:
+def _may_be_premise(finding: StepFinding) -> bool:
     """Whether an equation that is no identity may be one that later steps rest on."""
     step = finding.step
     if step.link.sign not in ("=", ":=") or step.not_a_claim or step.mood == "restated":
@@ -30,7 +30,7 @@ def _may_be_premise(finding: Finding) -> bool:
     return not step.signs and (finding.kind == "doubtful" or (finding.kind == "unread" and is_stated))
 
 
-def excuse_consequences(facts: Facts, findings: list[Finding]) -> None:
+def excuse_consequences(facts: Facts, findings: list[StepFinding]) -> None:
     """A false step may follow from an earlier equation between its symbols, such as one that a sum is 1."""
     premises = [finding.step for finding in findings if _may_be_premise(finding)]
     for finding in findings:
@@ -55,7 +55,7 @@ def _meaning(reading: Reading, notation: str) -> str:
     return next((name for own, name, _ in reading.conventions if own == notation), "")
 
 
-def needed_conventions(finding: Finding, checker: Checker) -> dict[tuple[str, Law | None], set[str]]:
+def needed_conventions(finding: StepFinding, checker: Checker) -> dict[tuple[str, Law | None], set[str]]:
     """For each notation whose convention matters to a step that holds, those under which it does."""
     needed = {}
     for notation, _, law in finding.reading.conventions if finding.reading and finding.kind == "holds" else ():
@@ -68,9 +68,9 @@ def needed_conventions(finding: Finding, checker: Checker) -> dict[tuple[str, La
     return needed
 
 
-def settle_conventions(facts: Facts, findings: list[Finding], checker: Checker) -> list[str]:
+def settle_conventions(facts: Facts, findings: list[StepFinding], checker: Checker) -> list[str]:
     """Returns a note on each notation that is needed with two meanings. One statement cannot have both."""
-    needs: dict[str, dict[Hashable, list[tuple[Finding, set[str]]]]] = defaultdict(lambda: defaultdict(list))
+    needs: dict[str, dict[Hashable, list[tuple[StepFinding, set[str]]]]] = defaultdict(lambda: defaultdict(list))
     for finding in findings:
         for (notation, law), true in needed_conventions(finding, checker).items():
             needs[notation][law or finding.step.at.block.section].append((finding, true))
@@ -89,7 +89,7 @@ def settle_conventions(facts: Facts, findings: list[Finding], checker: Checker) 
     return notes
 
 
-def _prefer(findings: list[Finding], notation: str, meanings: set[str], checker: Checker) -> None:
+def _prefer(findings: list[StepFinding], notation: str, meanings: set[str], checker: Checker) -> None:
     """A step that is false under every convention is shown under the one that the rest of the text has."""
     for finding in findings:
         reading = next(
@@ -102,7 +102,7 @@ def _prefer(findings: list[Finding], notation: str, meanings: set[str], checker:
             )
 
 
-def _settle(facts: Facts, notation: str, group: list[tuple[Finding, set[str]]], checker: Checker) -> None:
+def _settle(facts: Facts, notation: str, group: list[tuple[StepFinding, set[str]]], checker: Checker) -> None:
     support: dict[str, set[str]] = defaultdict(set)
     for finding, true in group:
         for name in true:

@@ -14,7 +14,7 @@ from conjcheck.audit.documents.translation.readings import Reading
 from conjcheck.audit.documents.verdicts import consistency, wording
 from conjcheck.audit.documents.verdicts.checker import Checker
 from conjcheck.audit.documents.verdicts.latex import as_latex
-from conjcheck.audit.documents.verdicts.steps import Finding, examine
+from conjcheck.audit.documents.verdicts.steps import StepFinding, examine
 from conjcheck.audit.evaluation.reading import read
 from conjcheck.audit.results import ClaimResult, Location, Repair, Settings
 from conjcheck.audit.syntax import Malformed
@@ -69,7 +69,7 @@ def judge_steps(facts: Facts, seed: int, settings: Settings) -> Judged:
     return Judged(claims, notes)
 
 
-def _result(finding: Finding, checker: Checker) -> ClaimResult:
+def _result(finding: StepFinding, checker: Checker) -> ClaimResult:
     reading = finding.reading
     if reading is None:
         return ClaimResult(verdict="skipped")
@@ -109,7 +109,7 @@ def _in_latex(repair: Repair, reading: Reading) -> Repair:
     return repair
 
 
-def _remarks(finding: Finding, checker: Checker) -> list[str]:
+def _remarks(finding: StepFinding, checker: Checker) -> list[str]:
     remarks = [finding.why.reason] if finding.why.reason else []
     for (notation, _), true in consistency.needed_conventions(finding, checker).items():
         remarks.append(f"it holds under the convention {notation}: {' or '.join(sorted(true))}")

@@ -14,15 +14,15 @@ from conjcheck.audit.documents.translation.state import Doubt
 from conjcheck.audit.documents.verdicts.checker import Checker
 from conjcheck.audit.documents.verdicts.constants import up_to_a_constant
 from conjcheck.audit.documents.verdicts.latex import as_latex
-from conjcheck.audit.repair.diagnosis import Failure
+from conjcheck.audit.search.outcomes import Failure
 from conjcheck.audit.syntax.parsing import parse
 
-_SIDES_BACK = 3  # that a step is compared with, where the nearest cannot be worked out
-_MOST_TROUBLES = 2  # readings that cannot be worked out, after which the others are not tried
+_SIDES_BACK = 3  # how many earlier sides of its chain a step may be compared with, if the nearest cannot be worked out
+_MOST_OBSTACLES = 2  # readings that cannot be worked out, after which the others are not tried
 
 
 @dataclass
-class Finding:
+class StepFinding:
     """`unread` and `doubtful` both come out as skipped: the second was seen to be false as it was read."""
 
     step: Step
@@ -38,11 +38,11 @@ class Finding:
         self.kind, self.why = "doubtful", Doubt(f"it is no identity as it was read, but {why.reason}", why.remedy)
 
 
-def examine(facts: Facts, step: Step, checker: Checker) -> Finding:
+def examine(facts: Facts, step: Step, checker: Checker) -> StepFinding:
     if step.not_a_claim:
-        return Finding(step, "unread", why=Doubt(f"it is {step.not_a_claim}, not a claim"))
+        return StepFinding(step, "unread", why=Doubt(f"it is {step.not_a_claim}, not a claim"))
     if facts.remarks.get(step.at.order) == SKIP:
-        return Finding(step, "unread", why=Doubt("a comment says to skip it"))
+        return StepFinding(step, "unread", why=Doubt("a comment says to skip it"))
     scope, first = Scope(facts, step.at, step.row), None
     for back, left in enumerate(step.earlier[: 1 if step.mood == "restated" else _SIDES_BACK]):
         signs = {step.link.sign, *step.signs[:back]} - {"=", ":="}
@@ -71,12 +71,12 @@ class _Comparison:
     def _readings(self, *, with_settings: bool) -> list[Reading]:
         return readings(self._scope, self._step, self._left, self._sign, with_settings=with_settings)
 
-    def finding(self) -> Finding:
+    def finding(self) -> StepFinding:
         """A step is first read in general, and then with the special values that the text has set."""
         try:
             general = self._readings(with_settings=False)
         except Unreadable as error:
-            return Finding(self._step, "unread", why=Doubt(str(error), error.remedy))
+            return StepFinding(self._step, "unread", why=Doubt(str(error), error.remedy))
         if found := self._holding([one for one in general if not one.provisos], general):
             return found
         special = general
@@ -88,27 +88,28 @@ class _Comparison:
         clear = ([one for one in own if one.is_sure] for own in (general, special))
         return self._failing(next(filter(None, clear), general), every)
 
-    def _holding(self, candidates: list[Reading], among: list[Reading]) -> Finding | None:
-        troubles = 0
+    def _holding(self, candidates: list[Reading], among: list[Reading]) -> StepFinding | None:
+        obstacles = 0
         for reading in candidates:
-            glance = self._checker.survey(reading.claim, brief=True)
-            if (troubles := troubles + bool(glance.trouble)) == _MOST_TROUBLES:
+            brief = self._checker.survey(reading.claim, brief=True)
+            if (obstacles := obstacles + bool(brief.obstacle)) == _MOST_OBSTACLES:
                 break
             if self._checker.holds(reading.claim):
                 if reading.provisos:
                     reason, remedy = reading.provisos[0]
-                    return Finding(self._step, "unread", reading, Doubt(f"it holds only if {reason}", remedy))
-                return Finding(self._step, "holds", reading, readings=among)
+                    return StepFinding(self._step, "unread", reading, Doubt(f"it holds only if {reason}", remedy))
+                return StepFinding(self._step, "holds", reading, readings=among)
         return None
 
-    def _failing(self, shown: list[Reading], every: list[Reading]) -> Finding:
+    def _failing(self, shown: list[Reading], every: list[Reading]) -> StepFinding:
+        """No reading holds. `shown` are the likeliest readings, and a doubt about any of them skips the step."""
         step, checker = self._step, self._checker
         for reading in shown:
-            glance = checker.survey(reading.claim, brief=True)
-            result, failure = checker.decided(reading.claim) if glance.looks_true else (None, None)
-            if glance.trouble or (result and not failure):
-                reason = glance.trouble or (result.reason if result else "")
-                return Finding(step, "unread", reading, Doubt(f"it could not be worked out: {reason}"))
+            brief = checker.survey(reading.claim, brief=True)
+            result, failure = checker.decided(reading.claim) if brief.looks_true else (None, None)
+            if brief.obstacle or (result and not failure):
+                reason = brief.obstacle or (result.reason if result else "")
+                return StepFinding(step, "unread", reading, Doubt(f"it could not be worked out: {reason}"))
         if doubts := [doubt for reading in shown for doubt in (*reading.doubts, *reading.provisos)]:
             return _doubtful(step, shown[0], doubts[0])
         is_claimed = self._scope.facts.remarks.get(step.at.order) == CLAIM
@@ -125,8 +126,8 @@ class _Comparison:
         return found
 
 
-def _doubtful(step: Step, reading: Reading, why: Doubt) -> Finding:
-    finding = Finding(step, "false", reading)
+def _doubtful(step: Step, reading: Reading, why: Doubt) -> StepFinding:
+    finding = StepFinding(step, "false", reading)
     finding.doubt(why)
     return finding
 
@@ -135,7 +136,7 @@ def _as_comment(condition: str, reading: Reading) -> str:
     return as_latex(parse(condition), dict(reading.spellings)) if condition else "its condition, such as a > 1"
 
 
-def false_throughout(step: Step, reading: Reading, checker: Checker, *, is_shown: bool) -> Finding:
+def false_throughout(step: Step, reading: Reading, checker: Checker, *, is_shown: bool) -> StepFinding:
     """A formula that is true over some region may have a condition that was not found."""
     claim = reading.claim
     survey = checker.survey(claim, brief=False)
@@ -147,10 +148,10 @@ def false_throughout(step: Step, reading: Reading, checker: Checker, *, is_shown
         if region or not (step.link.sign in ORDERINGS and is_theorem and survey.failures):
             condition = region.removeprefix("only ").removeprefix("when ")
             where = f"when {condition}, which the text was not seen to assume" if region else "only for some values"
-            return Finding(step, "doubtful", reading, Doubt(f"it holds {where}", _as_comment(condition, reading)))
+            return StepFinding(step, "doubtful", reading, Doubt(f"it holds {where}", _as_comment(condition, reading)))
     elif not survey.failures and is_shown:
-        reason = survey.trouble or "one side has no finite value at the points that were tried"
-        return Finding(step, "unread", reading, Doubt(f"it could not be worked out: {reason}"))
+        reason = survey.obstacle or "one side has no finite value at the points that were tried"
+        return StepFinding(step, "unread", reading, Doubt(f"it could not be worked out: {reason}"))
     elif condition := checker.narrower_truth(claim, reading.guessed, reading.distant):
-        return Finding(step, "doubtful", reading, Doubt(f"it may hold for {condition}", _as_comment("", reading)))
-    return Finding(step, "false", reading, failure=failure)
+        return StepFinding(step, "doubtful", reading, Doubt(f"it may hold for {condition}", _as_comment("", reading)))
+    return StepFinding(step, "false", reading, failure=failure)

@@ -16,10 +16,10 @@ from conjcheck.audit.documents.context.sentences import SLOT, Mention, Sentence
 from conjcheck.audit.documents.limits import REACH
 from conjcheck.audit.documents.printed.tree import as_latex
 from conjcheck.audit.documents.translation.state import Doubt
-from conjcheck.audit.documents.verdicts.steps import Finding
+from conjcheck.audit.documents.verdicts.steps import StepFinding
 
 
-def excuse_unfamiliar_wording(facts: Facts, findings: list[Finding]) -> None:
+def excuse_unfamiliar_wording(facts: Facts, findings: list[StepFinding]) -> None:
     confirmed = {law for one in findings if one.kind == "holds" and one.reading for law in one.reading.laws}
     understood = _beside_misprinted_sides(findings) | _beside_true_steps(findings)
     for finding in findings:
@@ -33,7 +33,7 @@ def excuse_unfamiliar_wording(facts: Facts, findings: list[Finding]) -> None:
             finding.doubt(doubts[0])
 
 
-def _beside_misprinted_sides(findings: list[Finding]) -> set[Step]:
+def _beside_misprinted_sides(findings: list[StepFinding]) -> set[Step]:
     """The steps before and after a side of a chain that equals neither of its neighbours."""
     return {
         finding.step
@@ -43,7 +43,7 @@ def _beside_misprinted_sides(findings: list[Finding]) -> set[Step]:
     }
 
 
-def _beside_true_steps(findings: list[Finding]) -> set[Step]:
+def _beside_true_steps(findings: list[StepFinding]) -> set[Step]:
     """The steps that follow a true one of their chain, or share their display with another equation that is true."""
     true: dict[Mention, list[Step]] = defaultdict(list)
     for finding in findings:
