@@ -1,4 +1,4 @@
-"""The mistakes that people make in a formula, as single edits. They give repairs, and mutants to test the checker by."""
+"""Common mistakes in a formula, as single edits. They give repairs, and mutants to test the checker by."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -52,10 +52,12 @@ TEXTS = {
     "two names for a size": r"We have $$\psi_p(x) = \sum_{j=1}^k \psi(x - (j-1)/2)$$ for the digamma function.",
     "a normalising constant": r"Its density is $f(x) = c x^2$ for $0 < x < 1$. So $E[X] = 3/4 + 0 c$.",
     "a test": NORMAL + r"The null hypothesis is $H_0: E[X] = 2\sigma$.",
-    "a log likelihood without its constant": r"Let $y \sim \mathcal N(\mu, \lambda^{-1})$. Only the terms in $\lambda$ are "
+    "a log likelihood without its constant": r"Let $y \sim \mathcal N(\mu, \lambda^{-1})$. Only the "
+    r"terms in $\lambda$ are "
     r"needed for the Gibbs step, namely \[ \ln p(y \mid \mu, \lambda) = \tfrac12 \ln "
     r"\lambda - \tfrac{\lambda}{2}(y-\mu)^2 . \]",
-    "a likelihood without its constant": r"Let $y \sim \mathrm{Bin}(n, \theta)$. The likelihood of the observed sequence "
+    "a likelihood without its constant": r"Let $y \sim \mathrm{Bin}(n, \theta)$. The likelihood of "
+    r"the observed sequence "
     r"is $$p(y \mid \theta) = \theta^y (1-\theta)^{n-y}.$$",
     "a posterior that is not normalised": r"Let $\lambda \sim \mathrm{Gamma}(a, b)$ with rate $b$ and $y \sim "
     r"\mathrm{Poisson}(\lambda)$. Posterior is likelihood times prior: $$p(\lambda "
@@ -93,7 +95,8 @@ TEXTS = {
     "a symmetric matrix": r"Let $A \in \mathbb{R}^{n \times n}$ be symmetric, and $x \in \mathbb{R}^n$, $y "
     r"\in \mathbb{R}^n$. Expanding, $$(x + y)^T A (x + y) = x^T A x + 2 x^T A y + y^T "
     "A y.$$",
-    "a property in the sentence before": r"The residuals $e_i$ come from a fit with an intercept. Therefore $$\sum_{i=1}^n "
+    "a property in the sentence before": r"The residuals $e_i$ come from a fit with an intercept. "
+    r"Therefore $$\sum_{i=1}^n "
     r"(e_i + c)^2 = \sum_{i=1}^n e_i^2 + n c^2.$$",
     "another prior": r"Let $\theta \sim \mathrm{Beta}(a, b)$ and $y \sim \mathrm{Bin}(n, \theta)$. A "
     r"flat prior leads to $$\theta \mid y \sim \mathrm{Beta}(y + 1, n - y + 1).$$ "

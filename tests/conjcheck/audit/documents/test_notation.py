@@ -55,12 +55,14 @@ TEXTS = {
     "identity": r"Expanding, $$(a + b)^2 = a^2 + «2¦» a b + b^2$$",
     "two variables": r"Let $X \sim \mathrm{Bern}(p)$ and $Y \sim \mathrm{Bern}(q)$ be independent. "
     r"Then $\operatorname{Var}(X - Y) = p(1-p) «+¦-» q(1-q)$.",
-    "unfamiliar words that qualify nothing": r"Let $X \sim \mathrm{Gamma}(k, \theta)$ with scale $\theta$. This distribution "
+    "unfamiliar words that qualify nothing": r"Let $X \sim \mathrm{Gamma}(k, \theta)$ with scale "
+    r"$\theta$. This distribution "
     "crops up all over the place in reliability engineering. Its variance is "
     r"$\mathrm{Var}(X) = k «\theta^2¦\theta^3»$.",
     "a wrong constant that is not left out": r"Let $X \sim N(\mu, \sigma^2)$. Taking logs, $$ \log f_X(x) = -\frac12 "
     r"\log(«2¦4»\pi) - \log\sigma - \frac{(x-\mu)^2}{2\sigma^2}. $$",
-    "a true equation in the same display": r"Suppose $X \sim \mathrm{Beta}(a,b)$. Mean-field updates need \begin{align} "
+    "a true equation in the same display": r"Suppose $X \sim \mathrm{Beta}(a,b)$. Mean-field "
+    r"updates need \begin{align} "
     r"E[\ln X] &= \psi(a) - \psi(a+b), \\ E[\ln (1-X)] &= \psi(«b¦a + 1») - "
     r"\psi(a+b). \end{align}",
     "a model with a subject": r"Let $X \sim \mathrm{Pareto}(\alpha, x_m)$ model incomes. Provided $\alpha > 1$, "
