@@ -55,7 +55,7 @@ ONE_FORM = re.compile(
 # What a variable stands for, after its distribution.
 DESCRIBING = re.compile(r",? (?:be|is|are|for|denotes?|counts?|represents?|models?|records?) (?:the|an?|how) [^,⟦]*")
 # Plain words that can still qualify a distribution.
-QUALIFYING = _words(r"proportional|sums? to|arguments|equal|scaled|median|mode\b|interval|on ⟦")
+QUALIFYING = _words(r"proportional|sums? to|arguments|equal|scaled|median|mode\b|interval|(?<!prior )on ⟦")
 CONSTANTS_LEFT_OUT = _words(r"(?:up to|ignor|dropp?|omit|suppress|discard|absorb|modulo)[^⟦]{0,40}\bconstant")
 # What words alone can say of a vector or matrix, which algebra may then use.
 STRUCTURE = _words(

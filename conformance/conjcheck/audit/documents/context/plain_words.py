@@ -78,13 +78,13 @@ _MATHEMATICS = """
     new noise non normalisation normalise normaliser normalization normalize normalizer number numerator observation
     observe odds operator origin outcome pair parameter parameterisation parameterise parameterization parameterize
     parametrisation parametrise parametrization parametrize partial partition pdf peak plus pmf point polynomial
-    positive posterior posteriori precision predict prediction predictive prior probability product proportion
-    proportional proportionality pseudo quadratic quantile random range rate ratio raw real reciprocal recurrence
-    recursion regression relative risk root row sample scalar scale schur score sequence series set shannon shape
-    sherman shrink shrinkage sign single size skew skewness space spread square standard statistic statistical
-    strict success sufficient sum summation support survival symmetry tail telescope time total tower trace
-    transform transformation transpose trial uncertainty unconditional unconscious univariate unknown update upper
-    value variable variance variate vector vectorise vectorization vectorize weight wise woodbury
+    positive posterior posteriori powers precision predict prediction predictive prior probability product
+    proportion proportional proportionality pseudo quadratic quantile random range rate ratio raw real reciprocal
+    recurrence recursion regression relative risk root row sample scalar scale schur score sequence series set
+    shannon shape sherman shrink shrinkage sign single size skew skewness space spread square standard statistic
+    statistical strict success sufficient sum summation support survival symmetry tail telescope time total tower
+    trace transform transformation transpose trial uncertainty unconditional unconscious univariate unknown update
+    upper value variable variance variate vector vectorise vectorization vectorize weight wise woodbury
 """
 _THINGS_COUNTED = """
     arm arrival batch calls claim click coin conversion cost customer defect defective device die experiment flip
