@@ -167,11 +167,16 @@ def operation(name: str) -> Operation:
         raise unknown("operation", name, operations()) from None
 
 
+def matches(pattern: str, name: str) -> bool:
+    """Whether a glob matches an id, whole or in its subject."""
+    return fnmatchcase(name, pattern) or fnmatchcase(name.partition(".")[0], pattern)
+
+
 def matching(patterns: Iterable[str], names: Iterable[str], kind: str = "operation") -> list[str]:
     """The ids that a glob matches, whole or in their subject. A glob that matches nothing is an error."""
     names, kept = list(names), set()
     for pattern in patterns:
-        hits = {name for name in names if fnmatchcase(name, pattern) or fnmatchcase(name.partition(".")[0], pattern)}
+        hits = {name for name in names if matches(pattern, name)}
         if not hits:
             raise unknown(kind, pattern, dict.fromkeys([*names, *(name.partition(".")[0] for name in names)]))
         kept |= hits

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 from conjcheck.cases.case import Tree, flat
@@ -77,6 +78,17 @@ def _is_typed(parameter: Parameter, value: Tree) -> bool:
         return False
     kind = int if is_discrete(parameter.domain) else float
     return type(value) is kind or (type(value) is list and all(type(x) is kind for x in flat(value)))
+
+
+def implied_entry(op: Operation, inputs: dict[str, Any], name: str) -> Tree | None:
+    """What every observation has under a column that the case leaves out. None for a column that must be given."""
+    if name == "weights":
+        return 1.0
+    if op.is_structured:
+        otherwise = op.subject.columns[name].otherwise
+        return otherwise(SimpleNamespace(**inputs["known"])) if otherwise else None
+    field = op.subject.covariates().get(name)
+    return all_names(op, inputs, "known")[field] if field else None
 
 
 def eta_of(op: Operation, inputs: dict[str, Any]) -> list[float]:

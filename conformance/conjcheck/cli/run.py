@@ -24,6 +24,7 @@ def command(
     fail_on: Annotated[str | None, _option("VERDICT", "The mildest verdict that fails. [default: inaccurate]")] = None,
     baseline: Annotated[str | None, _option("FILE", "Known failures, which do not fail the run.")] = None,
     write_baseline: Annotated[str | None, _option("FILE", "Accept this run's failures as known.")] = None,
+    thorough: Annotated[bool, typer.Option("--thorough", help="Sweep a failing operation more densely.")] = False,
     case: Annotated[str | None, _option("OPERATION/CASE", "Run one case, to reproduce a failure.")] = None,
     inputs: Annotated[str | None, _option("JSON", "The inputs of a case that the sweep or the search found.")] = None,
     pin: Annotated[int | None, _option("N", "Leave out fixtures added after version N of the set.")] = None,
@@ -40,7 +41,8 @@ def command(
     from conjcheck.cli.progress import progress_bar
     from conjcheck.harness.baseline import writing
     from conjcheck.harness.runner import Interrupted, run
-    from conjcheck.harness.settings import with_project
+    from conjcheck.harness.settings import read_options, with_project
+    from conjcheck.status import Status
     from conjref.errors import InputError
 
     given = {
@@ -53,6 +55,7 @@ def command(
         "seed": seed,
         "fail_on": fail_on,
         "baseline": baseline,
+        "thorough": thorough or None,
         "case": case,
         "inputs": inputs,
         "pin": pin,
@@ -66,7 +69,8 @@ def command(
     target, settings = with_project(target, given, Path.cwd())
     folder = settings.pop("out", None)
     if write_baseline:  # the old baseline would hold the new one to its release of the fixtures, and may not exist
-        settings |= {"baseline": None, "thorough": True}
+        pin = writing.pin_for_writing(write_baseline, read_options(settings))
+        settings |= {"baseline": None, "thorough": True, "pin": pin}
     try:
         with progress_bar("checking", logged="operations") as progress:
             results = run(target, progress=progress, **settings)
@@ -74,7 +78,9 @@ def command(
         if not stop.results.operations:
             raise
         results, write_baseline = stop.results, None
-    if write_baseline and not results.checked_nothing:
+    if results.checked_nothing or results.has_unchecked_fault:
+        write_baseline = None
+    if write_baseline:
         results = writing.write_baseline(results, write_baseline)
     from conjcheck.report import print_summary, write_reports  # late, so that a mistake is answered at once
 
@@ -84,7 +90,7 @@ def command(
             write_reports(results, Path(folder))
     finally:  # a folder that cannot be written must not lose the run
         print_summary(results)
-    if results.checked_nothing:
+    if results.status == Status.BAD_USAGE:
         raise InputError("nothing was checked: the adapter declined every benign input")
     if write_baseline:
         print(f"wrote {write_baseline}; you can edit the reason for each known failure there")

@@ -248,6 +248,9 @@ class Examiner:
             case.range = "everyday"
             return Outcome(case.id, case, request, reply, plain, reply.message or plain.message)
         if is_too_large_for_a_budget(case) or not (exact := self.live(case.inputs, case.kind, case.id)):
+            if reply.kind == "lost" or (first and first.malformed):  # no rounding can explain these
+                message = first.message if first else reply.message
+                return Outcome(case.id, case, request, reply, judge_no_answer(case), message)
             return Outcome(case.id, case, request, reply, Judgement("pass", checked=False))
         outcome = self.outcome(exact, request, reply)
         self._confirmed[outcome.verdict, outcome.numeric] += outcome.failed and outcome.range == "everyday"

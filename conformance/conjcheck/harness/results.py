@@ -120,14 +120,14 @@ class OperationResult(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=T
     benign_agree: int = 0
     examples: int = 0  # judged in the search
     swept: int = 0  # judged in the sweep
-    thinned: bool = False  # its cases are slow, so the sweep had fewer than were asked for
+    thinned: bool = False  # the sweep had fewer cases than were asked for, since they are slow, or hang or crash
     everyday: int = 0  # benign fixtures and cases of the sweep that were judged or declined
     everyday_right: int = 0  # and that pass, or are only fragile
     declines_most: bool = False  # over half of the everyday cases, or it could be asked none
     random: bool = False  # the results are draws, or estimates from draws
     checks: tuple[str, ...] = ()  # the laws and other checks that ran
     uncertified: int = 0  # cases on which the reference gave no value, if that left none to check
-    fault: str = ""  # the exception, if that was because conjcheck itself failed
+    fault: str = ""  # an exception in conjcheck itself, which left it uncertified or left a failure unexplained
     tolerance: float | None = None  # relative, declared by the adapter
     accepts: dict[str, Declared] = {}
     draws: int | None = None  # behind a Monte Carlo estimate, as declared
@@ -200,8 +200,14 @@ class RunResults(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def checked_nothing(self) -> bool:
         """One shard may be empty, so this is known only of a whole run."""
-        is_whole = not (self.settings.shard or self.unfinished)
+        is_one_shard = self.settings.shard and not self.settings.case
+        is_whole = not (is_one_shard or self.unfinished)
         return is_whole and all(r.verdict == "unsupported" and not r.everyday_right for r in self.operations.values())
+
+    @property
+    def has_unchecked_fault(self) -> bool:
+        """Whether an exception in conjcheck itself left an operation unchecked."""
+        return any(result.fault and result.uncertified for result in self.operations.values())
 
     @property
     def status(self) -> Status:

@@ -2,14 +2,13 @@
 
 import atexit
 import os
-import traceback
 from concurrent.futures import Executor
 from functools import partial
 from itertools import groupby
 from typing import Any, TypeAlias
 
 from conjcheck.harness.adapter.declaration import Adapter
-from conjcheck.harness.adapter.errors import describe
+from conjcheck.harness.adapter.errors import describe_own
 from conjcheck.harness.results import OperationResult, RunResults
 from conjcheck.harness.session import Session
 from conjcheck.harness.settings import Options, read_options
@@ -61,10 +60,9 @@ def run(
                 run_tasks(partial(_check, session), [[name] for name in names], collect=collect)
             else:
                 session.close()
-                work = partial(_check_apart if executor else _check_in_pool, session.source, options)
                 tasks = _even_parts(names, options.jobs) if executor else _by_subject(names, options.jobs)
-                alone = not executor and len(tasks) < 2  # which runs here, and so must not keep its library
-                work = partial(_check_apart, session.source, options) if alone else work
+                is_pooled = not executor and len(tasks) > 1  # a single task runs in this process
+                work = partial(_check_in_pool if is_pooled else _check_apart, session.source, options)
                 run_tasks(work, tasks, jobs=options.jobs, executor=executor, collect=collect)
         except KeyboardInterrupt:
             raise Interrupted(session.results(found, plan)) from None
@@ -94,8 +92,7 @@ def _check_one(session: Session, name: str) -> OperationResult:
     except (InputError, Refuted, MemoryError, OSError):
         raise
     except Exception as error:
-        fault = f"conjcheck itself failed in {traceback.extract_tb(error.__traceback__)[-1].name}: {describe(error)}"
-        return OperationResult(verdict="unsupported", gate="ok", uncertified=1, fault=fault)
+        return OperationResult(verdict="unsupported", gate="ok", uncertified=1, fault=describe_own(error))
 
 
 def _check_apart(source: Source, options: Options, names: list[str]) -> Found:

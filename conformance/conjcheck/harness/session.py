@@ -31,9 +31,10 @@ from conjcheck.harness.transport.shared_state import collecting_rarely
 from conjcheck.harness.transport.sources import Source, load_here, source_of
 from conjcheck.plugins import load_plugins, verify_own
 from conjref.errors import InputError
-from conjref.operations import matching, operations
+from conjref.operations import Operation, matching, operations
 
-_ROWS_TO_PROBE = 16
+_ROWS_TO_PROBE = 16  # of the sweep, where no fixture suits a distribution
+_DRAWS_TO_PROBE = 2
 _PROBES = 4  # cases on which a distribution object must lack a quantity, for it to be left out
 _NAMED = 5  # operations, in a message
 
@@ -45,6 +46,10 @@ class Plan:
     names: list[str]
     lost: Sequence[str] = ()  # those of the baseline that the adapter no longer has
     held_back: Sequence[str] = ()  # quantities of distribution objects that the baseline does not know
+
+
+def _is_log_density(op: Operation) -> bool:
+    return op.quantity is not None and op.quantity.no_density is not None and op.quantity.logarithmic
 
 
 class Session:
@@ -156,35 +161,39 @@ class Session:
         """
         found = {name: self._has(name) if self.capabilities[name].frozen else True for name in names}
         self.connection.forgive()
-        return [name for name in names if found[name] or (found[name] is None and self._speaks_for(name, found))]
+        unprobed = [name for name in names if found[name] is None]
+        reported = [name for name in unprobed if self._stands_for_distribution(name, found)]
+        return [name for name in names if found[name] or name in reported]
 
-    def _speaks_for(self, name: str, found: dict[str, bool | None]) -> bool:
-        """Whether this is the one that is reported, of a distribution's quantities that could not be looked for."""
+    def _stands_for_distribution(self, name: str, found: dict[str, bool | None]) -> bool:
+        """Whether this quantity is the one that is reported for a distribution that could not be made."""
         known = self.baseline.operations if self.baseline else {}
         stem = name.rpartition(".")[0]
-        alike = [other for other in found if found[other] is None and other.rpartition(".")[0] == stem]
-        if listed := [other for other in self.capabilities if other.rpartition(".")[0] == stem and other in known]:
+        siblings = [other for other in self.capabilities if other.rpartition(".")[0] == stem]
+        if listed := [other for other in siblings if other in known]:
             return name in listed  # so that the choice does not depend on what else is selected
-        return name == min(alike, key=lambda other: not other.endswith(".logpdf"))
+        unprobed = [other for other in siblings if other in found and found[other] is None]
+        return name == min(unprobed, key=lambda other: not _is_log_density(self.capabilities[other].op))
 
     def _has(self, name: str) -> bool | None:
-        """None if the distribution could not be made."""
+        """Whether a distribution object has the quantity. None if no such object could be made."""
         examiner, absences, calls = self._examiner(name), 0, 0
         capability = examiner.capability
-        drawn = Sweep(capability.demand, _ROWS_TO_PROBE, "benign", benign=True).unanswered()
         stored = () if name in self.fixtures.on_demand else self.fixtures.cases(name)  # those are slow to make
-        for inputs in filter(
-            capability.takes, chain((case.inputs for case in stored if case.suits(capability.dtype)), drawn)
-        ):
-            (reply,) = self.connection.ask(
-                [request_for(capability, inputs | {"size": 2} if examiner.op.is_random else inputs)]
-            )
+        suitable = (case.inputs for case in stored if case.suits(capability.dtype))
+        drawn = Sweep(capability.demand, _ROWS_TO_PROBE, "benign", benign=True).unanswered()
+        few_draws = {"size": capability.draws_in_a_call(_DRAWS_TO_PROBE)} if examiner.op.is_random else {}
+        for inputs in filter(capability.takes, chain(suitable, drawn)):
+            (reply,) = self.connection.ask([request_for(capability, inputs | few_draws)])
             if not reply.unbuilt and reply.kind != "absent":
                 return bool(stored or benign_cases(examiner, capability.demand, 1))
-            calls, absences = calls + 1, absences + (reply.kind == "absent")
+            calls += 1
+            absences += reply.kind == "absent"
             if absences >= _PROBES:
                 break
-        return None if calls and not absences else False
+        # With no call made, `accepts` has ruled out either every parameter or just the quantity's own inputs.
+        is_ruled_out = not calls and bool(examiner.op.own_inputs)
+        return False if absences or is_ruled_out else None
 
     @collecting_rarely()
     def check(self, name: str) -> OperationResult:
@@ -195,10 +204,8 @@ class Session:
             known, evidence = None, checker.reproduce(options.case.partition("/")[2], options.inputs, options.sweep)
         else:
             examples = DEFAULT_EXAMPLES if options.examples is None else options.examples
-            known, evidence = (
-                self._known(name, fixtures + cases),
-                checker.check(options.sweep, examples, thorough=options.thorough),
-            )
+            known = self._known(name, fixtures + cases)
+            evidence = checker.check(options.sweep, examples, thorough=options.thorough)
         command = self._command() + (["--seed", str(options.seed)] if options.seed and examiner.op.is_random else [])
         new_in: Callable[[OperationResult], list[str]] = (
             partial(new_failures, known=known, fail_on=options.fail_on) if known else lambda _: []

@@ -85,3 +85,22 @@ def test_a_formula_that_is_known_to_be_wrong_somewhere_does_not_hide_a_new_stale
     write_baseline(run(adapter_of({"gamma.mean": mean}), thorough=True), path := tmp_path / "known.json")
     assert run(adapter_of({"gamma.mean": mean}), baseline=path).operations["gamma.mean"].gate == "known"
     assert "state-stale" in run(adapter_of({"gamma.mean": cached}), baseline=path).operations["gamma.mean"].gate_note
+
+
+def test_writing_again_forgets_a_lost_operation_although_the_project_excludes_others(baseline):
+    smaller = library(variance=False)
+    write_baseline(run(smaller, exclude="beta"), baseline)
+    assert run(smaller, exclude="beta", baseline=baseline).status == 0
+
+
+def test_a_partial_run_does_not_move_the_pin_of_the_operations_that_it_keeps(tmp_path):
+    write_baseline(run(library(), pin=1), path := tmp_path / "known.json")
+    write_baseline(run(library(), only="gamma.variance"), path)
+    assert json.loads(path.read_text())["fixtures"] == 1
+    assert run(library(), baseline=path).status == 0
+
+
+def test_a_partial_run_is_not_merged_into_another_librarys_baseline(baseline):
+    baseline.write_text(baseline.read_text().replace('"trial"', '"other"'))
+    with pytest.raises(InputError, match="baseline of other"):
+        write_baseline(run(library(), only="gamma.mean"), baseline)

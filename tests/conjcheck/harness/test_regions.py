@@ -104,3 +104,9 @@ def test_a_baseline_pins_the_quantities_of_a_distribution(tmp_path, monkeypatch)
     results = run(adapter, only="exponential.*[nf]", **settings)
     assert "exponential.logsf" in results.held_back and "exponential.logsf" not in results.operations
     assert list(run(adapter, only="exponential.logsf", **settings).operations) == ["exponential.logsf"]
+
+
+def test_a_formula_that_is_right_only_by_coincidence_has_no_limits(tmp_path):
+    write_baseline(run(library(lambda params: params.rate**2), sweep=512), path := tmp_path / "baseline.json")
+    regions = json.loads(path.read_text())["operations"][MEAN]["regions"]
+    assert [region.get("within") for region in regions if region["range"] == "everyday"] == [None]

@@ -10,7 +10,7 @@ import numpy as np
 from conjcheck.cases.accepts.declaration import LENGTH
 from conjcheck.cases.case import Plain, count_of
 from conjcheck.cases.variants import RECORDS, dimensions_of, sizes_of
-from conjcheck.cases.views import all_names, eta_of, record_of, stats_of
+from conjcheck.cases.views import all_names, eta_of, implied_entry, record_of, stats_of
 from conjcheck.harness.adapter.capabilities import Capability, NamedInputs
 from conjcheck.harness.messages import Parameters, Repeated, Request
 from conjref.arithmetic import RationalBalls, to_float, working
@@ -160,28 +160,16 @@ def _column(op: Operation, inputs: Plain, name: str) -> Any:
         return Repeated(np.array(rows["block"]), rows["repeat"])
     if rows:
         return rows
-    if name == "weights":
-        return np.ones(n)
+    if (entry := implied_entry(op, inputs, name)) is not None:
+        length = op.subject.columns[name].length(n) if op.is_structured else n
+        return np.full((length, *np.shape(entry)), entry)
     if op.is_structured:
-        return _structured_column(op, inputs, name)
-    if name in op.subject.covariates():
-        field = op.subject.covariates()[name]
-        known = np.array(all_names(op, inputs, "known")[field])
-        return np.full((n, *known.shape), known)
+        dims = dict.fromkeys(dimensions_of(op), 1) | sizes_of(op, inputs)
+        return np.empty((0, *op.subject.columns[name].entry.sized(dims)))
     read = read_pair_inputs(op, inputs)
     with working(READING_BITS, RationalBalls):
         discrete = read.known.outcomes(read.prior).discrete
     return np.empty((0, *read.data.shape), np.int64 if discrete else np.float64)
-
-
-def _structured_column(op: Operation, inputs: Plain, name: str) -> Any:
-    """One that is empty, or that the case leaves to what is known."""
-    column, n = op.subject.columns[name], count_of(inputs["data"])
-    if column.otherwise:
-        entry = np.array(column.otherwise(Parameters(inputs["known"])))
-        return np.full((column.length(n), *entry.shape), entry)
-    dims = dict.fromkeys(dimensions_of(op), 1) | sizes_of(op, inputs)
-    return np.empty((0, *column.entry.sized(dims)))
 
 
 def _typed(value: Any, dtype: str, style: Style) -> Any:

@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import cast
 
 from conjcheck.cases.accepts.declaration import Accepts, read_accepts, require_keys
-from conjcheck.cases.accepts.rules import Declared
+from conjcheck.cases.accepts.rules import ANY, Declared
 from conjcheck.cases.case import PRECISIONS, DType, Plain, count_of
 from conjcheck.cases.monte_carlo import can_be_estimated
 from conjcheck.cases.sweep.scope import Demand
+from conjcheck.cases.views import implied_entry
 from conjcheck.harness.adapter.distribution_objects import ATTRIBUTES
 from conjcheck.harness.messages import Greeting, Signature
 from conjref import catalogue
@@ -74,6 +75,11 @@ class Capability:
     def demand(self) -> Demand:
         return Demand(self.accepts, self.dtype, tuple(self.optional_inputs), self.sees_data, self.names("known"))
 
+    def draws_in_a_call(self, wanted: int) -> int:
+        """The nearest size that a sampler takes."""
+        least, most = self.accepts.size_bounds("size", {})
+        return int(min(max(wanted, least), most, self.signature.max_size or math.inf))
+
     def takes(self, inputs: Plain) -> bool:
         """No call is made unless this holds."""
         if not all(self.names(name) for name in self.op.optional_inputs if name in inputs):
@@ -81,7 +87,17 @@ class Capability:
         known = inputs.get("known", ()) if self.op.of_pair and not self.names("known") else ()
         if known and any(p.default is not None and name in known for name, p in self.op.subject.parameters.items()):
             return False  # the function takes the default for granted, such as an exposure of 1
-        return (self.sees_data or not count_of(inputs["data"])) and self.accepts.holds(inputs)
+        return (self.sees_data or not count_of(inputs["data"])) and self.accepts.holds(self._filled(inputs))
+
+    def _filled(self, inputs: Plain) -> Plain:
+        """With one entry of each column that `accepts` limits, and that will be filled in because the case lacks it."""
+        if not self.accepts:
+            return inputs
+        functions = [named for named in (self.inputs, self.start, self.update) if named]
+        needed = {name for named in functions for name in named.names if name not in named.optional}
+        lacking = [name for name in self.optional_inputs if name in needed and name not in inputs]
+        limited = [name for name in lacking if self.accepts.rule(name) is not ANY]
+        return inputs | {name: [implied_entry(self.op, inputs, name)] for name in limited}
 
 
 def capabilities_of(greeting: Greeting) -> dict[str, Capability]:
@@ -129,9 +145,8 @@ def _capability(op: Operation, signature: Signature, greeting: Greeting, *, froz
             raise InputError(f'{op.id} names model, which needs adapter.stateful("{op.subject.id}", ...)')
         start, update = (_named_inputs(op, greeting.hooks[role, op.subject.id]) for role in ("start", "update"))
         declarations.append(greeting.hooks["start", op.subject.id].accepts)
-    for other in (
-        [*op.takes(Other), *op.takes(Rivals)] if frozen else ()
-    ):  # the same function makes that distribution too
+    made_by_the_same_function = [*op.takes(Other), *op.takes(Rivals)] if frozen else []
+    for other in made_by_the_same_function:
         declarations += [_renamed(declared, "params", other) for declared in declarations]
     accepts = read_accepts(op, *declarations, dtype=dtype)
     capability = Capability(op, signature, dtype, frozen, accepts, named, start, update)

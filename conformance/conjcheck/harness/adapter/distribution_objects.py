@@ -76,6 +76,13 @@ def has_quantity(distribution: Any, quantity: str) -> bool:
     return True
 
 
+def has_any_quantity(distribution: Any) -> bool:
+    try:
+        return any(has_quantity(distribution, quantity) for quantity in ATTRIBUTES)
+    except Exception:  # a property that raises is there, and its own operation reports it
+        return True
+
+
 def _first_member(distribution: Any, names: tuple[str, ...]) -> tuple[str, Any]:
     """An AttributeError from inside a property is the library's mistake, and no sign that the property is missing."""
     for name in names:

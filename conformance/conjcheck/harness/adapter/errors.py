@@ -1,5 +1,7 @@
 """What can go wrong in an adapter, as a line that is fit to print."""
 
+import traceback
+
 _MAX_MESSAGE = 300
 
 
@@ -13,6 +15,11 @@ def describe(error: BaseException) -> str:
     except Exception:
         text = ""
     return f"{type(error).__name__}: {printable(text)}".removesuffix(": ")
+
+
+def describe_own(error: BaseException) -> str:
+    """An exception that was raised by conjcheck, and not by a library."""
+    return f"conjcheck itself failed in {traceback.extract_tb(error.__traceback__)[-1].name}: {describe(error)}"
 
 
 def printable(text: str) -> str:

@@ -19,6 +19,9 @@ Table: TypeAlias = NDArray[np.float64]  # a row for each case and a column for e
 _SPLIT_EVIDENCE = 14.0  # the log likelihood that two boxes must gain over one
 _SIDE_EVIDENCE = 7.0  # minus the log of the chance that the failures kept to one side by luck
 _CAUTIONS = (1, 2, 4)  # times the evidence that a side needs, and the failures that it spares
+# A wrong formula is right by coincidence at special values, such as a rate of 1. Passes that are fewer than this share
+# of the failures, which is half of the sweep's narrowest band, do not show where the fault lies.
+_COINCIDENCES = 1 / 32
 _PARTS = 3
 _DEEPEST = 6  # splits
 _WIDEST_SHARE = 0.1  # of the passing cases, past which a box takes a side on less evidence
@@ -49,10 +52,13 @@ def boxes(failed: Sequence[Coordinates], passed: Sequence[Coordinates], *, is_sl
     """
     failures = np.array(failed, float).reshape(len(failed), -1)
     passes = np.array(passed, float).reshape(len(passed), failures.shape[1])
+    everywhere = [Box({}, np.arange(len(failures)))]
+    if len(passes) < _COINCIDENCES * len(failures):
+        return everywhere
     for caution in _CAUTIONS:
         if _holds_unseen_failures(failures, passes, caution):
             return _boxes(failures, passes, caution)
-    return [Box({}, np.arange(len(failures)))] if is_slight else _boxes(failures, passes, _CAUTIONS[-1])
+    return everywhere if is_slight else _boxes(failures, passes, _CAUTIONS[-1])
 
 
 def _boxes(failures: Table, passes: Table, caution: int) -> list[Box]:

@@ -1,6 +1,6 @@
 """Accepting a run's failures as known."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,8 +9,10 @@ from conjcheck.harness.adapter.distribution_objects import ATTRIBUTES
 from conjcheck.harness.baseline.file import FORMAT, Baseline, KnownOperation, Region, read_baseline
 from conjcheck.harness.baseline.gating import gated
 from conjcheck.harness.baseline.regions import boxes
-from conjcheck.harness.results import OperationResult, Row, RunResults, Verdict, at_least
+from conjcheck.harness.results import OperationResult, Row, RunResults, Settings, Verdict, at_least
+from conjcheck.harness.settings import Options
 from conjref.errors import InputError
+from conjref.operations import matches
 
 _RARE = 12  # failures
 # In budgets. A loss of digits that comes this near to passing fades out, and its fringe can turn up anywhere.
@@ -23,25 +25,46 @@ def write_baseline(results: RunResults, path: Path | str) -> RunResults:
 
     Reasons already in the file are kept, and so are the operations that a partial run left out.
     """
-    has_fault = any(result.fault for result in results.operations.values())
-    if results.checked_nothing or results.settings.case or results.unfinished or has_fault:
+    if results.checked_nothing or results.settings.case or results.unfinished or results.has_unchecked_fault:
         raise InputError("a baseline needs a finished run that checked whole operations")
     old = read_baseline(path) if Path(path).exists() else None
-    is_partial = bool(results.settings.only or results.settings.exclude or results.settings.shard)
-    kept = old.operations if old else {}
-    known = {name: entry for name, entry in kept.items() if is_partial and name not in results.lost}
+    earlier = old.operations if old else {}
+    known = {name: earlier[name] for name in _left_out(earlier, results.settings) if name not in results.lost}
+    # What is kept was recorded on the old fixtures and quantities, so the file stays with those.
+    base = old if known.keys() - results.operations.keys() else None
+    if base and base.library != results.library.name:
+        raise InputError(f"{path} is the baseline of {base.library}, not of {results.library.name}")
+    fixtures = int(results.versions["fixtures"])
     for name, result in results.operations.items():
-        known[name] = _known(result, kept.get(name, KnownOperation()).reason)
+        known[name] = _known(result, earlier.get(name, KnownOperation()).reason)
     Baseline(
         format=FORMAT,
         library=results.library.name,
-        fixtures=int(results.versions["fixtures"]),
-        quantities=old.quantities if old and (is_partial or results.held_back) else tuple(ATTRIBUTES),
+        fixtures=min(base.fixtures, fixtures) if base else fixtures,
+        quantities=old.quantities if old and (base or results.held_back) else tuple(ATTRIBUTES),
         operations=dict(sorted(known.items())),
     ).write(Path(path))
     fail_on = results.settings.fail_on
     operations = {name: gated(name, result, known[name], fail_on) for name, result in results.operations.items()}
     return replace(results, operations=operations, lost=(), settings=replace(results.settings, baseline=str(path)))
+
+
+def pin_for_writing(path: Path | str, options: Options) -> int | None:
+    """The version of the fixtures for a run that will write this file. A partial run keeps to the file's own."""
+    if options.pin or options.fixtures or not Path(path).exists():
+        return options.pin
+    old = read_baseline(path)
+    return old.fixtures if _left_out(old.operations, options) else None
+
+
+def _left_out(names: Iterable[str], selection: Settings | Options) -> list[str]:
+    """The operations that a run does not select. Any may belong to another shard."""
+
+    def is_selected(name: str) -> bool:
+        is_asked = not selection.only or any(matches(pattern, name) for pattern in selection.only)
+        return is_asked and not any(matches(pattern, name) for pattern in selection.exclude)
+
+    return [name for name in names if selection.shard or not is_selected(name)]
 
 
 def _known(result: OperationResult, reason: str) -> KnownOperation:

@@ -101,7 +101,7 @@ class Checker:
         return outcomes
 
     def _sweep_of(self, size: int, seed: str, first: int = 1) -> Sweep:
-        if self.examiner.capability.signature.correlated:
+        if self.examiner.op.is_random and self.examiner.capability.signature.correlated:
             size = math.ceil(size / _CHAIN_COST)
         return Sweep(self.examiner.capability.demand, size, seed, benign=self.examiner.reads_posterior_eta, first=first)
 
@@ -120,7 +120,8 @@ class Checker:
         else:
             for outcomes in examiner.ask_batches(batches(), _SWEEP_LOSSES):
                 evidence.add_swept(outcomes)
-        evidence.thinned |= sweep.thinned
+        losses = sum(outcome.reply.kind == "lost" for outcome in evidence.swept)
+        evidence.thinned |= sweep.thinned or losses >= _SWEEP_LOSSES
 
     def _checks(self, outcomes: list[Outcome]) -> dict[str, laws.Check]:
         broadcast: dict[str, laws.Check] = {_BROADCAST: partial(batches.broadcast, others=outcomes, seed=self.seed)}

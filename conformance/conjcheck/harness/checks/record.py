@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from conjcheck.harness.checks.findings import declined_in, failure_of, most_serious, placed, row_of, to_show
+from conjcheck.harness.adapter.errors import describe_own
+from conjcheck.harness.checks.findings import Finding, declined_in, failure_of, most_serious, placed, row_of, to_show
 from conjcheck.harness.diagnosis.causes import breaking_points, looks_like
 from conjcheck.harness.diagnosis.curves import curve_of
 from conjcheck.harness.diagnosis.remedies import remedy_for
 from conjcheck.harness.diagnosis.shrinking import shrunk
 from conjcheck.harness.examiner import Examiner, Outcome
 from conjcheck.harness.results import GENERATED, OperationResult, Verdict, at_least, worst
+from conjref.errors import Refuted
 
 _KEPT = 4_096  # cases of a sweep that did not fail
 
@@ -67,25 +69,42 @@ def record_of(
     if not failures:
         return result
     shown = to_show(failures, set(new_in(result)), evidence.checks)
-    first = shown[0].outcome
-    is_formula = first.verdict in ("wrong", "error") and first.name not in evidence.checks and not examiner.op.is_random
-    # Shrinking could carry a new failure into a known one's region. Hypothesis has shrunk what the search found.
-    is_swept = first.name.startswith("sweep") and not (examiner.op.is_random or evidence.alone)
-    if (is_swept or (is_formula and not first.name.startswith(GENERATED))) and not shown[0].new:
-        shown[0] = shown[0]._replace(outcome=shrunk(examiner, first))
     names = {finding.outcome.name for finding in shown}
+    result = replace(
+        result,
+        failures=tuple(failure_of(examiner, finding, command) for finding in shown),
+        cases=(*result.cases, *(row for row in result.generated if row.case in names)),
+    )
+    try:
+        return _explained(result, examiner, evidence, shown, command)
+    except Refuted:
+        raise
+    except Exception as error:  # the verdict stands without its explanation
+        return replace(result, fault=f"the failure has no explanation, since {describe_own(error)}")
+
+
+def _explained(
+    result: OperationResult, examiner: Examiner, evidence: Evidence, shown: list[Finding], command: Sequence[str]
+) -> OperationResult:
+    """With a simpler first example, the likely cause, a remedy, the breaking points and a curve."""
+    op, dtype, first = examiner.op, examiner.capability.dtype, shown[0].outcome
+    is_formula = first.verdict in ("wrong", "error") and first.name not in evidence.checks and not op.is_random
+    is_swept = first.name.startswith("sweep") and not (op.is_random or evidence.alone)
+    is_fixture = not first.name.startswith(GENERATED)
+    # Shrinking could carry a new failure into a known one's region. Hypothesis has shrunk what the search found.
+    if (is_swept or (is_formula and is_fixture)) and not shown[0].new:
+        shown = [shown[0]._replace(outcome=shrunk(examiner, first)), *shown[1:]]
+        result = replace(result, failures=(failure_of(examiner, shown[0], command), *result.failures[1:]))
     loses_digits = not evidence.alone and not any(o.failed and o.case.kind == "benign" for o in evidence.fixed)
     answers = [finding.outcome for finding in shown if finding.alike and finding.outcome.name not in evidence.checks]
-    remedies = (remedy_for(examiner.op, outcome, examiner.capability.dtype) for outcome in answers)
+    remedies = (remedy_for(op, outcome, dtype) for outcome in answers)
     bar: Verdict = "inaccurate" if at_least(result.verdict, "inaccurate") else "fragile"
     return replace(
         result,
-        looks_like=looks_like(examiner.op, failures, examiner.capability.dtype) if is_formula else "",
+        looks_like=looks_like(op, most_serious(evidence.failures), dtype) if is_formula else "",
         remedy=next(filter(None, remedies), "") if _is_right_formula(evidence) else "",
         breaking_points=breaking_points(evidence.fixed, bar) if loses_digits else (),
-        failures=tuple(failure_of(examiner, finding, command) for finding in shown),
         curve=curve_of(examiner, shown[0].outcome) if is_formula and first.verdict == "wrong" else None,
-        cases=(*result.cases, *(row for row in result.generated if row.case in names)),
     )
 
 

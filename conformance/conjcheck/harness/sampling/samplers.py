@@ -28,6 +28,7 @@ SUSPICIOUS = 0.2  # the bound on the chance of a gap, under which more draws are
 FEW_DRAWS = 500
 LEAST_EFFECTIVE = 400  # draws of a chain, below which its correlation time is not to be trusted
 _MODERATE = (1e-6, 1e9)  # inputs at which a fixture's draws are compared; the sweep has such inputs too
+_VARIED_SHARE = 0.25  # of neighbouring draws that must differ, before two equal calls are put down to the seed
 _CHAIN_MARGIN = 1.5  # on an estimated correlation time
 _LARGEST_SEED = 2**31 - 1  # that every language's generator takes
 
@@ -46,6 +47,8 @@ def examine_sampler(examiner: Examiner, case: Case, seed: int) -> Outcome:
 def examine_batch(examiner: Examiner, cases: Sequence[Case], names: list[str], seed: int) -> Outcome:
     """Draws for a batch have the shape (size, batch, ...). The entries must be independent of each other too."""
     outcome = _Trial(examiner, cases, names, seed).run()
+    if outcome.judgement is None and all(examine_sampler(examiner, case, seed).checked for case in cases):
+        outcome = replace(outcome, judgement=judge_no_answer(outcome.case)).explained("the batch was declined")
     return outcome.explained(f"with a batch of {len(cases)} in {' and '.join(names)}")
 
 
@@ -57,7 +60,6 @@ class _Trial:
         self._precision = PRECISIONS[capability.dtype]
         self._reference = Reference(examiner.op, [case.inputs for case in cases], self._precision, self._seed)
         self._is_chain, self._is_benign = capability.signature.correlated, self._case.kind == "benign"
-        self._most = capability.signature.max_size or capability.accepts.rule("size").bounds({})[1]
 
     def run(self) -> Outcome:
         """An exception or a stray draw counts only where the reference's own floating-point sampler is at ease."""
@@ -73,8 +75,12 @@ class _Trial:
         outcome = self._distribution()
         if outcome.failed or self._is_chain or not self._capability.names("seed"):  # a chain is slow to start
             return outcome
-        first, second = (self._table(self._library(FEW_DRAWS)).values for _ in range(2))
-        if np.array_equal(first, second) and (first[1:] != first[:-1]).any(axis=1).mean() > 0.25:
+        first = self._table(self._library(FEW_DRAWS)).values
+        first_seed = self._outcome.case.inputs["seed"]
+        second = self._table(self._library(FEW_DRAWS)).values
+        is_other_seed = self._outcome.case.inputs["seed"] != first_seed  # `accepts` may allow only one
+        varies = (first[1:] != first[:-1]).any(axis=1).mean() > _VARIED_SHARE
+        if is_other_seed and varies and np.array_equal(first, second):
             return self._failed("another seed gives the very same draws")
         return outcome
 
@@ -135,7 +141,7 @@ class _Trial:
 
     def _library(self, size: int) -> Draws:
         """In as many calls as `max_size` needs. If those give the same draws, the first call's are all there are."""
-        each = int(min(size, self._most))
+        each = self._capability.draws_in_a_call(size)
         calls = self._ask([each] * math.ceil(size / each))
         repeats_itself = each >= LEAST_EFFECTIVE and len(calls) > 1 and all(map(np.array_equal, calls[0], calls[1]))
         varies = any(np.ptp(part, axis=0).any() for part in calls[0])
@@ -152,7 +158,7 @@ class _Trial:
 
     def _ask(self, sizes: list[int]) -> list[Draws]:
         examiner, calls = self._examiner, []
-        settings = [{"size": size, "seed": self._seed()} for size in sizes]
+        settings = [{"size": size, "seed": self._accepted_seed()} for size in sizes]
         requests = [
             batch_request(self._capability, [case.inputs | chosen for case in self._cases], self._batched)
             if self._batched
@@ -179,10 +185,12 @@ class _Trial:
     def _table(self, parts: Draws) -> Table:
         return table_of(parts, self._reference.supports, self._precision)
 
-    def _seed(self) -> int:
-        low, high = self._capability.accepts.rule("seed").bounds({})
-        low, high = max(low, 0), min(high, _LARGEST_SEED)
+    def _seed(self, low: float = 0, high: float = _LARGEST_SEED) -> int:
         return int(low + self._seeds.random() * (high - low))
+
+    def _accepted_seed(self) -> int:
+        low, high = self._capability.accepts.size_bounds("seed", {})
+        return self._seed(max(low, 0), min(high, _LARGEST_SEED))
 
     def _differs(self, found: Difference, score: float, size: str) -> Outcome:
         gap = f"{found.feature} is {found.got:.4g} and should be about {found.expected:.4g}"

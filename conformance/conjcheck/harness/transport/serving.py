@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from conjcheck.harness.adapter.declaration import Adapter, Hook, Unsupported
-from conjcheck.harness.adapter.distribution_objects import Absent, has_quantity, quantity_of
+from conjcheck.harness.adapter.distribution_objects import Absent, has_any_quantity, has_quantity, quantity_of
 from conjcheck.harness.adapter.errors import BadAdapter, describe, printable
 from conjcheck.harness.adapter.return_values import Malformed, reduced
 from conjcheck.harness.messages import Greeting, Parameters, Reply, Request, Signature
@@ -91,19 +91,28 @@ class Server:
             if request.twice:
                 self._call("implements", request.operation, inputs)
             return self._call("implements", request.operation, inputs)
-        name, _, quantity = request.operation.rpartition(".")
-        distribution = self._call("distribution", name, inputs)
+        distribution = self._call("distribution", request.operation.rpartition(".")[0], inputs)
         self._built = True
+        try:
+            return self._quantity(request, distribution, inputs)
+        except Absent:
+            if has_any_quantity(distribution):
+                raise
+        self._built = False
+        found = "None" if distribution is None else f"a value of type {type(distribution).__name__}"
+        raise Malformed(f"the function must return a distribution, but {found} has no method such as mean")
+
+    def _quantity(self, request: Request, distribution: Any, inputs: dict[str, Any]) -> Any:
+        name, _, quantity = request.operation.rpartition(".")
         own = {key: inputs[key] for key in request.own}
         if request.other:
             if "params" not in inputs or not has_quantity(distribution, quantity):
                 raise Absent
             given = own[request.other]
-            made = [
-                self._call("distribution", name, {"params": one})
-                for one in (given if isinstance(given, list) else [given])
-            ]
-            own[request.other] = made if isinstance(given, list) else made[0]
+            if isinstance(given, list):
+                own[request.other] = [self._call("distribution", name, {"params": one}) for one in given]
+            else:
+                own[request.other] = self._call("distribution", name, {"params": given})
         if request.twice:
             quantity_of(distribution, quantity, own, request.batch)
         return quantity_of(distribution, quantity, own, request.batch)
@@ -124,11 +133,11 @@ class Server:
 
 def _signature(role: str, name: str, hook: Hook) -> Signature:
     try:
-        parameters = hook.parameters()[role == "update" :]
+        parameters = hook.parameters()[1:] if role == "update" else hook.parameters()  # its first is the model
         named = [p for p in parameters if p.kind not in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)]
         takes_any = any(p.kind is Parameter.VAR_KEYWORD for p in parameters)
         fields = {
-            "inputs": [p.name for p in named] + ["*"] * takes_any,
+            "inputs": [p.name for p in named] + (["*"] if takes_any else []),
             "optional": [p.name for p in named if p.default is not Parameter.empty],
             "skip": hook.skip,
             "declaration": hook.declaration,
