@@ -10,7 +10,7 @@ from conjref.arithmetic import NEG_INF, Extended, Number, bits_for, fn, map_numb
 from conjref.domains import Circle, Domain, Integers, Interval
 from conjref.errors import Imprecise, NotConverged
 from conjref.integrate.axes import axes_of, iterated, over_axis
-from conjref.integrate.many import over_many
+from conjref.integrate.many.separable import over_many
 from conjref.integrate.progress import counted
 from conjref.integrate.tally import Integrand, Tally, pointwise
 from conjref.integrate.watching import Watched

@@ -8,7 +8,7 @@ from flint import arb, fmpq
 from conjref.arithmetic import NEG_INF, Extended, Number, fn
 from conjref.errors import Divergent, NotConverged
 from conjref.integrate import integrate
-from conjref.integrate.series import series
+from conjref.integrate.bounded.sums import series
 from conjref.model import Interval
 from conjref.reduction import second_opinion
 from conjref.reduction.attempt import attempt

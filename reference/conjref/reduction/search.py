@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number
-from conjref.integrate.bounded import integral, over_piece
-from conjref.integrate.series import series
+from conjref.integrate.bounded.integrals import integral, over_piece
+from conjref.integrate.bounded.sums import series
 from conjref.numerics.crossings import Piece
 from conjref.reduction import nested, second_opinion
 from conjref.reduction.attempt import attempt

@@ -7,8 +7,8 @@ import pytest
 from flint import arb, fmpq
 
 from conjref.arithmetic import INF, to_ball, working
-from conjref.integrate.bounded import integral
-from conjref.integrate.series import series
+from conjref.integrate.bounded.integrals import integral
+from conjref.integrate.bounded.sums import series
 from conjref.numerics.bounds import Enclosures
 from conjref.numerics.crossings import zeros
 from conjref.reduction.incomplete import BETA_OF_ODDS, LOWER_GAMMA, UPPER_GAMMA

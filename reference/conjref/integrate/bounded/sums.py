@@ -1,4 +1,4 @@
-"""Sums of an expression over whole numbers, bounded run by run as `bounded` bounds an integral."""
+"""Sums of an expression over whole numbers, bounded run by run as an integral is panel by panel."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,8 @@ from flint import arb, fmpq
 from conjref.arithmetic import INF, Extended, Number, fn
 from conjref.domains import Integers
 from conjref.errors import NotConverged
-from conjref.integrate.bounded import Accuracy, Diverges, Part, Total, total_of
-from conjref.integrate.gauss import chosen_rule, mean_of
+from conjref.integrate.bounded.gauss import chosen_rule, mean_of
+from conjref.integrate.bounded.integrals import Accuracy, Diverges, Part, Total, total_of
 from conjref.integrate.integral import integrate
 from conjref.numerics.bounds import Enclosure
 from conjref.symbolic.algebra import Variable, exp, substitute

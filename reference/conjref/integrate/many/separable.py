@@ -11,9 +11,9 @@ import numpy as np
 from conjref.arithmetic import INF, Extended, Number, fn, working
 from conjref.domains import REAL, Domain, Interval, Vector
 from conjref.errors import NotConverged
-from conjref.integrate.elliptical import over_ellipsoids
-from conjref.integrate.factors import Factors, factors_of, identity, slanted
 from conjref.integrate.line import over_interval
+from conjref.integrate.many.elliptical import over_ellipsoids
+from conjref.integrate.many.factors import Factors, factors_of, identity, slanted
 from conjref.integrate.tally import Integrand, Tally, agree, pointwise, weighted_sums
 
 _MAX_NODES = 9_000

@@ -8,8 +8,8 @@ import numpy as np
 
 from conjref.arithmetic import Array, Extended, Number, fn
 from conjref.errors import NotConverged
-from conjref.integrate.factors import Log, cholesky, derivatives, identity, middles, slanted
 from conjref.integrate.line import over_interval
+from conjref.integrate.many.factors import Log, cholesky, derivatives, identity, middles, slanted
 from conjref.integrate.peak import find_peak
 from conjref.integrate.tally import Integrand, Sample, Tally, agree
 

@@ -16,7 +16,7 @@ from flint import arb
 
 from conjref.arithmetic import INF, Extended, Number, fn, working
 from conjref.errors import Imprecise, NotConverged
-from conjref.integrate.gauss import chosen_rule, mean_of
+from conjref.integrate.bounded.gauss import chosen_rule, mean_of
 from conjref.numerics.bounds import FIRST_TAIL, Enclosures, further, next_tail, segments, singular_ends
 from conjref.numerics.crossings import Endless, Piece, pieces
 from conjref.symbolic.algebra import Variable, exp, substitute

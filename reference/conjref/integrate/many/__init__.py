@@ -1,0 +1,1 @@
+"""Integrals in several dimensions, for integrands that come apart in the right coordinates."""
