@@ -8,7 +8,6 @@ import numpy as np
 from flint import arb, fmpq
 
 from conjref.arithmetic import Array, fn
-from conjref.model import PositiveDefinite
 from conjref.symbolic.algebra import (
     Branch,
     Sum,
@@ -74,14 +73,6 @@ def snapped(x: Formula) -> Formula:
 def is_definite(matrix: Array) -> bool:
     pivots = (snapped(fn.det(matrix[:k, :k])) for k in range(1, len(matrix) + 1))
     return all(fn.sign(pivot) > 0 for pivot in pivots)
-
-
-def is_semidefinite(matrix: Array) -> bool:
-    """But for rounding."""
-    ridge = sum(abs(entry) for entry in matrix.flat) * fmpq(1, 2 ** (fn.bits // (2 * len(matrix))))
-    return bool(
-        ridge == 0 or PositiveDefinite(len(matrix)).contains(matrix + np.eye(len(matrix), dtype=object) * ridge)
-    )
 
 
 def ordered(variables: frozenset[Any]) -> list[Variable]:

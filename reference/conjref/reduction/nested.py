@@ -13,7 +13,7 @@ from conjref.model import Interval
 from conjref.reduction import second_opinion
 from conjref.reduction.attempt import attempt
 from conjref.reduction.nodes import Dirac, Pending
-from conjref.reduction.terms import Irreducible, Term, product_of
+from conjref.reduction.terms import NO_METHOD, Irreducible, Term, product_of
 from conjref.reduction.variables import is_single
 from conjref.symbolic.algebra import (
     Branch,
@@ -40,7 +40,6 @@ _SPARE_DIGITS = 2
 _COUNTS = (16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1_024)  # of terms, tried in turn
 _SMALL_POWER = fmpq(1, 64)
 _UNPROVED = "an integral in two dimensions is not shown to converge"
-_NO_METHOD = "no method fits this integral in several dimensions"
 
 
 def _by_reach(term: Term, k: Variable) -> tuple[Formula, Formula, Formula]:
@@ -110,7 +109,7 @@ def _double_sum(
 def by_quadrature(term: Term, inner: Callable[[Term, int], Number], value: Callable[[Term], Number]) -> Number:
     """Of two real variables. Each in turn is the inner one, whose integral is bounded, and the two must agree."""
     if len(term.variables) != 2 or not all(is_single(x) and not x.whole for x in term.variables) or _can_hide(term):
-        raise Irreducible(_NO_METHOD)
+        raise Irreducible(NO_METHOD)
     _require_convergence(term, value)
     x, y = term.variables
     first = _iterated(term, x, y, inner, attempt().fewest_digits + _SPARE_DIGITS)

@@ -5,15 +5,14 @@ from contextlib import suppress
 from typing import Any
 
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number
-from conjref.integrate.bounded.integrals import integral, over_piece
+from conjref.integrate.bounded.integrals import Diverges, integral, over_piece
 from conjref.integrate.bounded.sums import series
 from conjref.numerics.crossings import Piece
 from conjref.reduction import nested, second_opinion
 from conjref.reduction.attempt import attempt
 from conjref.reduction.nodes import Dirac, Pending, flattened, pending
-from conjref.reduction.rules.normal import Diverges
 from conjref.reduction.rules.order import applied, over_one, steps
-from conjref.reduction.terms import Irreducible, Step, Term, independent, regions, summands
+from conjref.reduction.terms import NO_METHOD, Irreducible, Step, Term, independent, regions, summands
 from conjref.reduction.variables import is_single
 from conjref.symbolic.algebra import Variable, add, known_sign, multiply, substitute, valued
 from conjref.symbolic.nodes import Formula, Node, walk
@@ -22,7 +21,6 @@ from conjref.symbolic.numbers import ZERO, NoValue
 _MOST_DEAD_ENDS = 40
 _MOST_DEPTH = 150
 _FEW_DIGITS = 3  # enough to see that an integral is finite
-NO_METHOD = "no method for an integral in several dimensions fits this integrand"
 
 
 def worked_out(term: Term) -> Formula:
@@ -45,7 +43,7 @@ class _Search:
         self._numerically, self._dead_ends, self._depth = numerically, 0, 0
         self._sizing = False  # only whether an integral is finite matters
         self._known: dict[Any, Formula] = {}
-        self._watched = not attempt().second_opinion
+        self._needs_opinion = attempt().second_opinion
 
     def value(self, term: Term) -> Formula:
         if not term.variables or term.formula == 0:
@@ -84,13 +82,13 @@ class _Search:
         return self._known[key]
 
     def _checked(self, term: Term) -> Formula:
-        if self._watched or self._sizing or not term.is_numeric:
+        if not self._needs_opinion or self._sizing or not term.is_numeric:
             return self._of_product(term)
-        self._watched = True  # the steps inside need no opinion of their own
+        self._needs_opinion = False  # the steps inside need no opinion of their own
         try:
             found = self._of_product(term)
         finally:
-            self._watched = False
+            self._needs_opinion = True
         second_opinion.require_agreement(term, found)
         return found
 
@@ -98,8 +96,7 @@ class _Search:
         if summands(term):
             return self.value(term)
         if parts := regions(term):
-            values = [self.value(part) for part in parts]
-            return add(values)
+            return add([self.value(part) for part in parts])
         try:
             for step in steps(term):
                 try:

@@ -32,6 +32,7 @@ from conjref.symbolic.nodes import Formula, Node, variables_of, walk
 from conjref.symbolic.numbers import NoValue, as_whole, differs
 
 Factor = tuple[Formula, Number]  # a base and its exponent
+NO_METHOD = "no method fits this integral in several dimensions"
 
 
 class Irreducible(NotConverged):
@@ -125,7 +126,7 @@ def _is_plain(x: Formula, variables: frozenset[Any]) -> bool:
 def summands(term: Term, *, thorough: bool = False) -> list[Formula] | None:
     """The terms of a sum or of a mixture. If `thorough`, polynomials are multiplied out too."""
     offset, terms = terms_of(term.formula)
-    if len(terms) + (differs(offset)) > 1:
+    if len(terms) + differs(offset) > 1:
         return [offset, *(part * weight for part, weight in terms)]
     sums = [
         (base, exponent)

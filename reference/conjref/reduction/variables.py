@@ -23,7 +23,8 @@ from conjref.model import (
     Vector,
 )
 from conjref.numerics.crossings import inside
-from conjref.symbolic.algebra import Variable, add, branch, multiply, substitute
+from conjref.reduction.definiteness import stays_semidefinite
+from conjref.symbolic.algebra import Variable, add, branch, multiply, substitute, terms_of
 from conjref.symbolic.calculus import expanded
 from conjref.symbolic.functions import floor, is_whole
 from conjref.symbolic.matrices import Entry, det, has_variables, positive_definite
@@ -181,7 +182,9 @@ def within(domain: Domain, x: Any) -> Formula:
     if not all(vanishes(gap) for gap in (x - x.T).flat):
         return ZERO
     if all(isinstance(variable, Entry) for entry in x.flat for variable in variables_of(entry)):
-        return fmpq(int(domain.contains(sampled(x))))
+        if not (stays_semidefinite(x) or stays_semidefinite(-x)):
+            raise Opaque("a function of a random matrix may be positive definite for only some of its values")
+        return fmpq(int(domain.contains(sampled(x))))  # it is singular either everywhere or almost nowhere
     return multiply(branch(det(x[:k, :k]), ZERO, ZERO, ONE) for k in range(1, len(x) + 1))
 
 
@@ -194,7 +197,8 @@ def without_last_shares(x: Formula) -> Formula:
 def vanishes(x: Formula, beside: Formula = ONE) -> bool:
     """Whether a formula is zero once it is multiplied out, but for the rounding of numbers of about that size."""
     x = expanded(without_last_shares(x))
-    numbers = [x] if not isinstance(x, Node) else [getattr(x, "offset", ZERO), *getattr(x, "weights", [ONE])]
+    offset, terms = terms_of(x)
+    numbers = [offset, *(weight for _, weight in terms)]
     size = ONE if isinstance(beside, Node) else beside
     return all(type(c) is not Extended and (c == 0 or (type(c) is arb and same(c + size, size))) for c in numbers)
 
@@ -213,5 +217,4 @@ def _ordinary(x: Variable, turn: int, place: int) -> Number:
         return fmpq(x.place[0] + 2 + turn) if x.place[0] == x.place[1] else fmpq(1, 2 * len(x.matrix) + sum(x.place))
     if x.whole:
         return x.low + (turn if x.high is None else min(turn, x.high - x.low))
-
     return inside(x.low, x.high, fmpq(300 + (place * 131 + turn * 57) % 400, 1009))

@@ -7,13 +7,15 @@ multiplied out here, since (x - m)^2 is bounded far better than its expansion.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
+from numbers import Real
 from typing import Any
 
 import numpy as np
-from flint import arb
+from flint import arb, fmpq
 
 from conjref.arithmetic import NEG_INF, UNDEFINED, Extended, Number, fn
-from conjref.symbolic.decisions import decided_sign
+from conjref.arithmetic.guard.literals import in_users_code
+from conjref.symbolic.decisions import decided_sign, is_following
 from conjref.symbolic.nodes import Formula, Node, affine_end, interned, next_serial, range_of
 from conjref.symbolic.numbers import ONE, ZERO, NoValue, Outside, as_whole, constant, differs, key_of, raised, tamed
 from conjref.symbolic.ranges import Range
@@ -21,6 +23,7 @@ from conjref.symbolic.work import spend
 
 Change = Callable[[Formula], Formula]
 _COMBINING_WORK = 10
+_COMPARABLE = (Node, Real, fmpq, arb)
 
 
 def _operator(operation: Callable[[Formula, Formula], Formula]) -> Callable[[Any, Any], Any]:
@@ -41,11 +44,29 @@ class Expression(Node):
     __gt__ = _operator(lambda a, b: path_sign(a - b) > 0)
     __ge__ = _operator(lambda a, b: path_sign(a - b) >= 0)
 
+    __hash__ = Node.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        """Our code compares structure. A user's formula asks about the value, and a count may well equal a number."""
+        if type(other) is np.ndarray:
+            return NotImplemented
+        if self is not other and is_following() and in_users_code() and isinstance(other, _COMPARABLE):
+            return _is_zero(self - other)
+        return self is other
+
+    def __bool__(self) -> bool:
+        return not (is_following() and in_users_code() and _is_zero(self))
+
     def __neg__(self) -> Formula:
         return combine([(self, -ONE)])
 
     def __abs__(self) -> Formula:
         return branch(self, -self, ZERO, self)
+
+
+def _is_zero(x: Formula) -> bool:
+    """On the path that is being followed. A function of real variables alone is zero with no probability."""
+    return (not isinstance(x, Node) or any(variable.whole for variable in x.free)) and path_sign(x) == 0
 
 
 class Variable(Expression):

@@ -149,13 +149,9 @@ class Beyond:
             slopes = {LOG_U: Range.of(1), LOG_LOG_U: Range(NOUGHT, 1 / log) if LOG_U in powers else Range.of(1)}
         direction = sum((slopes[scale] * c for scale, c in powers.items()), Range.of(0)).sign
         first = sum((Range.of(self._simple[scale]) * c for scale, c in powers.items()), Range.of(0)).exp()
-        return (
-            NOT_NEGATIVE
-            if not direction
-            else Range(first.low, ABOVE_ALL)
-            if direction > 0
-            else Range(NOUGHT, first.high)
-        )
+        if not direction:
+            return NOT_NEGATIVE
+        return Range(first.low, ABOVE_ALL) if direction > 0 else Range(NOUGHT, first.high)
 
     def add(self, *parts: Series) -> Series:
         """Terms past the limit are folded into the last one that is kept."""

@@ -8,7 +8,19 @@ from typing import Any
 import numpy as np
 
 from conjref.arithmetic import Array, fn
-from conjref.symbolic.algebra import Change, Expression, Variable, add, exp, factored, factors_of, log, multiply, power
+from conjref.symbolic.algebra import (
+    Change,
+    Expression,
+    Sum,
+    Variable,
+    add,
+    exp,
+    factored,
+    factors_of,
+    log,
+    multiply,
+    power,
+)
 from conjref.symbolic.nodes import Formula, Node, interned
 from conjref.symbolic.numbers import ONE, ZERO, Opaque, same
 from conjref.symbolic.ranges import EVERYTHING, NOT_NEGATIVE, Range
@@ -62,16 +74,16 @@ def has_variables(matrix: Array) -> bool:
 
 
 def proportion(a: Formula, b: Formula) -> Formula | None:
-    """a / b where their structure shows that to be a number, or a product that lacks the factors of b."""
+    """a / b, where their structure shows that to be a number."""
     if not isinstance(a, Node) and a == 0:
         return ZERO
     ratio = multiply([factored(a), power(b, -ONE)])
     if not isinstance(ratio, Node):
         return ratio
-    first, second = (getattr(x, "weights", ()) and [x.offset, *x.weights] for x in (a, b))
-    if first and second and a.args == b.args:
-        ratio = first[1] / second[1]
-        return ratio if all(same(p, ratio * q) for p, q in zip(first, second, strict=True)) else None
+    if type(a) is Sum and type(b) is Sum and a.args == b.args:
+        ratio = a.weights[0] / b.weights[0]
+        pairs = zip((a.offset, *a.weights), (b.offset, *b.weights), strict=True)
+        return ratio if all(same(p, ratio * q) for p, q in pairs) else None
     return None
 
 

@@ -9,6 +9,7 @@ from tests.conjcheck.audit.helpers import judged
 PLANE = "x ~ MultivariateNormal(mean=[0, 0], covariance=identity(2))"
 SPACE = "x ~ MultivariateNormal(mean=zeros(3), covariance=identity(3))"
 NORMAL = "x ~ Normal(mean=0, sd=1)"
+WISHART = "W ~ Wishart(df=4, scale=identity(2))"
 STANDARD_PLANE = "MultivariateNormal(mean=[0, 0], covariance=identity(2))"
 
 
@@ -27,6 +28,7 @@ STANDARD_PLANE = "MultivariateNormal(mean=[0, 0], covariance=identity(2))"
         "P(x[1] > 0.2, x[2] > 0.3, x ~ Dirichlet(alpha=[1, 1, 1])) == 1/4",
         "P(W[1, 1] > 3, W ~ Wishart(df=2, scale=[[1, 0.5], [0.5, 2]])) == exp(-3/2)",
         "variance(InverseWishart(df=9, scale=[[2, 1], [1, 4]]))[1, 1] == 2*2^2/(6^2*4)",
+        f"E(exp(-x*trace(W)), x ~ Uniform(low=0, high=1), {WISHART}) == 13/81",
         "P(j > k, j ~ Poisson(rate=1), k ~ Poisson(rate=1)) == (1 - exp(-2)*bessel_i(0, 2))/2",
         f"P(k*x >= 0, k ~ Poisson(rate=1), {NORMAL}) == (1 + exp(-1))/2",
         f"P(max(x, 0) == 0, {NORMAL}) == 1/2",
@@ -77,6 +79,11 @@ def test_a_false_claim_is_refuted(holds):
     [
         (f"E(exp(1e-30*x[1]^2*x[2]^2), {PLANE}) < 2", "not shown to converge"),
         ("argmax(-x' x + 2000*exp(-(x - 30)' (x - 30)), x in vector(2)) == [0, 0]", "only one peak"),
+        (f"E(exp(2*k*trace(W)), k ~ Poisson(rate=1), {WISHART}) < 2", "no method"),
+        (
+            "integral(pdf(Wishart(df=3, scale=identity(2)), W - identity(2)), W in positive_definite(2)) == 1",
+            "only some of its values",
+        ),
         ("mode(Uniform(low=0, high=1)) == 1/2", "not unique"),
         ("median(Bernoulli(p=1/2)) == 1/2", "not unique"),
         ("derivative(max(x, 0), x = 0) == 0", "kink"),

@@ -119,3 +119,9 @@ def test_a_support_is_not_taken_to_be_inside_another_for_one_shared_point():
     target = theory.mixture((1, "multivariate_normal", {"mean": [1, 1], "covariance": [[1, 0], [0, 1]]}))
     with pytest.raises(InputError, match="support is not inside"):
         theory.divergence(target, positive, {"natural": [-1, -1]}, digits=10)
+
+
+@pytest.mark.parametrize("is_zero", [lambda k: k == 0, lambda k: not k, lambda k: k in (0, -1)])
+def test_a_function_of_counts_may_ask_whether_one_equals_a_number(is_zero):
+    inflated = theory.density(lambda k: (fn.log(3) if is_zero(k) else 0) - fn.loggamma(k + 1), COUNT)
+    assert theory.project(inflated, "poisson", digits=16).floats()["rate"] == pytest.approx(math.e / (math.e + 2))

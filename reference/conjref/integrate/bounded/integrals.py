@@ -59,8 +59,14 @@ class Part(Protocol):
 
 
 class Diverges(Exception):
-    def __init__(self, tail: Tail) -> None:
-        self.value = INF * sign_of(tail.series[0][1])
+    """An integral or a sum has been shown to be this `value`: INF, -INF or UNDEFINED."""
+
+    def __init__(self, value: Number) -> None:
+        self.value = value
+
+    @classmethod
+    def like(cls, tail: Tail) -> "Diverges":
+        return cls(INF * sign_of(tail.series[0][1]))
 
 
 class TooManyParts(NotConverged):
@@ -132,7 +138,7 @@ class _Ray:
     def parts(cls, formula: Formula, u: Variable, reached: Number, start: Number) -> list[Part]:
         start, tail = next_tail(formula, u, start)
         if tail.diverges:
-            raise Diverges(tail)
+            raise Diverges.like(tail)
         f = Enclosures(formula, u)
         return [_Panel(f, arb(reached), arb(start)), cls(formula, u, start, tail)]
 

@@ -24,11 +24,6 @@ _FIRST_TAIL = 64
 _LAST_TAIL = 2**256
 
 
-class _Infinite(Exception):
-    def __init__(self, value: Number) -> None:
-        self.value = value
-
-
 class _Terms(Enclosure):
     def __init__(self, formula: Formula, k: Variable) -> None:
         super().__init__(formula, k)
@@ -41,7 +36,7 @@ class _Terms(Enclosure):
         if (value := self.at(arb(k))).is_finite():
             return value
         if type(value := substitute(self._formula, {self._k: fmpq(k)})) is Extended:
-            raise _Infinite(value)
+            raise Diverges(value)
         return arb(value)
 
 
@@ -80,7 +75,7 @@ class _Rest:
         except Unsettled:
             self.tail = None
         if self.tail and self.tail.diverges:
-            raise Diverges(self.tail)
+            raise Diverges.like(self.tail)
         self.bound = 2 * self.tail.mass() if self.tail else ABOVE_ALL
 
     def resolved(self, accuracy: Accuracy) -> Total | list[Part]:
@@ -108,5 +103,5 @@ def series(formula: Formula, k: Variable, digits: int) -> Number:
             return total_of([_Run(f, first, fn.floor(k.high) - first + 1)], digits)
         start = max(2 * first, 0) + _FIRST_TAIL
         return total_of([_Run(f, first, start - first), _Rest(f, start)], digits)
-    except (Diverges, _Infinite) as error:
+    except Diverges as error:
         return error.value

@@ -18,8 +18,8 @@ from conjref.reduction.forms import (
     split_polynomial,
     with_polynomials,
 )
-from conjref.reduction.rules.kernels import unfit
 from conjref.reduction.rules.normal import unbounded
+from conjref.reduction.rules.standard import unfit
 from conjref.reduction.terms import Irreducible, Term, is_multiplied_out
 from conjref.reduction.variables import is_single, vanishes
 from conjref.symbolic.algebra import (

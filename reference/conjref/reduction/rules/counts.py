@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from conjref.reduction.forms import sign_of
-from conjref.reduction.rules.kernels import require_positive, unfit
+from conjref.reduction.rules.standard import require_positive, unfit
 from conjref.reduction.terms import Factor, Step, Term, is_multiplied_out, product_of
 from conjref.reduction.variables import at_least, vanishes
 from conjref.symbolic.algebra import (
@@ -20,7 +20,7 @@ from conjref.symbolic.algebra import (
 )
 from conjref.symbolic.calculus import CONSTANT, coefficients, expand
 from conjref.symbolic.functions import LOGGAMMA, Apply, is_whole, maximum, minimum
-from conjref.symbolic.nodes import Formula, Node
+from conjref.symbolic.nodes import Formula, Node, variables_of
 from conjref.symbolic.numbers import ONE, ZERO, as_whole, differs
 
 
@@ -151,7 +151,7 @@ def pinned(term: Term) -> Step | None:
     for base, exponent in term.factors:
         if type(base) is Branch and base.args[1:] == (0, 1, 0) and exponent > 0 and is_whole(switch := base.args[0]):
             for k, weight in terms_of(switch)[1]:
-                if k in term.own and weight in (1, -1) and k not in getattr(value := k - switch * weight, "free", ()):
+                if k in term.own and weight in (1, -1) and k not in variables_of(value := k - switch * weight):
                     inside = at_least(value - k.low) * (ONE if k.high is None else at_least(k.high - value))
                     return Step(
                         term.step(inside if inside == 0 else inside * substitute(term.formula, {k: value}), [k])

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from conjref.arithmetic import INF
+from conjref.integrate.bounded.integrals import Diverges
 from conjref.reduction.forms import quadratic, sign_of
 from conjref.reduction.incomplete import log_beta
-from conjref.reduction.rules.kernels import require_positive
-from conjref.reduction.rules.normal import Diverges
-from conjref.reduction.rules.standard import Standard, means_under
+from conjref.reduction.rules.standard import Standard, means_under, require_positive
 from conjref.reduction.terms import Irreducible, Step, Term
 from conjref.reduction.variables import Share, new_shares
 from conjref.symbolic.algebra import Exp, Variable, add, exp, log, multiply, positive, power, substitute

@@ -15,7 +15,9 @@ from conjref.reduction.rules.standard import (
     means_under,
     normal_moments,
     power_mass,
+    require_positive,
     student_mass,
+    unfit,
 )
 from conjref.reduction.terms import Factor, Irreducible, is_multiplied_out, product_of
 from conjref.reduction.variables import vanishes
@@ -26,16 +28,6 @@ from conjref.symbolic.numbers import HALF, ONE, ZERO, as_whole, differs
 
 Definite = Callable[[Formula, Formula], Formula]  # from the limits, which may be infinite
 _LOW_DEGREE = 6  # up to here, powers are multiplied out rather than read as a kernel
-
-
-def unfit() -> Irreducible:
-    return Irreducible("the integrand has no standard form")
-
-
-def require_positive(x: Formula) -> Formula:
-    if sign_of(x) != 1:
-        raise unfit()
-    return x
 
 
 @dataclass
@@ -51,13 +43,9 @@ class _Edge:
         gap = limit * self.direction if type(limit) is Extended else (limit - self.root) * self.direction
         if type(gap) is not Extended and vanishes(gap, self.root):
             return ZERO
-        return (
-            gap
-            if type(gap) is Extended and gap > 0
-            else expanded(gap)
-            if isinstance(gap, Node)
-            else require_positive(gap)
-        )
+        if isinstance(gap, Node):
+            return expanded(gap)
+        return gap if gap is INF else require_positive(gap)
 
 
 @dataclass
@@ -218,8 +206,8 @@ def _beta(kernel: _Kernel, low: Formula, high: Formula) -> Formula:
     first, second = kernel.edges
     facing = first.direction != second.direction
     if first.direction < 0 if facing else sign_of((first.root - second.root) * first.direction) == -1:
-        second, first = kernel.edges[:]
         kernel.edges.reverse()
+        first, second = kernel.edges
     width = expanded(second.root - first.root if facing else (first.root - second.root) * first.direction)
     width = width if facing and isinstance(width, Node) else require_positive(width)
     limits = (low, high)[:: first.direction]
@@ -257,20 +245,10 @@ def _by_substitution(formula: Formula, x: Variable, low: Formula, high: Formula)
     if x.low is None or x.low < 0 or isinstance(x, _Substituted):
         raise unfit()
     nodes = list(walk(formula))
-    squares = [
-        node
-        for node in nodes
-        if any(type(b) is not Exp and e == 2 and log(x) in walk(b) for b, e in factors_of(node)[1])
-    ]
-    powers = [
-        e
-        for node in nodes
-        if type(node) is Sum
-        for arg in node.args
-        for b, e in factors_of(arg)[1]
-        if b is x and e != 1
-    ]
-    if squares:
+    squared = [base for node in nodes for base, e in factors_of(node)[1] if type(base) is not Exp and e == 2]
+    terms = [term for node in nodes if type(node) is Sum for term in node.args]
+    powers = [e for term in terms for base, e in factors_of(term)[1] if base is x and e != 1]
+    if squared and log(x) in walk(*squared):
         t = _Substituted()
         point, ends = exp(t), [log(limit) for limit in (low, high)]
     elif powers and powers[0] > 0:

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from conjref.arithmetic import INF, UNDEFINED, Array, fn
+from conjref.integrate.bounded.integrals import Diverges
+from conjref.reduction.definiteness import is_semidefinite
 from conjref.reduction.forms import (
     is_definite,
-    is_semidefinite,
     ordered,
     quadratic,
     sign_of,
@@ -22,11 +23,6 @@ from conjref.symbolic.calculus import CONSTANT, degrees, expand, expanded, is_po
 from conjref.symbolic.matrices import Entry, InverseEntry, has_variables, inverse, logdet, proportion
 from conjref.symbolic.nodes import Formula, Node, variables_of
 from conjref.symbolic.numbers import HALF, ONE, ZERO
-
-
-class Diverges(Exception):
-    def __init__(self, value: Any) -> None:
-        self.value = value
 
 
 class Normal(NamedTuple):

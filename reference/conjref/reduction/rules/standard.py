@@ -24,10 +24,15 @@ class Standard(NamedTuple):
     high: Formula
 
 
-def _converging(shape: Formula) -> Formula:
-    if sign_of(shape) != 1:
-        raise Irreducible("a standard integral is not shown to converge")
-    return shape
+def unfit() -> Irreducible:
+    return Irreducible("the integrand has no standard form")
+
+
+def require_positive(x: Formula) -> Formula:
+    """As a shape or a rate must be, for a standard integral to converge."""
+    if sign_of(x) != 1:
+        raise unfit()
+    return x
 
 
 def means_under(standard: Standard, polynomial: Formula, shapes: dict[Variable, Formula]) -> Formula:
@@ -57,7 +62,8 @@ def _differentiated(standard: Standard, shapes: dict[Variable, Formula], logs: l
     moving = {}
     for x in dict.fromkeys(logs):
         if isinstance(shapes[x], Node):
-            moving[x] = Variable(_converging(shapes[x]) * 0)
+            require_positive(shapes[x])
+            moving[x] = Variable(0)
         elif shapes[x] == 0:
             raise Irreducible("a factor has no known mean")
         else:  # near enough to its value for every sign to stay the same
@@ -74,8 +80,8 @@ def power_mass(low: Formula, high: Formula, a: Formula) -> Formula:
         return log(high) - log(low)
     if not sign_of(a):
         raise Irreducible("a power's sign is not known")
-    _converging(a if low == 0 else ONE)
-    _converging(-a if high is INF else ONE)
+    require_positive(a if low == 0 else ONE)
+    require_positive(-a if high is INF else ONE)
     return ((ZERO if high is INF else power(high, a)) - (ZERO if low == 0 else power(low, a))) / a
 
 
@@ -100,7 +106,7 @@ def gamma_mass(rate: Formula, p: Number) -> Mass:
         return rate * power(limit, p)
 
     def mass(low: Formula, high: Formula, a: Formula) -> Formula:
-        shape, ends = _converging(a / p), [scaled(limit) for limit in (low, high)][:: 1 if p > 0 else -1]
+        shape, ends = require_positive(a / p), [scaled(limit) for limit in (low, high)][:: 1 if p > 0 else -1]
         if shape == 1:
             share = _between(lambda y: 1 - exp(-y), lambda y: exp(-y), *ends)
         else:
@@ -112,7 +118,8 @@ def gamma_mass(rate: Formula, p: Number) -> Mass:
 
 def beta_mass(low: Formula, high: Formula, a: Formula, b: Formula) -> Formula:
     """Of t^(a - 1) (1 - t)^(b - 1), between limits that are given as odds."""
-    _converging(a), _converging(b)
+    require_positive(a)
+    require_positive(b)
     share = _between(lambda odds: BETA_OF_ODDS(odds, a, b), lambda odds: BETA_OF_ODDS(1 / odds, b, a), low, high)
     return exp(log_beta(a, b)) * share
 
@@ -122,7 +129,7 @@ def student_mass(degree: int) -> Mass:
 
     def mass(low: Formula, high: Formula, exponent: Formula) -> Formula:
         a, parity = (degree + 1) * HALF, (-1) ** degree
-        b = _converging(-exponent - a)
+        b = require_positive(-exponent - a)
 
         def above(z: Formula) -> Formula:
             if type(z) is Extended:

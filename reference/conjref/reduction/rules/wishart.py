@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from conjref.arithmetic import INF, UNDEFINED, Array, fn
+from conjref.integrate.bounded.integrals import Diverges
 from conjref.model import PositiveDefinite
+from conjref.reduction.definiteness import stays_semidefinite
 from conjref.reduction.forms import is_definite, sign_of
-from conjref.reduction.rules.kernels import unfit
-from conjref.reduction.rules.normal import Diverges
+from conjref.reduction.rules.standard import unfit
 from conjref.reduction.terms import Step, Term, product_of
 from conjref.reduction.variables import sampled, space_of, vanishes
 from conjref.symbolic.algebra import Exp, Variable, add, exp, factors_of, log, multiply, power, substitute
@@ -40,9 +41,10 @@ def integrated(term: Term) -> Step | None:
         [[-exponent.get(w[i, j], ZERO) * (1 + (i == j)) for j in range(size)] for i in range(size)], dtype=object
     )
     df = -2 * c - size - 1 if inverted else 2 * c + size + 1
-    if not (df > size - 1 and is_definite(sampled(b))):
-        if has_variables(b) and df > size - 1:
-            raise unfit()
+    is_positive = is_definite(sampled(b))
+    if df > size - 1 and has_variables(b) and not (is_positive and stays_semidefinite(b)):
+        raise unfit()
+    if not (df > size - 1 and is_positive):
         raise Diverges(INF if polynomial == {CONSTANT: 1} and sign_of(rest) == 1 else UNDEFINED)
     _take_traces(polynomial, w)
     moments = _Moments(df, b, inverted)
