@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from statistics import geometric_mean
@@ -19,24 +20,39 @@ from tests.benchmarks.rows import Row, timed
 
 ANALYTIC = SimpleNamespace(log=acb.log)
 DIGITS = 30
+DRAWS = 3  # of each one-dimensional problem, since the time of `mpmath.quad` doubles from one to another
 SPARE = 20  # working digits that `mpmath.quad` needs, since a peaked log kernel is large
 
 
 def measure(seed: int) -> list[Row]:
     rng = random.Random(seed)
-    rows = [posterior(name, *problem) for name, problem in problems(rng).items()]
-    lines = [row for row in rows if "normal-gamma" not in row.work]
-    return [*rows, averaged("one-dimensional quadrature", lines, "50x"), *slow_values(), *closed_forms(rng)]
+    draws = [problems(rng) for _ in range(DRAWS)]
+    lines = [name for name, (*_, mode) in draws[0].items() if len(mode) == 1]
+    rows = [averaged([posterior(name, *drawn[name]) for drawn in draws]) for name in lines]
+    overall = replace(averaged(rows), work="one-dimensional quadrature, geometric mean", target="50x", note="")
+    planes = [posterior(name, *problem) for name, problem in draws[0].items() if name not in lines]
+    return [*rows, overall, users_integrand(), *planes, *slow_values(), *closed_forms(rng)]
 
 
-def averaged(work, rows, target):
-    return Row(
-        f"{work}, geometric mean",
-        geometric_mean(row.seconds for row in rows),
-        rows[0].baseline,
-        geometric_mean(row.baseline_seconds for row in rows),
-        target,
+def averaged(rows):
+    """Geometric means, with the first row's words."""
+    return replace(
+        rows[0],
+        seconds=geometric_mean(row.seconds for row in rows),
+        baseline_seconds=geometric_mean(row.baseline_seconds for row in rows),
     )
+
+
+def users_integrand():
+    """What it costs to check a user's function for floats and search it for further peaks, which ours are spared."""
+
+    def mean(trusted):
+        with working(bits_for(DIGITS), Balls):
+            return integrate(lambda x: 7 * fn.log(x) - 3 * x, POSITIVE, lambda x: [x], digits=DIGITS, trusted=trusted)
+
+    (seconds, found), (baseline, _) = (timed(partial(mean, trusted), 10) for trusted in (False, True))
+    assert abs(float(found.means[0]) - 8 / 3) < 1e-15
+    return Row("a user's integrand, checked and searched", seconds, "`trusted=True`", baseline)
 
 
 def problems(rng):
@@ -90,7 +106,7 @@ def posterior(name, kernel, domain, moments, ranges, mode):
         spread = (lambda x: x) if len(mode) > 1 else (lambda x: (x,))
         with working(bits_for(DIGITS), Balls):
             result = integrate(
-                lambda x: kernel(fn, *spread(x)), domain, lambda x: moments(fn, *spread(x)), digits=DIGITS
+                lambda x: kernel(fn, *spread(x)), domain, lambda x: moments(fn, *spread(x)), digits=DIGITS, trusted=True
             )
             with working(200):
                 return [to_mpf(x) for x in (result.log_mass, *result.means)]
@@ -127,7 +143,7 @@ def posterior(name, kernel, domain, moments, ranges, mode):
     (seconds, found), (baseline, expected) = timed(ours, 10), timed(plain, 3 if len(mode) == 1 else 1)
     note = f"agree to {agreement(found, expected):.0f} digits"
     if len(mode) == 1:
-        arb_seconds, enclosed = timed(proved)
+        arb_seconds, enclosed = timed(proved, 1)
         note += f"; `acb.integral`: {arb_seconds * 1e3:.1f} ms, {arb_seconds / seconds:.1f}x as long"
         agreement(found, enclosed)
     return Row(f"verifying a posterior: {name}", seconds, "`mpmath.quad`", baseline, note=note)

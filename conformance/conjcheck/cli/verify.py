@@ -10,7 +10,7 @@ from conjcheck.status import exit_status
 
 
 def command(
-    globs: Annotated[list[str] | None, typer.Argument(help="Pairs and families; all of them by default.")] = None,
+    globs: Annotated[list[str] | None, typer.Argument(help="Pairs, families or operations; all by default.")] = None,
     arithmetic: Annotated[str, typer.Option(help="The library that computes: arb or mpmath.")] = "arb",
     digits: Annotated[int, typer.Option(help="Digits of agreement; five fewer above two dimensions.")] = 40,
     seed: Annotated[int, typer.Option(help="Another seed verifies at other points.")] = 0,

@@ -22,9 +22,10 @@ from conjref.domains import (
     Simplex,
     Vector,
 )
-from conjref.integrate.line import over_circle, over_interval
-from conjref.integrate.sums import over_integers
-from conjref.integrate.tally import Integrand, Sample, Tally
+from conjref.errors import NotCertified
+from conjref.integrate.line import over_circle, over_interval, split_at_valleys
+from conjref.integrate.sums import integer_valleys, over_integers
+from conjref.integrate.tally import ROUGH_NATS, Integrand, Sample, Tally, pointwise
 
 
 class Axes(NamedTuple):
@@ -64,10 +65,25 @@ def over_axis(
 ) -> Tally:
     if isinstance(domain, Integers):
         high = None if domain.high is None else fn.floor(domain.high)
-        return over_integers(f, fn.floor(domain.low), high, nats, search)
+        return over_integers(f, None if domain.low is None else fn.floor(domain.low), high, nats, search)
     if isinstance(domain, Interval):
         return over_interval(f, domain.low, domain.high, nats, guess, breaks, search)
     return over_circle(f, nats, search)
+
+
+def has_valleys(log_f: Callable[[Number], Number], domain: Domain) -> bool:
+    """Whether an integrand of one variable may have several peaks. On a line, a scan looks for a valley."""
+    f = pointwise(log_f, None)
+    try:
+        if isinstance(domain, Integers) and domain.low is not None:
+            return bool(
+                integer_valleys(f, fn.floor(domain.low), None if domain.high is None else fn.floor(domain.high))
+            )
+        if isinstance(domain, Interval):
+            return len(split_at_valleys(f, domain.low, domain.high, None)) > 1
+    except NotCertified:
+        return True
+    return isinstance(domain, Circle | Integers)
 
 
 def iterated(f: Integrand, axes: Axes, nats: float, search: bool = False) -> Tally:
@@ -89,12 +105,14 @@ def iterated(f: Integrand, axes: Axes, nats: float, search: bool = False) -> Tal
             inner = Integrand(
                 lambda v: log((*earlier, v)),
                 lambda v, nats: sample((*earlier, v), nats) if moments else (log((*earlier, v)), (), None),
+                stopping=f.stopping,
             )
         else:
             inner = Integrand(
-                lambda v: over((*earlier, v), 7.0, moments=False).as_sample()[0],
+                lambda v: over((*earlier, v), ROUGH_NATS, moments=False).as_sample()[0],
                 lambda v, nats: over((*earlier, v), nats, moments).as_sample(),
                 rough=True,
+                stopping=f.stopping,
             )
         tally = over_axis(inner, axes.domain(earlier), nats, guesses[depth], search=search)
         guesses[depth] = tally.peak
@@ -108,7 +126,7 @@ def iterated(f: Integrand, axes: Axes, nats: float, search: bool = False) -> Tal
         return tally
     best = [tally.peak]
     while len(best) < axes.size:
-        best.append(over(tuple(best), 7.0, moments=False).peak)
+        best.append(over(tuple(best), ROUGH_NATS, moments=False).peak)
     return Tally(tally.log_unit, tally.sums, tally.sizes, axes.point(best)[0])
 
 

@@ -21,7 +21,7 @@ class Continued:
         self.horizon = float(fn.bits + 100)  # in log x
 
     def integrand(self) -> Integrand:
-        return Integrand(self._log, self._sample, self.f.rough)
+        return self.f._replace(log=self._log, sample=self._sample)
 
     def _log(self, x: Number) -> Number:
         size = float(fn.log(abs(x) + 1))

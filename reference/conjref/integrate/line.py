@@ -8,10 +8,14 @@ from conjref.arithmetic import NEG_INF, Extended, Number, fn, working
 from conjref.errors import Imprecise, NotConverged
 from conjref.integrate.grid import first_grid
 from conjref.integrate.peak import FLAT, Peak, find_peak, peaks_and_valleys
-from conjref.integrate.tally import EMPTY, Integrand, Sample, Tally, combine, log_terms
+from conjref.integrate.tally import EMPTY, ROUGH_NATS, Integrand, Sample, Tally, combine, log_terms
 from conjref.integrate.trapezoid import Trapezoid
 from conjref.numerics.charts import Chart, chart_of, heavy_chart
 from conjref.numerics.maxima import Curve, height_at
+
+_MOST_BITS = 40_000
+_POWER_TAIL_WIDTHS, _POWER_TAIL_NATS = 300, 40  # so far out, any lighter tail is this much below the tolerance
+_REGROWTH_NATS = 100  # by which a far term must outweigh its whole sum, beyond the tolerance, to be no rounding
 
 
 def over_interval(
@@ -28,8 +32,8 @@ def over_interval(
     ends = [low, *(x for i, x in enumerate(inside) if i == 0 or x > inside[i - 1]), high]
     pieces = [(a, b, guess if guess is not None and _within(guess, a, b) else None) for a, b in pairwise(ends)]
     if search:
-        pieces = [part for piece in pieces for part in _split_at_valleys(f, *piece)]
-    tally = combine([_one_peak(f, chart_of(a, b), start, nats) for a, b, start in pieces])
+        pieces = [part for piece in pieces for part in split_at_valleys(f, *piece)]
+    tally = combine([_one_peak(f, chart_of(a, b), start, nats, search) for a, b, start in pieces])
     if search and tally.sums:
         for a, b, _ in (pieces[0], pieces[-1]):
             _require_quiet_tails(f, chart_of(a, b), tally, nats)
@@ -61,26 +65,38 @@ def _climb(g: Curve, chart: Chart, guess: Number) -> Peak | None:
     return find_peak(g, start if math.isfinite(float(start)) else fn.real(0), chart.logarithmic)
 
 
-def _one_peak(f: Integrand, chart: Chart, guess: Number, nats: float) -> Tally:
+def _one_peak(f: Integrand, chart: Chart, guess: Number, nats: float, search: bool = False) -> Tally:
     g = _curve(f, chart)
     peak = _climb(g, chart, guess)
     if peak is None:
         return EMPTY
     lacking = _bits_lacking(None if f.rough else g, peak, nats)
-    if lacking > 0:
-        if fn.bits + lacking > 40_000:
-            raise Imprecise("the integrand loses too many digits")
-        with working(fn.bits + lacking + 16):
-            return _one_peak(f, chart, chart.point(peak.at)[0], nats)
+    if lacking == 0:
+        return _around(peak, f, chart, nats, search)
+    if fn.bits + lacking > _MOST_BITS:
+        raise Imprecise("the integrand loses too many digits")
+    with working(fn.bits + lacking + 16):
+        if lacking * math.log(2) < nats / 2:  # the noise was too small to have misled the climb
+            return _around(peak, f, chart, nats, search)
+        return _one_peak(f, chart, chart.point(peak.at)[0], nats, search)
+
+
+def _around(peak: Peak, f: Integrand, chart: Chart, nats: float, search: bool) -> Tally:
+    g = _curve(f, chart)
     if not chart.logarithmic and _has_power_tails(g, peak, nats):
-        return _one_peak(f, heavy_chart(peak.at, 2 * fn.middle(fn.exp(fn.real(min(peak.log_widths))))), None, nats)
-    grid = first_grid(g, chart, peak, nats)
-    rule = Trapezoid(f, chart, grid, peak.height, nats)
+        width = fn.middle(fn.exp(fn.real(min(peak.log_widths))))
+        return _one_peak(f, heavy_chart(peak.at, 2 * width), None, nats, search)
     widest = max(peak.log_widths)
     breadth = math.exp(widest) if chart.logarithmic and 0 < widest < FLAT else 1.0
-    tally = rule.tally(chart.point(peak.at)[0], breadth)
+    rule = Trapezoid(f, chart, first_grid(g, chart, peak, f.stopping.agreement(nats)), peak.height, nats, breadth)
+    tally = rule.tally(chart.point(peak.at)[0], search=search)
+    return _with_remote_moments(f, chart, tally, rule.remote, nats) if rule.remote else tally
+
+
+def _with_remote_moments(f: Integrand, chart: Chart, tally: Tally, remote: dict[int, Number], nats: float) -> Tally:
+    """Each moment whose mass lies far from the density's gets an integral of its own, from a point near that mass."""
     sums, sizes = list(tally.sums), list(tally.sizes)
-    for i, x in rule.remote.items():
+    for i, x in remote.items():
         part = _one_peak(_tilted(f, i - 1), chart, x, nats)
         with working(fn.bits + int(float(fn.log(abs(part.log_unit) + 1)) * 1.5)):
             factor = fn.exp(part.log_unit - tally.log_unit)
@@ -97,7 +113,7 @@ def _tilted(f: Integrand, index: int) -> Integrand:
             return NEG_INF, (), None
         return log + fn.log(abs(moments[index])), [fn.real(fn.sign(moments[index]))], None
 
-    return Integrand(lambda x: sample(x, 7.0)[0], sample, f.rough)
+    return f._replace(log=lambda x: sample(x, ROUGH_NATS)[0], sample=sample)
 
 
 def _bits_lacking(g: Curve | None, peak: Peak, nats: float) -> int:
@@ -115,12 +131,15 @@ def _bits_lacking(g: Curve | None, peak: Peak, nats: float) -> int:
 
 
 def _has_power_tails(g: Curve, peak: Peak, nats: float) -> bool:
-    far = (peak.at + side * 300 * fn.exp(fn.real(log)) for side, log in zip((-1, 1), peak.log_widths, strict=True))
-    return any(float(peak.height - height_at(g, fn.middle(u))) < nats + 40 for u in far)
+    far = (
+        peak.at + side * _POWER_TAIL_WIDTHS * fn.exp(fn.real(log))
+        for side, log in zip((-1, 1), peak.log_widths, strict=True)
+    )
+    return any(float(peak.height - height_at(g, fn.middle(u))) < nats + _POWER_TAIL_NATS for u in far)
 
 
-def _split_at_valleys(f: Integrand, low: Number, high: Number, guess: Number) -> list[tuple[Number, Number, Number]]:
-    """Scan around the origin and around the first peak. A needle that lifts no scanned point stays unseen."""
+def split_at_valleys(f: Integrand, low: Number, high: Number, guess: Number) -> list[tuple[Number, Number, Number]]:
+    """Scan around the origin and around the first peak. A very narrow peak between the points can be missed."""
     chart = chart_of(low, high)
     g = _curve(f, chart)
     grid = [fn.real(math.sinh(k / 16)) for k in range(-110, 111)]
@@ -144,6 +163,7 @@ def _require_quiet_tails(f: Integrand, chart: Chart, tally: Tally, nats: float) 
                 terms = log_terms(f.sample(x, 4.0), log_slope - tally.log_unit)
             except Imprecise:
                 break
-            for term, size in zip(terms, tally.sizes, strict=False):
-                if not isinstance(size, Extended) and term - fn.log(size) > nats + 100:
+            for term, total, size in zip(terms, tally.sums, tally.sizes, strict=False):
+                is_finite = not isinstance(total, Extended) and not isinstance(size, Extended)
+                if is_finite and term - fn.log(size) > nats + _REGROWTH_NATS:
                     raise NotConverged("the integrand grows again far from its peak")

@@ -11,6 +11,8 @@ from conjref.numerics.maxima import Bracket, Curve, Height, bracket_peak, golden
 
 FLAT = 60.0  # the log width of a peak that was not seen to fall, in a logarithmic coordinate
 _MAX_PEAKS = 24
+_NEAR_TOP = 0.5  # nats below a peak
+_SHALLOW = 0.25  # nats: a dip of less is no valley
 
 
 class Peak(NamedTuple):
@@ -51,7 +53,7 @@ def peaks_and_valleys(heights: list[Number]) -> tuple[list[int], list[int]]:
     """The indices of a scan's peaks, and of the lowest point between each two. A shallow dip is no valley."""
     tops, valleys, lowest = [0], [], 0
     for i, height in enumerate(heights):
-        if float(height - heights[lowest]) > 0.25 and float(heights[tops[-1]] - heights[lowest]) > 0.25:
+        if all(float(side - heights[lowest]) > _SHALLOW for side in (height, heights[tops[-1]])):
             valleys.append(lowest)
             tops.append(i)
             lowest = i
@@ -67,9 +69,9 @@ def peaks_and_valleys(heights: list[Number]) -> tuple[list[int], list[int]]:
 def _narrow(g: Curve, start: Bracket) -> tuple[Number, Number, Number]:
     """The top, its height and the bracket's size, once both ends are nearly as high as the middle."""
     for near, top, far in islice(golden_section(partial(height_at, g), start), fn.bits):
-        if far.height is NEG_INF or not float(top.height - far.height) < 0.5:
+        if far.height is NEG_INF or not float(top.height - far.height) < _NEAR_TOP:
             continue
-        if near.height is NEG_INF or float(top.height - near.height) < 0.5:
+        if near.height is NEG_INF or float(top.height - near.height) < _NEAR_TOP:
             return top.at, top.height, abs(far.at - top.at)
     raise Imprecise("the peak is narrower than the working precision, or the integrand jumps there")
 

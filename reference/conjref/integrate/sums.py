@@ -28,27 +28,42 @@ from conjref.numerics.maxima import height_at
 
 _SHORT = 48  # so few terms are just added
 _SCANNED = 1_000  # as many as a search would look at
-_MARGIN = 8.0
+_SCAN_OFFSETS = frozenset([*range(64), *(int(64 * 1.06**k) for k in range(480))])  # from each end
+_FEWEST_DOUBLINGS, _MOST_DOUBLINGS = 8, 1_100  # of the distance from the first term, in the search for the peak
+_MOST_EMPTY_DOUBLINGS = 70
+_PROBE_NATS = 4.0  # enough to tell whether a term is negligible
+_MARGIN = 8.0  # nats by which a term must fall short of the tolerance to be left out
 
 
-def over_integers(f: Integrand, low: int, high: int | None, nats: float, search: bool = False) -> Tally:
-    """With `search`, a scan cuts the range at its valleys. A needle that lifts no scanned term stays unseen."""
+def over_integers(f: Integrand, low: int | None, high: int | None, nats: float, search: bool = False) -> Tally:
+    """With `search`, a scan cuts the range at its valleys. A very narrow peak between its points can be missed."""
+    if low is None:
+        last = -1 if high is None else high
+        below = over_integers(_mirrored(f), -last, None, nats, search)
+        below = replace(below, peak=-below.peak) if below.sums else below
+        return combine([below, over_integers(f, 0, None, nats, search)]) if high is None else below
     if not search:
         return _one_peak(f, low, high, nats)
     if high is not None and high - low < _SCANNED:
         return _terms(f, range(low, high + 1), nats)
-    offsets = {*range(64), *(int(64 * 1.06**k) for k in range(480))}
-    grid = sorted(
-        k
-        for k in {*(low + k for k in offsets), *((high or low) - k for k in offsets)}
-        if low <= k and (high is None or k <= high)
-    )
+    cuts = integer_valleys(f, low, high)
+    starts, stops = [low, *(k + 1 for k in cuts)], [*cuts, high]
+    return combine([_one_peak(f, start, stop, nats) for start, stop in zip(starts, stops, strict=True)])
+
+
+def integer_valleys(f: Integrand, low: int, high: int | None) -> list[int]:
+    """The lowest term that a scan finds between each two peaks."""
+    points = {low + k for k in _SCAN_OFFSETS}
+    if high is not None:
+        points = {k for k in points | {high - k for k in _SCAN_OFFSETS} if low <= k <= high}
+    grid = sorted(points)
     with working(fn.bits + 64):
         _, valleys = peaks_and_valleys([height_at(f.log, fn.number(k)) for k in grid])
-    cuts = [grid[i] for i in valleys]
-    return combine(
-        [_one_peak(f, a, b, nats) for a, b in zip([low, *(k + 1 for k in cuts)], [*cuts, high], strict=True)]
-    )
+    return [grid[i] for i in valleys]
+
+
+def _mirrored(f: Integrand) -> Integrand:
+    return f._replace(log=lambda k: f.log(-k), sample=lambda k, nats: f.sample(-k, nats))
 
 
 def _one_peak(f: Integrand, low: int, high: int | None, nats: float) -> Tally:
@@ -94,10 +109,12 @@ def _integer_peak(f: Integrand, low: int, high: int | None) -> int:
             return height_at(f.log, fn.number(k))
 
     ladder, heights = [low], [height(low)]
-    while ladder[-1] != high and (len(ladder) < 8 or heights[-1] is NEG_INF or heights[-1] >= heights[-2]):
-        if len(ladder) > 1100 or (len(ladder) > 70 and heights[-1] is NEG_INF):
-            if heights[-1] is NEG_INF:
-                break
+    while ladder[-1] != high and (
+        len(ladder) < _FEWEST_DOUBLINGS or heights[-1] is NEG_INF or heights[-1] >= heights[-2]
+    ):
+        if len(ladder) > _MOST_EMPTY_DOUBLINGS and heights[-1] is NEG_INF:
+            break
+        if len(ladder) > _MOST_DOUBLINGS:
             raise Divergent("the terms do not decay")
         step = low + 2 ** (len(ladder) - 1)
         ladder.append(step if high is None else min(step, high))
@@ -119,12 +136,12 @@ def _extent(
     for distance in (*distances, *(reach * 8**k for k in range(14))):
         for k in (top - distance, top + distance):
             k = max(k, low) if high is None else min(max(k, low), high)
-            if k not in probes and (sample := _sample(f, k, 4.0))[0] is not NEG_INF:
+            if k not in probes and (sample := _sample(f, k, _PROBE_NATS))[0] is not NEG_INF:
                 # A term stands for the gap to the next probe, which is what a heavy tail lives on.
                 probes[k] = log_terms(sample, math.log(abs(k - top) + 1))
             probes.setdefault(k, [])
     if high is not None and high not in probes:
-        probes[high] = log_terms(sample, 0) if (sample := _sample(f, high, 4.0))[0] is not NEG_INF else []
+        probes[high] = log_terms(sample, 0) if (sample := _sample(f, high, _PROBE_NATS))[0] is not NEG_INF else []
     columns = zip(*filter(None, probes.values()), strict=True)
     peaks = [max((fn.middle(term) for term in column if term is not NEG_INF), default=INF) for column in columns]
     alive = [

@@ -13,18 +13,43 @@ from conjref.errors import Imprecise
 Sample: TypeAlias = tuple[Number, Sequence[Number], Sequence[Number] | None]
 
 
+ROUGH_NATS = 7.0  # of a value that only steers
+_HASTY_SHARE = 0.62  # halving the step nearly doubles the digits, so this leaves some to spare
+_LOWEST_LOG = -1e40  # below this an exponential could not be computed
+
+
+class Stopping(NamedTuple):
+    """When the trapezoid rule stops halving its step. By default it goes on until two levels agree in every digit."""
+
+    # Stop a level early, and infer the last third of the digits from how the rule converges. This is only for a value
+    # that will be set against an independent one, and worked out again if the two differ.
+    hasty: bool = False
+    impatient: bool = False  # give up soon, since the caller has another way to try
+
+    def agreement(self, nats: float) -> float:
+        """The nats to which two levels must agree, for the finer to be taken as right to `nats`."""
+        return nats * _HASTY_SHARE if self.hasty else nats
+
+
+CAREFUL = Stopping()
+
+
 class Integrand(NamedTuple):
     log: Callable[[Any], Number]  # enough to find the peak by
     sample: Callable[[Any, float], Sample]  # at a point, to so many nats of accuracy
+    stopping: Stopping = CAREFUL
     rough: bool = False  # `log` is itself a quick integral, which sees to its own precision
 
 
-def pointwise(log_f: Callable[[Any], Number], moments: Callable[[Any], Sequence[Number]] | None) -> Integrand:
+Moments: TypeAlias = Callable[[Any], Sequence[Number]]
+
+
+def pointwise(log_f: Callable[[Any], Number], moments: Moments | None, stopping: Stopping = CAREFUL) -> Integrand:
     def sample(x: Any, nats: float) -> Sample:
         log = log_f(x)
         return log, moments(x) if moments and log is not NEG_INF else (), None
 
-    return Integrand(log_f, sample)
+    return Integrand(log_f, sample, stopping)
 
 
 @dataclass(frozen=True)
@@ -73,7 +98,7 @@ def weighted_sums(weights: Sequence[Number], rows: Sequence[Sequence[Number]]) -
 
 def weight(log: Number) -> Number:
     """exp, for logs so far below zero that it could not be computed."""
-    return fn.exp(log) if float(log) > -1e40 else fn.exp(fn.real(-1e40))
+    return fn.exp(fn.real(_LOWEST_LOG) if float(log) < _LOWEST_LOG else log)
 
 
 def log_terms(sample: Sample, shift: Number) -> list[Number]:

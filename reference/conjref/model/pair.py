@@ -1,6 +1,6 @@
 """What every conjugate pair declares, and what follows from it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -139,9 +139,15 @@ class Pair(Record):
 
     def log_likelihood(self, theta: Any, data: Data) -> Number:
         """From the observations' own densities, one at a time: no sufficient statistic is trusted."""
+        return self.log_likelihood_by_rows(theta, self.rows(data), data.shape)
+
+    def log_likelihood_by_rows(
+        self, theta: Any, rows: Iterable[tuple[Self, Any, Number]], shape: tuple[int, ...]
+    ) -> Number:
+        """For a caller that asks at many thetas, and so keeps the `rows`. `shape` is that of one observation."""
         total = fn.number(0)
         before: Pair | None = None
-        for known, x, weight in self.rows(data):
+        for known, x, weight in rows:
             if weight != 0:
                 if known is not before or self.sequential:  # otherwise the rows share a member, and its normaliser
                     before, member = known, known.observation(theta)
@@ -149,5 +155,5 @@ class Pair(Record):
             if self.sequential:
                 if total is NEG_INF:
                     break
-                theta = known.remaining(theta, Data([x], data.shape))
+                theta = known.remaining(theta, Data([x], shape))
         return total

@@ -25,22 +25,29 @@ def chart_of(low: Number, high: Number) -> Chart:
         return Chart(lambda u: (u, 0), lambda u: (u, 1), lambda x: x, logarithmic=False)
     if high is None:
         if low == 0:
-            return _exponential(lambda distance: distance, fn.log)
+            return Chart(lambda u: (fn.exp(u), u), lambda u: (x := fn.exp(u), x), fn.log, logarithmic=True)
         return _exponential(lambda distance: distance + low, lambda x: fn.log(x - low))
     if low is None:
         return _exponential(lambda distance: high - distance, lambda x: fn.log(high - x))
-    width = high - low
-    starts_at_zero, ends_at_one = low == 0, high == 1
-
-    def with_slope(u: Number) -> tuple[Number, Number]:
-        odds = fn.exp(u)
-        total = odds + 1
-        above = width / total
-        below = above * odds
-        x = high - above if float(u) >= 0 else below if starts_at_zero else below + low
-        return fn.proportion(x, above) if ends_at_one else x, below / total
-
+    with_slope = _logistic if low == 0 and high == 1 else partial(_between_ends, low, high)
     return _from_slope(with_slope, lambda x: fn.log((x - low) / (high - x)), crowding=0.8)
+
+
+def _logistic(u: Number) -> tuple[Number, Number]:
+    odds = fn.exp(u)
+    rest = 1 / (odds + 1)
+    p = odds * rest
+    return fn.proportion(p, rest), p * rest
+
+
+def _between_ends(low: Number, high: Number, u: Number) -> tuple[Number, Number]:
+    """The point is measured from its nearer end."""
+    odds = fn.exp(u)
+    total = odds + 1
+    above = (high - low) / total
+    below = above * odds
+    x = high - above if float(u) >= 0 else below + low
+    return fn.proportion(x, above) if high == 1 else x, below / total
 
 
 def heavy_chart(centre: Number, scale: Number) -> Chart:

@@ -1,12 +1,17 @@
 """Roots of monotone equations, at any scale."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from conjref.arithmetic import Extended, Number, fn, unguarded, working
 from conjref.errors import Imprecise, NotConverged
 
 _GUARD_BITS = 48
 _MAX_STEPS = 400
+_ROUGH_BITS, _SLOW_BITS = (
+    32,
+    150,
+)  # an equation that takes a quadrature is solved to the first, on the way past the second
 _FAR = 1 << 16  # a logarithm this large eats the guard bits, so the search starts afresh from near the root
 
 
@@ -26,7 +31,14 @@ def positive_root(f: Callable[[Number], Number], guess: Number, *, spread: Numbe
         def g(u: Number) -> Number:
             return f(fn.middle(origin * fn.exp(u)))
 
-        u, doubt = _secant(g, fn.middle(fn.real(spread)), target, extra_bits)
+        quadratures, first = fn.quadratures, g(fn.real(0))
+        if fn.quadratures > quadratures and target > _SLOW_BITS:  # so the long steps are far cheaper with few digits
+            with suppress(Imprecise):
+                with working(_ROUGH_BITS):
+                    near = positive_root(f, origin, spread=spread, extra_bits=extra_bits)
+                origin, spread = fn.middle(near), fn.real(2) ** -_ROUGH_BITS
+                first = g(fn.real(0))
+        u, doubt = _secant(g, first, fn.middle(fn.real(spread)), target, extra_bits)
         root = fn.middle(origin * fn.exp(u))
         far = abs(u) > _FAR
         if fn.name == "arb" and not far:
@@ -34,8 +46,10 @@ def positive_root(f: Callable[[Number], Number], guess: Number, *, spread: Numbe
     return positive_root(f, root, extra_bits=extra_bits) if far else +root
 
 
-def _secant(g: Callable[[Number], Number], spread: Number, target: int, extra_bits: int) -> tuple[Number, Number]:
-    """The zero of a rising function, and how far the radius of its values leaves that in doubt.
+def _secant(
+    g: Callable[[Number], Number], value: Number, spread: Number, target: int, extra_bits: int
+) -> tuple[Number, Number]:
+    """From a rising function's `value` at 0: its zero, and how far the radius of its values leaves that in doubt.
 
     Until the zero is bracketed the steps may grow only so fast; from then on, bisection replaces a poor one.
     """
@@ -46,7 +60,6 @@ def _secant(g: Callable[[Number], Number], spread: Number, target: int, extra_bi
     last = None
     moves: list[Number] = []
     for _ in range(_MAX_STEPS + target):
-        value = g(u)
         y = value if isinstance(value, Extended) else fn.middle(value)
         if not (y > 0 or y <= 0):
             raise Imprecise("an equation could not be evaluated")
@@ -71,6 +84,7 @@ def _secant(g: Callable[[Number], Number], spread: Number, target: int, extra_bi
         following = fn.middle(u + (move if abs(move) > tiny / 2 else tiny / (-2 if y > 0 else 2)))
         moves.append(following - u)
         u, last = following, None if isinstance(y, Extended) else y
+        value = g(u)
     raise NotConverged("no solution of an equation was found")
 
 

@@ -1,6 +1,7 @@
 """Means under a density. Any number of them share one integral."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement, product
 from typing import Any, TypeAlias
@@ -8,12 +9,14 @@ from typing import Any, TypeAlias
 from flint import arb
 
 from conjref.arithmetic import INF, UNDEFINED, Extended, Number, bits_for, fn, guarded, numbers_in, working
-from conjref.domains import Interval
+from conjref.arithmetic.guard.literals import is_ours
+from conjref.domains import Integers, Interval
 from conjref.errors import NotCertified
 from conjref.numerics.derivatives import log_derivative
 from conjref.routes.density import Density
 from conjref.routes.results import Found
 
+_SPARE_DIGITS = 2
 _DIGITS_FOR_CANCELLING = 40  # the squares of the largest parameters and offsets that are verified have fewer
 
 Means: TypeAlias = list[Number]
@@ -37,6 +40,11 @@ class Average:
     def __post_init__(self) -> None:
         object.__setattr__(self, "terms", guarded(self.terms))
 
+    @property
+    def is_users(self) -> bool:
+        """Then the terms may grow at any rate, and outweigh the density far from its peak."""
+        return not is_ours(self.terms.__module__)
+
 
 def averaged(density: Density, averages: Sequence[Average]) -> list[Any]:
     """Each average, finished. Where a finish cancels, as a variance from raw moments does, it gets more digits."""
@@ -57,21 +65,21 @@ def _split_where_needed(density: Density, averages: Sequence[Average]) -> list[A
     if breaks := [x for average in averages for x in average.breaks]:
         density = replace(density, breaks=[*density.breaks, *breaks])
     others = [other for average in averages for other in average.others]
-    try:
+    if not others or not isinstance(density.domain, Interval):
         return _averaged(density, averages)
-    except NotCertified:
-        if not others or not isinstance(density.domain, Interval):
-            raise
+    with suppress(NotCertified):
+        return _averaged(density, averages, impatient=True)
     # Another density's peak may be far narrower than the nodes there, so end a piece at each peak.
     peaks = [fn.middle(each.whole.peak) for each in (density, *others)]
     return _averaged(replace(density, breaks=[*density.breaks, *peaks]), averages)
 
 
-def _averaged(density: Density, averages: Sequence[Average]) -> list[Any]:
+def _averaged(density: Density, averages: Sequence[Average], *, impatient: bool = False) -> list[Any]:
     def terms(x: Any) -> list[Number]:
         return [term for average in averages for term in _flat(average.terms(x))]
 
-    integral = density.integral(terms, spare=2)
+    search = isinstance(density.domain, Interval | Integers) and any(average.is_users for average in averages)
+    integral = density.integral(terms, spare=_SPARE_DIGITS, search=search, impatient=impatient)
     found, start = [], 0
     for average in averages:
         part = slice(start, start := start + len(_flat(average.terms(density.whole.peak))))

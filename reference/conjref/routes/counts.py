@@ -11,7 +11,7 @@ _FEW_TERMS = 400  # a support of so few counts is written out whole, whatever it
 
 
 def masses_of(density: Density, spare_digits: int = 8) -> dict[int, Number] | None:
-    """By count, in order, for as far as they matter to the density's digits. None if those are too many."""
+    """By count, in order, for as far as they matter to the density's digits. None if those are too many or apart."""
     domain = density.domain
     assert isinstance(domain, Integers)
     peak, least = fn.floor(fn.middle(density.whole.peak)), fn.real(10) ** -(density.digits + spare_digits)
@@ -27,4 +27,5 @@ def masses_of(density: Density, spare_digits: int = 8) -> dict[int, Number] | No
             masses[k] = fn.exp(density.log_kernel(x) - density.whole.log_mass)
             if not few and masses[k] < least:
                 break
-    return dict(sorted(masses.items()))
+    missing = abs(1 - sum(masses.values()))  # there is some if the masses rise again beyond a valley
+    return None if missing > fn.real(10) ** -density.digits else dict(sorted(masses.items()))

@@ -1,16 +1,32 @@
 """The view of a distribution that routes get: its unnormalised log density, and none of its closed forms."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from conjref.arithmetic import NEG_INF, Array, Number, fn, to_ball
 from conjref.errors import NotConverged
-from conjref.integrate import Integral, integrate
+from conjref.integrate import Integral, Stopping, has_valleys, integrate
 from conjref.model import Domain, ExponentialFamily, Family, Integers, Interval
+from conjref.model.registry import is_shipped
 
 SPARE_DIGITS = 2
+_LEAST_COMPLEMENT = 0.01  # a smaller tail is not taken as 1 less the other, which would cost it digits
+
+_hasty: ContextVar[bool] = ContextVar("hasty", default=False)
+
+
+@contextmanager
+def in_haste() -> Iterator[None]:
+    """Routes take `hasty` integrals inside the block. Agreement with a formula stands; anything else proves nothing."""
+    token = _hasty.set(True)
+    try:
+        yield
+    finally:
+        _hasty.reset(token)
 
 
 @dataclass(frozen=True)
@@ -21,6 +37,7 @@ class Density:
     domain: Domain
     digits: int  # that the results must have
     breaks: Sequence[Number] = ()
+    is_users: bool = False  # so it may have several peaks
 
     @property
     def route(self) -> str:
@@ -39,13 +56,29 @@ class Density:
         return integral
 
     def integral(
-        self, moments: Callable[[Any], Sequence[Number]] | None = None, domain: Domain | None = None, spare: int = 0
+        self,
+        moments: Callable[[Any], Sequence[Number]] | None = None,
+        domain: Domain | None = None,
+        spare: int = 0,
+        *,
+        search: bool = False,
+        impatient: bool = False,
     ) -> Integral:
-        digits = self.digits + SPARE_DIGITS + spare
-        guess = self.whole.peak if moments or domain else None
+        """To `spare` more digits. `search` is for moments that may grow again far from the density's mass."""
         return integrate(
-            self.log_kernel, domain or self.domain, moments, digits=digits, guess=guess, breaks=self.breaks
+            self.log_kernel,
+            domain or self.domain,
+            moments,
+            digits=self.digits + SPARE_DIGITS + spare,
+            guess=self.whole.peak if moments or domain else None,
+            breaks=self.breaks,
+            search=search or self._has_valleys,
+            stopping=Stopping(hasty=_hasty.get(), impatient=impatient),
         )
+
+    @cached_property
+    def _has_valleys(self) -> bool:
+        return self.is_users and has_valleys(self.log_kernel, self.domain)
 
     def logpdf(self, x: Any) -> Number:
         return self.log_kernel(x) - self.whole.log_mass if self.domain.contains(x) else NEG_INF
@@ -55,7 +88,7 @@ class Density:
 
         The side away from the peak has one feature, at `x`; the other may have a second, any distance away.
         """
-        if bool(x > self.whole.peak) != upper and (rest := 1 - self._beyond(x, not upper)) > 0.01:
+        if bool(x > self.whole.peak) != upper and (rest := 1 - self._beyond(x, not upper)) > _LEAST_COMPLEMENT:
             return rest
         return self._beyond(x, upper)
 
@@ -84,10 +117,10 @@ class Density:
         assert isinstance(domain, Interval | Integers)
         low, high = domain.low, domain.high
         if isinstance(domain, Integers):
-            low, high = (max(fn.floor(x) + 1, low), high) if upper else (low, _lesser(fn.floor(x), high))
-            empty = high is not None and low > high
+            low, high = (_greater(fn.floor(x) + 1, low), high) if upper else (low, _lesser(fn.floor(x), high))
+            empty = low is not None and high is not None and low > high
         else:
-            low, high = (x if low is None or x > low else low, high) if upper else (low, _lesser(x, high))
+            low, high = (_greater(x, low), high) if upper else (low, _lesser(x, high))
             empty = low is not None and high is not None and low >= high
         if empty:
             return fn.number(0)
@@ -118,6 +151,7 @@ def density_of(make: Callable[[], Family], digits: int) -> FamilyDensity:
         member.support(),
         digits,
         list(member.breaks()),
+        not is_shipped(type(member)),
         parameters={name: getattr(member, name) for name, p in member.parameters.items() if not p.fixed},
         statistics=_sealed(member.statistics) if isinstance(member, ExponentialFamily) else None,
         at=at,
@@ -127,6 +161,10 @@ def density_of(make: Callable[[], Family], digits: int) -> FamilyDensity:
 def _sealed(method: Callable[[Any], Any]) -> Callable[[Any], Any]:
     """A bound method would lead back to its member, and so to the closed forms."""
     return lambda x: method(x)
+
+
+def _greater(x: Number, bound: Number) -> Number:
+    return x if bound is None or x > bound else bound
 
 
 def _lesser(x: Number, bound: Number) -> Number:

@@ -2,11 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate
 from typing import Any
 
 from conjref.arithmetic import NEG_INF, Number, fn
 from conjref.model import Data, Family, Interval, Pair
+from conjref.model.registry import is_shipped
 from conjref.routes.density import Density
+
+_MOST_KEPT_ROWS = 1_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +38,7 @@ def joint_density(known: Pair, prior: Family, data: Data, digits: int, *, normal
         so_far.domain,
         digits,
         so_far.breaks,
+        so_far.is_users,
         extended=lambda new: _joint(known, prior, digits, data, new, normalised=normalised),
         further_log_likelihood=lambda theta, new: after.log_likelihood(known.remaining(theta, data), new),
         as_data=lambda x: after.as_data(x),
@@ -48,20 +54,31 @@ def _joint(known: Pair, prior: Family, digits: int, *batches: Data, normalised: 
     """The prior's density times the likelihood of each batch in turn."""
     log_prior = prior.log_density if normalised else prior.log_kernel
 
+    *earlier, last = batches
+    *knowns, latest = accumulate(earlier, lambda now, data: now.after(data), initial=known)
+    likelihoods, last_likelihood = list(map(_likelihood, knowns, earlier)), _likelihood(latest, last)
+
     def log_joint(theta: Any) -> Number:
-        total, now = log_prior(theta), known
-        for data in batches:
-            total += now.log_likelihood(theta, data)
+        total = log_prior(theta)
+        for now, data, likelihood in zip(knowns, earlier, likelihoods, strict=True):
+            total += likelihood(theta)
             if total is NEG_INF:
-                break
-            now, theta = now.after(data), now.remaining(theta, data)
-        return total
+                return total
+            theta = now.remaining(theta, data)
+        return total + last_likelihood(theta)
 
     breaks = list(prior.breaks())
     support = prior.support()
     if isinstance(support, Interval) and any(batches) and _support_moves(known, support):
         breaks += [x for data in batches for x in (data.max, min(data.block, default=None)) if x is not None]
-    return Density(log_joint, support, digits, breaks)
+    return Density(log_joint, support, digits, breaks, not is_shipped(type(prior)))
+
+
+def _likelihood(known: Pair, data: Data) -> Callable[[Any], Number]:
+    """Its logarithm, as a function of theta."""
+    if len(data if known.sequential else data.block) > _MOST_KEPT_ROWS:
+        return partial(known.log_likelihood, data=data)
+    return partial(known.log_likelihood_by_rows, rows=list(known.rows(data)), shape=data.shape)
 
 
 def _support_moves(known: Pair, thetas: Interval) -> bool:

@@ -1,15 +1,19 @@
 """Exact points of a distribution's support near its mass, at which densities are compared."""
 
+import math
 from typing import Any
 
 from flint import fmpq
 
-from conjref.arithmetic import Number, lift, map_numbers, numbers_in, to_ball
+from conjref.arithmetic import Number, lift, map_numbers, to_ball
 from conjref.model import Counts, Domain, Product
+from conjref.numerics.directions import towards
 from conjref.numerics.drawing import Source, draw
 from conjref.routes.density import Density
 
 _SMALLEST = 200  # binary places: a peak further down than this is taken to be here
+_PEAK_BITS = 120
+_NEAR_NATS = 6  # by which the density at a place may be below its peak
 
 
 def places_near(density: Density, count: int) -> list[Any]:
@@ -27,9 +31,8 @@ def places_near(density: Density, count: int) -> list[Any]:
             continue
         height, share = density.log_kernel(lift(peak)), fmpq(1, 2)
         for _ in range(_SMALLEST):
-            others = iter(numbers_in(other))
-            place = map_numbers(lambda x: x + (next(others) - x) * share, peak)  # noqa: B023
-            if float(height - density.log_kernel(lift(place))) < 6:
+            place = towards(peak, other, share)
+            if float(height - density.log_kernel(lift(place))) < _NEAR_NATS:
                 break
             share /= 4
         places.append(place)
@@ -45,14 +48,14 @@ def _whole_places(density: Density, peak: Any, count: int) -> list[Any]:
             moved[0] += step
             if isinstance(density.domain, Counts) and density.domain.total is not None:
                 moved[-1] -= step
-        if density.domain.contains(lift(moved)) and float(density.log_kernel(lift(moved))) > -1e300:
+        if density.domain.contains(lift(moved)) and math.isfinite(float(density.log_kernel(lift(moved)))):
             places.append(moved)
     return [*places, *[peak] * count][:count]
 
 
 def _rational(x: Number) -> Number:
     mantissa, exponent = to_ball(x).mid().man_exp()
-    drop = max(int(mantissa).bit_length() - 120, -_SMALLEST - int(exponent), 0)
+    drop = max(int(mantissa).bit_length() - _PEAK_BITS, -_SMALLEST - int(exponent), 0)
     return fmpq(int(mantissa) >> drop) * fmpq(2) ** min(int(exponent) + drop, 4 * _SMALLEST)
 
 

@@ -8,7 +8,7 @@ from flint import fmpq
 
 from conjref.arithmetic import Extended, Number, fn, numbers_in, unguarded, working
 from conjref.errors import NotCertified, NotConverged
-from conjref.integrate import Integral, integrate
+from conjref.integrate import Integral, Stopping, integrate
 from conjref.model import Integers, Interval
 from conjref.tails.line import OnLine, Tails
 from conjref.tails.primitive import size_bits
@@ -58,8 +58,9 @@ def numeric_mean(family: OnLine, f: Callable[..., Number], *others: OnLine) -> N
                 return [f(x, *(density(x) for density in densities))]
 
             kinks = [x for other in others for x in other.breaks()]
+            can_split = any(other.mode for other in others if other is not family) and not family.support().discrete
             try:
-                found = _integral(family, own, low, high, digits, moment, kinks)
+                found = _integral(family, own, low, high, digits, moment, kinks, impatient=can_split)
             except NotConverged:
                 # Another density's peak, out in this one's tail, is a feature too fine for the nodes there.
                 peaks = [other.mode() for other in others if other.mode]
@@ -145,6 +146,8 @@ def _integral(
     digits: int,
     moments: Callable[[Number], list[Number]] | None = None,
     cuts: Sequence[Number] = (),
+    *,
+    impatient: bool = False,
 ) -> Integral:
     ends = [None if isinstance(end, Extended) else sharp(fn.number(end)) for end in (low, high)]
     discrete = family.support().discrete
@@ -152,4 +155,5 @@ def _integral(
         raise NotCertified(f"a sum over the masses of {family.id} would have more than 1e330 terms")
     domain = (Integers if discrete else Interval)(ends[0], ends[1])
     breaks = [sharp(x) for x in (*family.breaks(), *cuts) if not isinstance(x, Extended)]
-    return integrate(log_density, domain, moments, digits=digits, breaks=breaks, search=not family.single_peak)
+    search, stopping = not family.single_peak, Stopping(impatient=impatient)
+    return integrate(log_density, domain, moments, digits=digits, breaks=breaks, search=search, stopping=stopping)

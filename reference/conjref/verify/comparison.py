@@ -3,10 +3,14 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from operator import itemgetter
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from flint import arb
 
 from conjref.arithmetic import Balls, Extended, Number, bits_for, certify, fn, numbers_in, show, to_ball, working
 from conjref.errors import FormulaError, InputError, NotCertified
+from conjref.limits import MAX_DIGITS
 from conjref.model import Data
 from conjref.model.parameters import Record
 from conjref.routes import Verdict
@@ -14,6 +18,10 @@ from conjref.routes import Verdict
 Outcome: TypeAlias = Literal["agrees", "disagrees", "not converged", "not covered"]
 
 STANDARD_ERRORS = 6  # how far a Monte Carlo estimate may stray; the draws are seeded, so a verdict never flickers
+_FEWEST_COUNTED = 10  # digits
+_EXTRA_COUNTED, _EXTRA_PROVED = 10, 3  # digits beyond those required: of agreement, and of the closed form
+_MPMATH_SPARE_BITS = 64
+_DRAW_ROUNDING = 1e-12  # the draws are float64, so an average with no spread is still rounded
 
 
 @dataclass(frozen=True)
@@ -84,63 +92,96 @@ def not_covered(subject: str, name: str, why: str) -> Check:
     return Check(subject, "every point", name, "no route", "not covered", None, 0, note=why)
 
 
+@dataclass(frozen=True)
+class _Finding:
+    outcome: Outcome
+    digits: float | None = None
+    standard_error: float | None = None
+    note: str = ""
+
+
+class _Entry(NamedTuple):
+    claimed: Number
+    found: Number
+    size: Number
+
+
 def judge(comparison: Comparison, subject: str, point: str, bits: int) -> Check:
     """Run the closed form, on the running arithmetic, and count the digits on which the route agrees."""
+    finding = _finding(comparison, bits)
+    return Check(
+        subject,
+        point,
+        comparison.identity,
+        comparison.route,
+        finding.outcome,
+        finding.digits,
+        comparison.required,
+        finding.standard_error,
+        finding.note,
+        comparison.covers,
+        "" if finding.outcome == "agrees" else comparison.own,
+    )
 
-    def check(outcome: Outcome, digits: float | None = None, error: float | None = None, note: str = "") -> Check:
-        c = comparison
-        return Check(
-            subject,
-            point,
-            c.identity,
-            c.route,
-            outcome,
-            digits,
-            c.required,
-            error,
-            note,
-            c.covers,
-            "" if outcome == "agrees" else c.own,
-        )
 
+def _finding(comparison: Comparison, bits: int) -> _Finding:
     if isinstance(comparison.found, NotCertified):
-        return check("not converged", note=str(comparison.found))
-    most = max(comparison.required, 10) + 10
+        return _Finding("not converged", note=str(comparison.found))
+    most = max(comparison.required, _FEWEST_COUNTED) + _EXTRA_COUNTED
     try:
-        if fn.name == "arb":
-            claimed = numbers_in(certify(comparison.claimed, min(most - 7, 1000)).balls)
-        else:
-            with working(bits + 64):
-                claimed = numbers_in(comparison.claimed())
+        claimed = numbers_in(_claimed(comparison, bits))
     except NotCertified as reason:
-        return check("not converged", note=str(reason))
+        return _Finding("not converged", note=str(reason))
     except FormulaError:
         raise
     except InputError as reason:
-        return check("disagrees", 0.0, note=f"the closed form was refused: {reason}")
+        return _Finding("disagrees", 0.0, note=f"the closed form was refused: {reason}")
     found, sizes = numbers_in(comparison.found), numbers_in(comparison.sizes)
     if len(claimed) != len(found) or not found:
-        return check(
-            "disagrees", 0.0, note=f"the formula returns {len(claimed)} numbers, and the route finds {len(found)}"
-        )
+        note = f"the formula returns {len(claimed)} numbers, and the route finds {len(found)}"
+        return _Finding("disagrees", 0.0, note=note)
     if comparison.yes_or_no:
         same = all(a == b for a, b in zip(claimed, found, strict=True))
-        return check("agrees") if same else check("disagrees", note=comparison.why_not)
+        return _Finding("agrees") if same else _Finding("disagrees", note=comparison.why_not)
     with working(bits + bits_for(most), Balls):
-        entries = [
-            [to_ball(x) for x in row] for row in zip(claimed, found, sizes * (len(found) // len(sizes)), strict=True)
-        ]
-        if comparison.required:
-            digits, a, b = min(((_digits(a, b, size, most), a, b) for a, b, size in entries), key=lambda row: row[0])
-            good, error = digits >= comparison.required, None
-        else:
-            a, b, size = max(entries, key=lambda row: _strays(*row))
-            digits, good = _digits(a, b, size, most), _strays(a, b, size) <= STANDARD_ERRORS
-            error = None if isinstance(a, Extended) else _ratio(size, abs(a) + size)
-        if comparison.required and not good and not isinstance(a - b, Extended) and (a - b).contains(0):
-            return check("not converged", note="the route lost too many digits to tell")
-        note = "" if good else f"{comparison.claimed_by} {_shown(a, digits)}, {comparison.route} {_shown(b, digits)}"
-    return check("agrees" if good else "disagrees", round(digits, 1), error, note)
+        rows = zip(claimed, found, sizes * (len(found) // len(sizes)), strict=True)
+        entries = [_Entry(*map(to_ball, row)) for row in rows]
+        return _by_digits(comparison, entries, most) if comparison.required else _by_errors(comparison, entries, most)
+
+
+def _claimed(comparison: Comparison, bits: int) -> Any:
+    if fn.name == "arb":
+        digits = max(comparison.required, _FEWEST_COUNTED) + _EXTRA_PROVED
+        return certify(comparison.claimed, min(digits, MAX_DIGITS)).balls
+    with working(bits + _MPMATH_SPARE_BITS):
+        return comparison.claimed()
+
+
+def _by_digits(comparison: Comparison, entries: list[_Entry], most: int) -> _Finding:
+    digits, worst = min(((_digits(*entry, most), entry) for entry in entries), key=itemgetter(0))
+    is_known = not any(isinstance(entry.found, arb) and not entry.found.is_finite() for entry in entries)
+    if is_known and digits >= comparison.required:
+        return _Finding("agrees", round(digits, 1))
+    gap = worst.claimed - worst.found
+    if not is_known or (not isinstance(gap, Extended) and gap.contains(0)):
+        return _Finding("not converged", note="the route lost too many digits to tell")
+    return _Finding("disagrees", round(digits, 1), note=_both(comparison, worst, digits))
+
+
+def _by_errors(comparison: Comparison, entries: list[_Entry], most: int) -> _Finding:
+    """Monte Carlo's sizes are its standard errors."""
+    if any(isinstance(entry.size, Extended) or not entry.size.is_finite() for entry in entries):
+        return _Finding("not converged", note="the draws have no finite standard error")
+    claimed, _, size = worst = max(entries, key=lambda entry: _strays(*entry))
+    digits = _digits(*worst, most)
+    error = None if isinstance(claimed, Extended) else _ratio(size, abs(claimed) + size)
+    if _strays(*worst) <= STANDARD_ERRORS:
+        return _Finding("agrees", round(digits, 1), error)
+    return _Finding("disagrees", round(digits, 1), error, _both(comparison, worst, digits))
+
+
+def _both(comparison: Comparison, entry: _Entry, digits: float) -> str:
+    return f"{comparison.claimed_by} {_shown(entry.claimed, digits)}, {comparison.route} {_shown(entry.found, digits)}"
 
 
 def _digits(a: Number, b: Number, size: Number, most: int) -> float:
@@ -155,8 +196,7 @@ def _digits(a: Number, b: Number, size: Number, most: int) -> float:
 def _strays(a: Number, b: Number, error: Number) -> float:
     if isinstance(a, Extended) or isinstance(b, Extended):
         return math.inf
-    # The draws are float64, so an average with no spread is still rounded.
-    return _ratio(abs(a.mid() - b.mid()), error + (abs(a) + 1) * 1e-12)
+    return _ratio(abs(a.mid() - b.mid()), error + (abs(a) + 1) * _DRAW_ROUNDING)
 
 
 def _ratio(top: Number, bottom: Number) -> float:

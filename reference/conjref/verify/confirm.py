@@ -20,6 +20,7 @@ from conjref.verify.routes.questions import Question, compare
 from conjref.verify.routes.structured import by_each_method, structured_rows
 
 _REFUTING_DIGITS = 15
+_SPARE_BITS = 20
 MAX_CONFIRMED_DIGITS = 100  # quadrature's cost grows faster than the square of its digits
 
 
@@ -28,6 +29,8 @@ def confirm(op: Operation, inputs: Inputs, value: Value) -> list[Check]:
     digits = min(value.digits, MAX_CONFIRMED_DIGITS)
     same = Comparison("the value", "its formula", Question(op, inputs).claim, value.balls, digits)
     first, *checks = _checks(op, inputs, digits, same)
+    if not checks:
+        raise NotCertified(f"there is no independent route to {op.id}")
     for check in (first, *checks):
         if check.outcome != "agrees":
             raise NotCertified(f"{check.route} could not confirm {op.id}: {check.note}")
@@ -48,7 +51,7 @@ def require_unrefuted(op: Operation, inputs: Inputs) -> None:
 
 
 def _checks(op: Operation, inputs: Inputs, digits: int, *first: Comparison) -> list[Check]:
-    bits = bits_needed(inputs, digits) + 20
+    bits = bits_needed(inputs, digits) + _SPARE_BITS
     question = Question(op, inputs)
     with working(bits, Balls):
         return [judge(row, op.subject.id, "given", bits) for row in (*first, *_rows(question, digits))]

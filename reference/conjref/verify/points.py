@@ -33,6 +33,10 @@ REGIMES = {
     "offset": (replace(_LIGHT, offset=2.0**30), replace(_BENIGN, offset=2.0**30)),
     "long data": (_BENIGN, _BENIGN),
 }
+_OBSERVATIONS, _REPEATS = 3, 10**6  # long data repeats them so often
+_CANDIDATES = 24  # members of a family of endless counts, of which the quickest to sum is taken
+_ROUGH_BITS, _GUARD_BITS = 64, 50
+_SLOW_LABELS = ("light-tailed", "dimension 3", "huge")
 
 
 @dataclass(frozen=True)
@@ -62,9 +66,8 @@ class Point:
     def regime(self) -> Regime:
         regime = REGIMES[self.label][0]
         least, most = self.family.verified_octaves
-        regime = replace(
-            regime, octaves=(min(max(regime.octaves[0], least), most), min(max(regime.octaves[1], least), most))
-        )
+        first, last = (min(max(octave, least), most) for octave in regime.octaves)
+        regime = replace(regime, octaves=(first, last))
         if regime.dimensions == (1, 1) and not _varies_in_one_dimension(self.family):
             return replace(regime, dimensions=(2, 2))
         return regime
@@ -82,15 +85,21 @@ class Point:
         """Whether this is the point at which what is done only once for a subject is done."""
         return self.label == labels_of(self.subject)[0]
 
+    @property
+    def may_be_slow(self) -> bool:
+        return self.label in _SLOW_LABELS
+
     @cached_property
     def model(self) -> PairInputs:
         """A pair's exact inputs. At the benign point its data has weights and covariates."""
         op = sibling(self.subject, "posterior")
         optional = op.optional_inputs if self.label == "benign" else ()
         observations = self.source("data", REGIMES[self.label][1])
-        given = draw_model(self.subject, self.source("parameters"), observations, 3, optional)
+        given = draw_model(self.subject, self.source("parameters"), observations, _OBSERVATIONS, optional)
         if self.label == "long data":
-            given |= {name: {"block": given[name], "repeat": 10**6} for name in given if name not in ("prior", "known")}
+            given |= {
+                name: {"block": given[name], "repeat": _REPEATS} for name in given if name not in ("prior", "known")
+            }
         return read_pair_inputs(op, given)
 
     @cached_property
@@ -100,12 +109,12 @@ class Point:
         One endless sum inside another is quick only where the terms die early, so that takes one with its mass at 0.
         """
         member = draw_member(self.subject, self.source("parameters"))
-        with working(64, RationalBalls):
+        with working(_ROUGH_BITS, RationalBalls):
             support = member.support()
             if not isinstance(support, Counts) or support.total is not None or support.size == 1:
                 return member
             source = self.source("spread", replace(self.regime, octaves=(0, 8), edge=(1, 6)))
-            members = [draw_member(self.subject, source) for _ in range(24)]
+            members = [draw_member(self.subject, source) for _ in range(_CANDIDATES)]
             return max(members, key=lambda m: to_float(m.log_density(exact_array([0] * int(support.size), 1))))
 
     @property
@@ -136,16 +145,16 @@ def points_of(subject: Any, digits: int, seed: int, skipped: frozenset[str] = fr
 
 def labels_of(subject: Any) -> list[str]:
     of_pair = issubclass(subject, Pair)
-    declared = [p for cls in ((subject, subject.prior) if of_pair else (subject,)) for p in cls.parameters.values()]
-    shaped = any(p.shape for p in declared)
-    skipped = {
-        "dimension 1": not shaped,
-        "dimension 3": not shaped,
-        "long data": not of_pair or subject.sequential,
-    }
     if _doubly_integrated(subject.prior if of_pair else subject):
-        skipped = {label: label not in ("light-tailed", "huge") for label in REGIMES}
-    return [label for label in REGIMES if not skipped.get(label)]
+        return ["light-tailed", "huge"]
+    declared = [p for cls in ((subject, subject.prior) if of_pair else (subject,)) for p in cls.parameters.values()]
+    has_dimensions = any(p.shape for p in declared)
+    applies = {
+        "dimension 1": has_dimensions,
+        "dimension 3": has_dimensions,
+        "long data": of_pair and not subject.sequential,
+    }
+    return [label for label in REGIMES if applies.get(label, True)]
 
 
 def required_digits(domain: Domain, digits: int) -> int:
@@ -158,14 +167,14 @@ def bits_needed(inputs: Inputs, digits: int) -> int:
     """Log terms grow with the inputs, and cancel."""
     size = max((_magnitude(x) for x in numbers_in(inputs)), default=0)
     length = len(inputs.data).bit_length() if isinstance(inputs, PairInputs) else 0
-    return bits_for(digits) + 50 + 3 * size + length
+    return bits_for(digits) + _GUARD_BITS + 3 * size + length
 
 
 def _doubly_integrated(family: type[Family]) -> bool:
     """Its own normaliser is a quadrature, and checking that takes one integral inside another, for seconds."""
     if not family.quadrature_axes:
         return False
-    with working(64, RationalBalls):
+    with working(_ROUGH_BITS, RationalBalls):
         return free_coordinates(draw_member(family, Source("any")).support()) == 2
 
 
@@ -180,6 +189,6 @@ def _varies_in_one_dimension(family: type[Family]) -> bool:
         member = draw_member(family, Source("one", Regime(dimensions=(1, 1))))
     except InputError:
         return False
-    with working(64, RationalBalls):
+    with working(_ROUGH_BITS, RationalBalls):
         support = member.support()
     return free_coordinates(support) != 0 and support != Integers(0, 0, labels=True)

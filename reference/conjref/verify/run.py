@@ -7,10 +7,11 @@ from functools import partial
 from typing import Any
 
 from conjref import catalogue
-from conjref.arithmetic import ARITHMETICS, working
+from conjref.arithmetic import ARITHMETICS, fn, working
 from conjref.arithmetic.certify import check_digits
 from conjref.errors import FormulaError, InputError, NotCertified, unknown
-from conjref.operations import matching, operations_of
+from conjref.operations import Operation, matching, operations, operations_of
+from conjref.routes.density import in_haste
 from conjref.tasks import Progress, run_tasks
 from conjref.verify.comparison import Check, Comparison, judge, shown
 from conjref.verify.coverage import uncovered, with_dependencies
@@ -76,7 +77,10 @@ def verify(
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Verification:
-    """Confirm closed forms from densities. `subjects` are globs over ids, or classes; none means all."""
+    """Confirm closed forms from densities. `subjects` are globs over ids, or classes; none means all.
+
+    An operation's id stands for the whole of each pair or family that the operation rests on.
+    """
     if arithmetic not in ARITHMETICS:
         raise unknown("arithmetic", arithmetic, ARITHMETICS)
     check_digits(digits)
@@ -84,15 +88,35 @@ def verify(
     points = [point for subject in chosen for point in points_of(subject, digits, seed)]
     if not all(op.is_shipped for subject in chosen for op in operations_of(subject).values()):
         jobs = min(jobs, 1)  # a new process would not know a user's definitions
-    results = run_tasks(partial(check_point, arithmetic), points, jobs=jobs, executor=executor, progress=progress)
-    checks = [check for at_point in results for check in at_point]
+    queue = sorted(points, key=lambda point: not point.may_be_slow)  # so that no job is left with a long one at the end
+    results = run_tasks(partial(check_point, arithmetic), queue, jobs=jobs, executor=executor, progress=progress)
+    by_point = dict(zip(queue, results, strict=True))
+    checks = [check for point in points for check in by_point[point]]
     return Verification(arithmetic, digits, seed, (*checks, *uncovered(chosen, checks)))
 
 
 def check_point(arithmetic: str, point: Point) -> list[Check]:
+    """Hasty integrals can only fail to confirm a formula, so they go first. Any failure is settled by careful ones."""
     with working(point.bits, ARITHMETICS[arithmetic]):
-        checks = [judge(comparison, point.subject.id, point.label, point.bits) for comparison in comparisons(point)]
-    return [check if check.outcome == "agrees" else _with_inputs(check, point) for check in checks]
+        with in_haste():
+            agreeing = _if_all_agree(_checks(point))
+        return agreeing or [
+            check if check.outcome == "agrees" else _with_inputs(check, point) for check in _checks(point)
+        ]
+
+
+def _checks(point: Point) -> Iterator[Check]:
+    bits = fn.bits
+    return (judge(comparison, point.subject.id, point.label, bits) for comparison in comparisons(point))
+
+
+def _if_all_agree(checks: Iterator[Check]) -> list[Check] | None:
+    found = []
+    for check in checks:
+        if check.outcome != "agrees":
+            return None
+        found.append(check)
+    return found
 
 
 def _with_inputs(check: Check, point: Point) -> Check:
@@ -112,7 +136,15 @@ def comparisons(point: Point) -> Iterator[Comparison]:
 
 def _chosen(subjects: Sequence[Any]) -> list[Any]:
     known = catalogue.subjects()
-    globs = [name for name in subjects or ["*"] if isinstance(name, str)]
-    return [known[name] for name in matching(globs, known, "pair or family")] + [
-        s for s in subjects if not isinstance(s, str)
-    ]
+    names = [name for name in subjects or ["*"] if isinstance(name, str)]
+    of_operations = [name for name in names if "." in name]
+    chosen = [known[name] for name in matching([name for name in names if "." not in name], known, "pair or family")]
+    if of_operations:
+        ops = operations()
+        chosen += [subject for name in matching(of_operations, ops) for subject in _grounds(ops[name])]
+    return [*chosen, *(subject for subject in subjects if not isinstance(subject, str))]
+
+
+def _grounds(op: Operation) -> list[Any]:
+    """The subjects whose checks confirm an operation. A quantity of a posterior is confirmed on its family."""
+    return [op.subject, op.family] if op.stage and op.quantity and op.family else [op.subject]

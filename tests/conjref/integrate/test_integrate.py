@@ -1,12 +1,15 @@
 """Expected values are classical integrals, from mpmath's special functions."""
 
+from fractions import Fraction
+from functools import partial
+
 import mpmath
 import numpy as np
 import pytest
 
 from conjref.arithmetic import INF, UNDEFINED, Balls, Floats, exact_array, fn, lift, to_mpf, working
-from conjref.errors import Divergent, NotConverged
-from conjref.integrate import integrate
+from conjref.errors import Divergent, InputError, NotConverged
+from conjref.integrate import integrate as checked_integrate
 from conjref.model import (
     COUNT,
     POSITIVE,
@@ -19,6 +22,8 @@ from conjref.model import (
     Simplex,
     Vector,
 )
+
+integrate = partial(checked_integrate, trusted=True)  # as our own formulas call it
 
 
 @pytest.fixture(params=[Balls, Floats], ids=["arb", "mpmath"])
@@ -140,9 +145,65 @@ def test_divergence_is_reported(arb, log_f, domain):
         integrate(log_f, domain, digits=30)
 
 
-def test_a_moment_that_returns_far_out_gives_no_number(arb):
+def test_a_moment_that_returns_far_out_gives_no_finite_number(arb):
+    def narrow(x):
+        return -50 * fn.log(x) * fn.log(x)
+
+    assert integrate(narrow, POSITIVE, lambda x: [fn.exp(x)], digits=30, search=True).means == [INF]
     with pytest.raises(NotConverged):
-        integrate(lambda x: -50 * fn.log(x) * fn.log(x), POSITIVE, lambda x: [fn.exp(x)], digits=30, search=True)
+        integrate(narrow, POSITIVE, lambda x: [fn.exp(fn.log(x) ** 4 / 1000)], digits=30, search=True)
+
+
+@pytest.mark.parametrize("domain", [POSITIVE, COUNT], ids=["integral", "sum"])
+@pytest.mark.parametrize("rate", [2.0**-20, 1.5])
+def test_a_moment_generating_function_diverges_beyond_the_rate(arb, domain, rate):
+    def moments(x):
+        return [-fn.exp(2 * x), fn.exp(-x)]
+
+    beyond, within = integrate(lambda x: -rate * x, domain, moments, digits=40).means
+    assert beyond is -INF
+    rate = mpmath.mpf(rate)
+    assert close(within, mpmath.expm1(-rate) / mpmath.expm1(-1 - rate) if domain.discrete else rate / (rate + 1))
+
+
+def test_a_sum_over_all_whole_numbers(arb):
+    found = integrate(lambda k: -(k + 3) * (k + 3), Integers(None), lambda k: [k], digits=40)
+    assert close(found.log_mass, mpmath.log(mpmath.jtheta(3, 0, 1 / mpmath.e)))
+    assert close(found.means[0], -3)
+
+
+def test_a_users_float_is_refused_outside_certify_too(arb):
+    with pytest.raises(InputError, match="Fraction"):
+        checked_integrate(lambda x: -0.1 * x, POSITIVE)
+    with pytest.raises(InputError, match="Fraction"):
+        checked_integrate(lambda x: -x, POSITIVE, lambda x: [0.1 * x])
+    assert close(checked_integrate(lambda x: -Fraction(1, 10) * x, POSITIVE, digits=42).log_mass, mpmath.log(10))
+
+
+def test_a_users_integrand_is_searched_unasked(arb):
+    def mixture(x):
+        return fn.log(fn.exp(-x * x / 2) + fn.exp(-((x - 100) ** 2) / 2))
+
+    assert float(checked_integrate(mixture, REAL, lambda x: [x], digits=20).means[0]) == 50
+
+
+def test_a_users_integrand_whose_mass_is_not_found_is_not_taken_for_zero(arb):
+    with pytest.raises(NotConverged, match="breaks"):
+        checked_integrate(lambda x: 0 * x if abs(x - 777) < 2**-10 else -INF, REAL, digits=20)
+
+
+def test_fourth_moments_of_a_products_statistics(arb):
+    def log_f(point):
+        mean, precision = point
+        return 2.5 * fn.log(precision) - precision * (1 + mean * mean / 2)
+
+    def moments(point):
+        mean, precision = point
+        return [(precision * mean * mean) ** 4, precision**3 * fn.log(precision)]
+
+    eighth, mixed = integrate(log_f, Product((REAL, POSITIVE)), moments, digits=42).means
+    assert close(eighth, 105, 100)
+    assert close(mixed, 60 * mpmath.digamma(6), 100)
 
 
 @pytest.mark.parametrize("search", [False, True], ids=["in slices", "one inside another"])

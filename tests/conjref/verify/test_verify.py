@@ -1,15 +1,19 @@
 import dataclasses
 
 import pytest
-from flint import fmpq
+from flint import arb, fmpq
 
 from conjcheck.cli import main
-from conjref import NotCertified, subject
-from conjref.arithmetic import fn
+from conjref import InputError, NotCertified, subject
+from conjref.arithmetic import fn, working
 from conjref.evaluation import answer
+from conjref.integrate import tally
+from conjref.model import REAL, Family, parameter
 from conjref.operations import operation
 from conjref.reading import read_inputs
+from conjref.routes.density import density_of
 from conjref.verify import confirm, verify
+from conjref.verify.comparison import Comparison, judge
 
 
 def test_mpmath_agrees_too():
@@ -45,6 +49,40 @@ def test_monte_carlo_catches_a_wrong_sampler(monkeypatch):
 
 def test_any_number_of_jobs_gives_the_same_checks():
     assert verify("bernoulli*", jobs=2) == verify("bernoulli*")
+
+
+def test_an_operation_stands_for_the_subjects_that_it_rests_on():
+    result = verify("exponential.mean", "bernoulli-beta.predictive.entropy", digits=10)
+    assert {check.subject for check in result.checks} == {"exponential", "bernoulli-beta", "bernoulli"}
+    with pytest.raises(InputError, match=r"did you mean 'exponential\.mean'"):
+        verify("exponential.meen")
+
+
+def test_a_hasty_integral_that_is_wrong_raises_no_alarm(monkeypatch):
+    monkeypatch.setattr(tally, "_HASTY_SHARE", 0.1)
+    assert verify("gamma_shape").passed
+
+
+@pytest.mark.parametrize(("found", "required", "size"), [(arb(1, "inf"), 40, 0), (5.0, 0, float("inf"))])
+def test_a_route_with_an_endless_error_confirms_nothing(found, required, size):
+    with working(200):
+        check = judge(Comparison("mean", "any", lambda: fn.number(1), found, required, size), "", "", 200)
+    assert check.outcome == "not converged"
+
+
+def test_the_routes_see_each_peak_of_a_users_density():
+    class TwoPeaks(Family, abstract=True):
+        gap = parameter(REAL)
+
+        def support(self):
+            return REAL
+
+        def log_kernel(self, x):
+            return fn.log(fn.exp(-x * x) + fn.exp(-((x - self.gap) ** 2)))
+
+    with working(150):
+        density = density_of(lambda: TwoPeaks(gap=fn.number(100)), 20)
+        assert float(density.integral(lambda x: [x]).means[0]) == 50
 
 
 NORMAL_GAMMA = {"prior": {"mean": 1, "kappa": 2, "shape": 3, "rate": 4}, "data": ["0.1", 2, 5]}

@@ -13,6 +13,11 @@ from conjref.integrate.many.factors import Log, cholesky, derivatives, identity,
 from conjref.integrate.peak import find_peak
 from conjref.integrate.tally import Integrand, Sample, Tally, agree
 
+_TRIAL_RADII = (0.7, 5)  # at which the integrand must be the same in all directions
+_STEP_BITS = 24  # of a difference; each refinement of the axes gains about as many
+_NEWTON_STEPS, _BISECTIONS = 6, 40
+_AT_CENTRE = 1e-16  # Newton's decrement, squared
+
 
 def over_ellipsoids(f: Integrand, d: int, nats: float) -> Tally:
     """One radial integral. Moments are averaged over 2d directions, which is exact up to degree three."""
@@ -22,17 +27,20 @@ def over_ellipsoids(f: Integrand, d: int, nats: float) -> Tally:
     def around(r: Number, directions: Array) -> Sample:
         samples = [f.sample(centre + row * (side * r), nats) for row in directions for side in (1, -1)]
         columns: list[Sequence[Number]] = list(zip(*(sample[1] for sample in samples), strict=True))
-        means, sizes = ([sum(map(op, column)) / (2 * d) for column in columns] for op in (lambda v: v, abs))
+        means = [sum(column) / (2 * d) for column in columns]
+        sizes = [sum(map(abs, column)) / (2 * d) for column in columns]
         return samples[0][0] + (d - 1) * fn.log(r), means, sizes
 
-    for r in (fn.real(0.7), fn.real(5)):
+    for r in map(fn.real, _TRIAL_RADII):
         first, second = around(r, axes), around(r, turned)
         heights = [f.log(centre + row * r) for row in (*axes, *turned, *-turned)]
         if not agree(heights, heights[1:] + heights[:1], [fn.real(1)] * len(heights), nats):
             raise NotConverged("the integrand has more than two dimensions, and neither separates nor is elliptical")
         if not agree(first[1], second[1], first[2] or (), nats):
             raise NotConverged("above two dimensions, only moments up to degree three can be averaged")
-    radial = Integrand(lambda r: f.log(centre + axes[0] * r) + (d - 1) * fn.log(r), lambda r, nats: around(r, axes))
+    radial = f._replace(
+        log=lambda r: f.log(centre + axes[0] * r) + (d - 1) * fn.log(r), sample=lambda r, nats: around(r, axes)
+    )
     tally = over_interval(radial, 0, None, nats)
     if any(isinstance(s, Extended) for s in tally.sums):
         raise NotConverged("a moment diverges")
@@ -46,14 +54,14 @@ def _ellipsoid(log_f: Log, d: int) -> tuple[Array, Array]:
     for i in range(d):
         distance, width = _top_along(log_f, centre, axes[i])
         centre, axes[i] = centre + axes[i] * distance, axes[i] * width
-    for attempt in range(6):  # Newton's direction points at the centre from anywhere
-        slope, bend = derivatives(partial(_at, log_f, centre, axes), centre * 0, fn.real(2) ** -24)
-        if attempt and abs(float(slope @ fn.inverse(bend) @ slope)) < 1e-16:
+    for attempt in range(_NEWTON_STEPS):  # Newton's direction points at the centre from anywhere
+        slope, bend = derivatives(partial(_at, log_f, centre, axes), centre * 0, fn.real(2) ** -_STEP_BITS)
+        if attempt and abs(float(slope @ fn.inverse(bend) @ slope)) < _AT_CENTRE:
             break
         move = middles(fn.inverse(bend) @ slope @ axes)
         if any(abs(entry) > 0 for entry in move):
             centre = middles(centre + move * _top_along(log_f, centre, move)[0])
-    for _ in range(fn.bits // 24):
+    for _ in range(fn.bits // _STEP_BITS):
         factor = cholesky(bend)
         if factor is None:
             raise NotConverged("the integrand has more than two dimensions, and no peak was found")
@@ -68,7 +76,7 @@ def _misfit(g: Log, d: int) -> tuple[Array, Array]:
 
     Steps of length 1 need no more precision than the integral does, as small differences would.
     """
-    unit, small = identity(d), fn.real(2) ** -24
+    unit, small = identity(d), fn.real(2) ** -_STEP_BITS
     level = g(unit[0])
     slope = (g(unit[0] * (1 + small)) - g(unit[0] * (1 - small))) / (4 * small)  # by the squared radius
 
@@ -96,7 +104,7 @@ def _top_along(log_f: Log, start: Array, direction: Array) -> tuple[Number, Numb
         raise NotConverged("the integrand is zero wherever it was tried")
     width = fn.middle(fn.exp(fn.real(max(peak.log_widths))))
     low, high = peak.at - 4 * width, peak.at + 4 * width
-    for _ in range(40):
+    for _ in range(_BISECTIONS):
         at = fn.middle((low + high) / 2)
         low, high = (at, high) if fn.middle(g(at + width) - g(at - width)) > 0 else (low, at)
     return at, width

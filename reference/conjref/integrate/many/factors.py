@@ -73,9 +73,7 @@ def cholesky(matrix: Array) -> Array | None:
 
 
 def identity(size: int) -> Array:
-    return np.array([[fn.real(int(i == j)) for j in range(size)] for i in range(size)], dtype=object).reshape(
-        size, size
-    )
+    return np.eye(size, dtype=object) * fn.real(1)
 
 
 def slanted(size: int) -> Array:
@@ -100,24 +98,30 @@ def _quadratic(g: Log, size: int) -> tuple[Array, Array] | None:
     return None if cholesky(precision) is None else (middles(fn.inverse(precision) @ slope), precision)
 
 
-def _whitened(centre: Array, precision: Array, normals: Sequence[Number]) -> tuple[Array, Number]:
-    factor = cholesky(precision)
-    if factor is None:
-        return centre, fn.real(math.nan)
+def _whitened(centre: Array, factor: Array | None, normals: Sequence[Number]) -> Array:
+    """The point that is so many standard deviations from the centre. `factor` is the precision's lower one."""
+    if factor is None or not any(normals):
+        return centre
     offset = np.array(normals, dtype=object)
     for i in reversed(range(len(offset))):
         offset[i] = (offset[i] - factor[i + 1 :, i] @ offset[i + 1 :]) / factor[i, i]
-    return centre + offset, -fn.log(factor.diagonal().prod())
+    return centre + offset
+
+
+def _log_volume(factor: Array | None) -> Number:
+    """NaN for a precision that is not positive definite, which fails the test of separation."""
+    return fn.real(math.nan) if factor is None else fn.log(factor.diagonal().prod())
 
 
 def _gaussian(log_f: Log, shape: tuple[int, ...]) -> Factors | None:
     fit = _quadratic(lambda v: log_f(v.reshape(shape)), math.prod(shape))
     if fit is None:
         return None
+    centre, factor = fit[0], cholesky(fit[1])
+    log_jacobian = -_log_volume(factor)
 
     def point(values: Sequence[Number], normals: Sequence[Number]) -> tuple[Any, Number]:
-        v, log_jacobian = _whitened(*fit, normals)
-        return v.reshape(shape), log_jacobian
+        return _whitened(centre, factor, normals).reshape(shape), log_jacobian
 
     return Factors([], math.prod(shape), point)
 
@@ -154,13 +158,13 @@ def _bartlett(
         b = root @ a
         y, logs = b @ b.T, [fn.log(v) for v in values]
         log_jacobian = (d + 1) * log_root + sum(log * (d - i - 1) for i, log in enumerate(logs)) / 2
-        v = centre
+        location = centre
         if precision_at:
-            v, log_scale = _whitened(centre, precision_at(y), normals[:size])
-            log_jacobian += log_scale
+            factor = cholesky(precision_at(y))
+            location, log_jacobian = _whitened(centre, factor, normals[:size]), log_jacobian - _log_volume(factor)
         if inverted:
             y, log_jacobian = fn.inverse(y), log_jacobian - (d + 1) * (2 * log_root + sum(logs))
-        return build(v.reshape(shape), y), log_jacobian
+        return build(location.reshape(shape), y), log_jacobian
 
     return Factors([POSITIVE] * d, size + len(lower[0]), point)
 

@@ -43,7 +43,7 @@ def canonical_identities(point: Point) -> Iterator[Comparison]:
         return
     form, places, digits = _Form(point), thetas(point), point.digits
     support = form.prior.support()
-    if not (count := free_coordinates(support)) and count is not None:
+    if (count := free_coordinates(support)) == 0:
         return
 
     def row(identity: str, route: str, claim: Any, found: Any, sizes: int = 1) -> Comparison:

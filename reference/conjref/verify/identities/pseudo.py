@@ -55,21 +55,19 @@ def _counts(point: Point, update: Update) -> Iterator[Comparison]:
     named = update.known.named_priors(update.prior.dims() | update.known.dims())
     for convention in CONVENTIONS:
         before = worth(update, update.prior, convention)
-        if names := [name for name in before if name in added and name != "max"]:
-            found = [before[name] + added[name] for name in names]
+        identity = f"pseudo-counts ({convention})"
+        after = {name: count + added[name] for name, count in before.items() if name in added and name != "max"}
+        if after:
             yield _row(
-                point, f"pseudo-counts ({convention})", "adding the data", partial(_after, convention, names), found, 1
+                point, identity, "adding the data", partial(_after, convention, list(after)), [*after.values()], 1
             )
-        if sizes := [
-            name for name in names if name.endswith("observations") and fn.sign(before[name] + added[name]) > 0
-        ]:
-            found = [before[name] / (before[name] + added[name]) for name in sizes]
+        sizes = [name for name, count in after.items() if name.endswith("observations") and fn.sign(count) > 0]
+        if sizes:
+            found = [before[name] / after[name] for name in sizes]
             yield _row(point, "prior's share", "adding the data", partial(_shares, convention, sizes), found)
         if _BASELINES.get(convention) in named:
             zeros = [0] * len(numbers_in(before))
-            yield _row(
-                point, f"pseudo-counts ({convention})", "the baseline", partial(_of_baseline, convention), zeros, 1
-            )
+            yield _row(point, identity, "the baseline", partial(_of_baseline, convention), zeros, 1)
 
 
 def _after(convention: Convention, names: list[str], update: Update) -> list[Any]:
@@ -107,24 +105,23 @@ def _blends(point: Point, update: Update) -> Iterator[Comparison]:
         yield _row(point, "blend (mean)", "quadrature", partial(_blend, "mean"), found)
     elif _finite(mean) and _finite(confirmed := _location(update.posterior.expectation(), support)):
         yield _row(point, "blend (mean)", "the confirmed mean", partial(_blend, "mean"), [confirmed] * len(mean))
-    for name, entry, with_prior in (("blend (mode)", "posterior", True), ("blend's MLE", "mle", False)):
-        estimate = blended(update, "mode")[entry]
-        if _finite(estimate) and _interior(space, estimate):
-            found = _peak(point, lambda u, entry=entry: blended(u, "mode")[entry], with_prior)  # type: ignore[misc]
-            if with_prior:
-                yield _row(
-                    point,
-                    name,
-                    "maximising",
-                    partial(_blend, "mode"),
-                    [found] * len(_blend("mode", update)),
-                    _size(estimate),
-                )
-            else:
-                yield _row(point, name, "maximising", lambda u: blended(u, "mode")["mle"], found, _size(estimate))
+    mode, mle = (blended(update, "mode")[entry] for entry in ("posterior", "mle"))
+    if _finite(mode) and _interior(space, mode):
+        found = [_peak(point, _mode, with_prior=True)] * len(_blend("mode", update))
+        yield _row(point, "blend (mode)", "maximising", partial(_blend, "mode"), found, _size(mode))
+    if _finite(mle) and _interior(space, mle):
+        yield _row(point, "blend's MLE", "maximising", _mle, _peak(point, _mle, with_prior=False), _size(mle))
 
 
-def _peak(point: Point, estimate: Formula, with_prior: bool, whole: bool = False) -> Any:
+def _mode(update: Update) -> Any:
+    return blended(update, "mode")["posterior"]
+
+
+def _mle(update: Update) -> Any:
+    return blended(update, "mode")["mle"]
+
+
+def _peak(point: Point, estimate: Formula, *, with_prior: bool, whole: bool = False) -> Any:
     """Where the likelihood or the joint density peaks, from near an estimate. A spread is held still unless `whole`."""
     anywhere = thetas(point, 1)[0]
     precision, step = finer()
@@ -135,9 +132,8 @@ def _peak(point: Point, estimate: Formula, with_prior: bool, whole: bool = False
 
         def height(x: Any) -> Number:
             theta = (x, lift(anywhere)[1]) if partly else x
-            return update.known.log_likelihood(theta, update.data) + (
-                update.prior.log_kernel(theta) if with_prior else 0
-            )
+            log_prior = update.prior.log_kernel(theta) if with_prior else 0
+            return log_prior + update.known.log_likelihood(theta, update.data)
 
         return peak_near(height, estimate(update), directions(support.parts[0] if partly else support), step)
 
@@ -160,7 +156,8 @@ def _spread(point: Point, update: Update) -> Iterator[Comparison]:
         )
     if fn.sign(worth(update, update.posterior, "mode")["spread_observations"]) > 0:
         mode = partial(_spread_estimate, "mode")
-        yield _row(point, "spread's pseudo-counts (mode)", "maximising", mode, _peak(point, mode, True, whole=True))
+        found = _peak(point, mode, with_prior=True, whole=True)
+        yield _row(point, "spread's pseudo-counts (mode)", "maximising", mode, found)
     try:
         conflict_of(update)
     except InputError:
@@ -174,9 +171,8 @@ def _spread(point: Point, update: Update) -> Iterator[Comparison]:
 
     def claimed(u: Update) -> Number:
         matrix = square(lift(spread))
-        return (
-            trace_of_product(matrix if u.prior.power > 0 else fn.inverse(matrix), square(conflict_of(u)["squares"])) / 2
-        )
+        precision = matrix if u.prior.power > 0 else fn.inverse(matrix)
+        return trace_of_product(precision, square(conflict_of(u)["squares"])) / 2
 
     shortfall = heights(update.prior.mean, parts["mle"]) - heights(parts["posterior"], parts["posterior"])
     yield _row(point, "prior-data conflict", "maximising", claimed, shortfall, 1)

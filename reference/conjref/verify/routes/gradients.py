@@ -131,15 +131,14 @@ def _along(question: Question, sides: tuple[Inputs, Inputs], step: Number, namin
 
     def term(name: str, ahead: Any, behind: Any) -> Number:
         entries = zip(*map(numbers_in, (gradient[name], ahead, behind)), strict=True)
-        return sum(slope * (a - b) if not isinstance(a, Extended) else slope for slope, a, b in entries)
+        return sum(slope if isinstance(a, Extended) else slope * (a - b) for slope, a, b in entries)
 
     with working(2 * fn.bits):
         ahead, behind = (lift(_record(question, side)) for side in sides)
         terms = {name: term(name, getattr(ahead, name), getattr(behind, name)) for names in namings for name in names}
-        for name in terms:  # no step shows a constant that is added throughout a probability vector, so it is added in
-            terms[name] += (
-                sum(numbers_in(gradient[name])) * fn.number(step) if _is_simplex(ahead.domain_of(name)) else 0
-            )
+        for name in terms:
+            if _is_simplex(ahead.domain_of(name)):  # no step shows a constant that is added to all of its entries
+                terms[name] += sum(numbers_in(gradient[name])) * fn.number(step)
         has_point = POINT in gradient and POINT not in terms
         in_point = term(POINT, *(lift(side.own[POINT]) for side in sides)) if has_point else 0
         return [(sum(terms[name] for name in names) + in_point) / fn.number(2 * step) for names in namings]
