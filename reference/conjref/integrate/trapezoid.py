@@ -114,7 +114,7 @@ class Trapezoid:
         start, step, reach = self._coarse[0].terms, fn.real(self._step), self._nats + _MARGIN
         # A term that diverged on the other side starts afresh, since it may diverge here with the other sign.
         tops = [start[i] if i in self._endless else top for i, top in enumerate(self._tops)]
-        endless = self._note_endless(self._far.exploding(side)) if search else set()
+        endless = self._note_endless(self._far.exploding(side)) if search and len(start) > 1 else set()
         examined: set[int] = set()
         has_soared = search
         for k in count(side, side):

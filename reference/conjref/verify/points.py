@@ -1,9 +1,10 @@
 """Where each pair and family is verified: seeded inputs, benign and extreme."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
 from flint import fmpq
 
 from conjref.arithmetic import Number, RationalBalls, bits_for, exact_array, numbers_in, to_float, working
@@ -34,7 +35,8 @@ REGIMES = {
     "long data": (_BENIGN, _BENIGN),
 }
 _OBSERVATIONS, _REPEATS = 3, 10**6  # long data repeats them so often
-_CANDIDATES = 24  # members of a family of endless counts, of which the quickest to sum is taken
+_FAR_COUNT = 50
+_CANDIDATES = 96  # members of a family of endless counts, of which the quickest to sum is taken
 _ROUGH_BITS, _GUARD_BITS = 64, 50
 _SLOW_LABELS = ("light-tailed", "dimension 3", "huge")
 
@@ -106,7 +108,7 @@ class Point:
     def member(self) -> Family:
         """A family's exact member.
 
-        One endless sum inside another is quick only where the terms die early, so that takes one with its mass at 0.
+        One endless sum inside another is quick only where the terms die early, so that takes the steepest of several.
         """
         member = draw_member(self.subject, self.source("parameters"))
         with working(_ROUGH_BITS, RationalBalls):
@@ -115,7 +117,7 @@ class Point:
                 return member
             source = self.source("spread", replace(self.regime, octaves=(0, 8), edge=(1, 6)))
             members = [draw_member(self.subject, source) for _ in range(_CANDIDATES)]
-            return max(members, key=lambda m: to_float(m.log_density(exact_array([0] * int(support.size), 1))))
+            return max(members, key=partial(_least_fall, int(support.size)))
 
     @property
     def bits(self) -> int:
@@ -168,6 +170,12 @@ def bits_needed(inputs: Inputs, digits: int) -> int:
     size = max((_magnitude(x) for x in numbers_in(inputs)), default=0)
     length = len(inputs.data).bit_length() if isinstance(inputs, PairInputs) else 0
     return bits_for(digits) + _GUARD_BITS + 3 * size + length
+
+
+def _least_fall(size: int, member: Family) -> float:
+    """How far the log density of so many counts falls from the origin, along the axis where it falls least."""
+    origin, *far = exact_array([[0] * size, *(np.eye(size, dtype=int) * _FAR_COUNT).tolist()], 2)
+    return min(to_float(member.log_kernel(origin) - member.log_kernel(x)) for x in far)
 
 
 def _doubly_integrated(family: type[Family]) -> bool:
