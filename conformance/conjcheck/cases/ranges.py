@@ -33,6 +33,7 @@ MOST_LOG_LOCATION = 30.0  # for the location of a logarithm, whose exponential m
 LARGEST = 1e30  # of a point, and of a posterior's parameter
 LEAST_GAP = 1e-12  # from a point to either end of a bounded support, as a share of its width
 
+_LARGEST_RESULT = 1e150  # whose square a float holds, as it must where a standard deviation comes of a variance
 _SLACK = 1.01  # for the rounding of a value at a limit
 _OBSERVATION_SLACK = 100.0  # observations scatter about a size that is within the limits
 _POSTERIOR_SLACK = 100.0  # data adds to a prior's condition number
@@ -66,6 +67,7 @@ def _range_of(op: Operation, case: Case) -> Range:
                 ordinary = all(_is_resolved(support, x) for x in flat(case.expected))
     except (InputError, NotCertified, ValueError, OverflowError):
         ordinary = False
+    ordinary = ordinary and not any(_LARGEST_RESULT < abs(x) < math.inf for x in flat(case.expected or 0))
     ordinary = ordinary and (not op.is_structured or _has_ordinary_loss(case))
     return "everyday" if ordinary and all(min(q, 1 - q) * _TAIL_SLACK >= LEAST_TAIL for q in levels) else "extreme"
 
@@ -94,7 +96,7 @@ def _limits(op: Operation, plain: Plain, inputs: Inputs) -> Iterator[bool]:
     """Whether each limit is kept, the cheap ones first."""
     sizes = sizes_of(op, plain)
     yield sizes.pop("n", 0) <= MOST_OBSERVATIONS and all(size <= MOST_DIMENSIONS for size in sizes.values())
-    yield all(not x or 1 / LARGEST <= abs(x) <= LARGEST for x in flat(plain))
+    yield all(abs(x) in (0, math.inf) or 1 / LARGEST <= abs(x) <= LARGEST for x in flat(plain))
     records = [record for name in inputs.shared if isinstance(record := getattr(inputs, name), Record)]
     scope = {"prior": inputs.prior, **inputs.prior.dims()} if isinstance(inputs, PairInputs) else {}
     if op.quantity and op.quantity.constructs:

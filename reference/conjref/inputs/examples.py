@@ -25,7 +25,7 @@ def draw_member(family: type[F], source: Source, dims: dict[str, int] | None = N
 
 def _member(family: type[F], source: Source, dims: dict[str, int]) -> F:
     drawn = draw_parameters(family.parameters, source, dims)
-    return family.read(drawn | family.placed(drawn, source), dims)
+    return family.read(drawn | family.placed(drawn, source) if family.placed else drawn, dims)
 
 
 def draw_model(

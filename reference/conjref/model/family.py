@@ -29,6 +29,9 @@ class Family(Record):
     verified_octaves: ClassVar[tuple[int, int]] = (-20, 49)
     quadrature_axes: ClassVar[int] = 0  # of the integral that gives the normaliser, where that has no closed form
 
+    # A class method, of drawn parameters and a source: exact values in place of those that must suit the others.
+    placed: Callable[[Mapping[str, Any], Source], dict[str, Any]] | None = None
+
     # Optional closed forms. Setting an inherited one back to None withdraws its quantity. `mean`, `variance` and
     # `covariance` also name parameters, so their methods are called something else.
     expectation: Callable[[], Any] | None = None
@@ -72,11 +75,6 @@ class Family(Record):
     def breaks(self) -> list[Number]:
         """The points of a one-dimensional support where the density jumps or has a kink."""
         return []
-
-    @classmethod
-    def placed(cls, drawn: Mapping[str, Any], source: Source) -> dict[str, Any]:
-        """Exact values to put in place of some drawn parameters, which are of use only if they suit the others."""
-        return {}
 
     def kept_mass(self) -> Number:
         """Of the distribution that this one was cut from. It tells whether that was an everyday thing to do."""

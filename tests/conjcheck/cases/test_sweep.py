@@ -75,6 +75,8 @@ def test_the_cases_are_everyday_ones_and_a_first_look_has_the_true_value(name, d
         ("normal.mean", {"params": {"mean": 500.0, "variance": 1e-2}}, "extreme"),
         ("poisson-gamma.posterior", {"prior": {"shape": 1.0, "rate": 1.0}, "data": [3]}, "everyday"),
         ("poisson-gamma.posterior", {"prior": {"shape": 1.0, "rate": 1.0}, "data": []}, "edge"),
+        ("truncated_normal.mean", {"params": {"mean": 0.0, "sd": 1.0, "low": 0.0, "high": math.inf}}, "everyday"),
+        ("lognormal.sd", {"params": {"mu": 2.0, "sigma": 20.0}}, "extreme"),
         ("dirichlet.mean", {"params": {"alpha": [2.0] * 11}}, "extreme"),
         ("wishart.mean", {"params": {"df": 3.0, "scale": [[1e4, 0.0], [0.0, 1e-4]]}}, "extreme"),
     ],
@@ -90,3 +92,15 @@ def test_under_three_digits_is_wrong_in_float64_but_within_its_budget_fragile_in
         "fragile",
     ]
     assert judge(case, case.expected * (1 + 1e-4)).verdict == "inaccurate"
+
+
+@pytest.mark.parametrize(
+    ("name", "fixed"), [("pareto.kl", "scale"), ("pareto.kl.gradient", "scale"), ("weibull.kl", "shape")]
+)
+def test_a_divergence_is_asked_between_different_fixed_parameters(name, fixed):
+    cases = swept(name, 16)
+    assert sum(case.inputs["params"][fixed] != case.inputs["other"][fixed] for case in cases) >= len(cases) / 4 > 0
+
+
+def test_no_quantile_of_the_sweep_is_beyond_everyday_points():
+    assert max(case.expected for case in swept("lomax.isf", dtype="float32")) <= 1e30

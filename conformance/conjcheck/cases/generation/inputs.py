@@ -135,7 +135,7 @@ class RecipeChooser:
 
     def neighbour(self) -> dict[str, Any]:
         member, place = self.landscape.member, self.recipe.place
-        return _itself(member) if place == "same" else _neighbour(member, place == "narrower", self.source)
+        return _itself(member) if place == "same" else neighbour_of(member, self.source, narrower=place == "narrower")
 
     def priors(self, count: int) -> list[dict[str, Any]]:
         model = self.setting.shared
@@ -189,8 +189,8 @@ def _itself(member: Family) -> dict[str, Any]:
     return map_numbers(lambda x: exact_or_infinite(to_float(x)), member.given)
 
 
-def _moved(member: Any, source: Source) -> dict[str, Any]:
-    """The parameters of another member, which differs in every one that may differ."""
+def _moved(member: Any, source: Source, *, with_fixed: bool = False) -> dict[str, Any]:
+    """The parameters of another member, which differs in each continuous one. The fixed ones stay, unless asked."""
     values: dict[str, Any] = {}
     closeness = 1.0 if source.regime.bits < 24 else 2.0 ** -source.integer(0, 6)
     for p in member.parameters.values():
@@ -199,7 +199,7 @@ def _moved(member: Any, source: Source) -> dict[str, Any]:
             member.domain_of(name) if name in p.derived else p.domain_in(SimpleNamespace(**member.dims(), **values))
         )
         centre = map_numbers(to_float, getattr(member, name))
-        if p.fixed or is_discrete(domain) or isinstance(getattr(member, name), Extended):
+        if (p.fixed and not with_fixed) or is_discrete(domain) or isinstance(getattr(member, name), Extended):
             values[name] = map_numbers(exact_or_infinite, centre)
         elif not domain.shape and not domain.contains(exact(centre)) and callable(p.domain):
             raise InputError("a parameter has left its domain")
@@ -208,9 +208,9 @@ def _moved(member: Any, source: Source) -> dict[str, Any]:
     return values
 
 
-def _neighbour(member: Any, narrower: bool, source: Source) -> dict[str, Any]:
+def neighbour_of(member: Any, source: Source, *, narrower: bool = False, with_fixed: bool = False) -> dict[str, Any]:
     """Another member, whose support is `narrower` or is not."""
-    other = type(member).read(values := _moved(member, source))
+    other = type(member).read(values := _moved(member, source, with_fixed=with_fixed))
     if narrower != (other.support() != member.support() and _leaves_mass_out(member, other)):
         raise InputError("its support is not as was asked")
     return values

@@ -6,7 +6,7 @@ from typing import Any
 
 from conjcheck.cases.accepts.rules import ANY
 from conjcheck.cases.case import Plain, Tree, flat
-from conjcheck.cases.generation.inputs import RecipeChooser, Setting
+from conjcheck.cases.generation.inputs import RecipeChooser, Setting, neighbour_of
 from conjcheck.cases.generation.regimes import Recipe
 from conjcheck.cases.live import settled
 from conjcheck.cases.sweep.points import Terrain, position
@@ -23,6 +23,7 @@ from conjref.quantities.inputs import Asked, Input, Point, Probability
 from conjref.reading import read_inputs, read_own
 
 _ATTEMPTS = 3
+_FIXED_DIFFER = 0.75
 _PLAIN = Recipe("stress-000", "sweep", "")
 _REGIMES = {"float64": Regime(bits=53), "float32": Regime(bits=24, single=True)}
 _LEAST_UPPER_TAIL = {"float64": 0.0, "float32": 2.0**-22}  # that the type tells from nothing
@@ -54,7 +55,7 @@ def _drawn(demand: Demand, reach: Reach, scene: Scene, attempt: int) -> tuple[Pl
     kinds = op.takes(Input)
     key = (op.stage, attempt, *kinds.items())
     if key not in scene.drawn:
-        stratum = scene.row.stratum(f"{op.stage} {' '.join(kinds)} {attempt}")
+        stratum = scene.row.later_stratum(f"{op.stage} {' '.join(kinds)} {attempt}")
         setting = Setting(op.subject, scene.plain)
         setting.shared = scene.inputs
         chooser = SweepChooser(setting, op, _PLAIN, _LateSource(stratum, demand), demand, reach, scene, stratum)
@@ -97,6 +98,11 @@ class SweepChooser(RecipeChooser):
     def observation(self) -> Tree:
         assert self.scene.observe
         return self.scene.observe(self._values)
+
+    def neighbour(self) -> dict[str, Any]:
+        """Mostly it differs in the fixed parameters too, such as a Pareto's scale, which no fixture's does."""
+        with_fixed = self.stratum.chance.random() < _FIXED_DIFFER
+        return neighbour_of(self.scene.inputs.distribution(self.op.stage), self.source, with_fixed=with_fixed)
 
     def probability(self) -> float:
         (side, tail), dtype = position(self.stratum, self.reach.tail), self.demand.dtype

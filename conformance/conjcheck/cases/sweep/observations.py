@@ -7,7 +7,7 @@ import numpy as np
 
 from conjcheck.cases.accepts.rules import ANY, Rule
 from conjcheck.cases.case import Tree
-from conjcheck.cases.sweep.values import Slot, Values, ends_of, on_simplex, symmetric
+from conjcheck.cases.sweep.values import HALF_TURN, Slot, Values, ends_of, on_simplex, symmetric
 from conjref.domains import Circle, Counts, Domain, Integers, Interval, Matrix, PositiveDefinite, Simplex, Vector
 from conjref.errors import InputError
 
@@ -38,7 +38,7 @@ class Observer:
                 return self._numbers(*ends_of(domain), shape)
             case Circle():
                 turns = generator.normal(values.chance.random(), values.chance.choice(_LOG_SPREADS) / 4, shape)
-                return (turns % 1 - 0.5) * 6.28
+                return (turns % 1 - 0.5) * 2 * HALF_TURN
             case Integers(labels=True):
                 low, high = map(int, ends_of(domain))
                 return low + generator.choice(high - low + 1, shape, p=self._chances(high - low + 1))

@@ -16,7 +16,7 @@ import numpy as np
 from conjcheck.cases.case import DType, Tree
 from conjcheck.cases.ranges import LARGEST, LEAST_GAP
 from conjcheck.cases.sweep.strata import POSITION, Stratum, generator_from
-from conjcheck.cases.sweep.values import ends_of, on_simplex, rounded, symmetric
+from conjcheck.cases.sweep.values import HALF_TURN, ends_of, on_simplex, rounded, symmetric
 from conjref.arithmetic import Balls, Extended, exact, lift, working
 from conjref.domains import (
     Circle,
@@ -40,6 +40,11 @@ _DRAWS, _JOINT_DRAWS = 600, 12
 _BITS = 96
 _STEPS = 9  # of the search along a tail
 _CLOSE = 0.5  # in the log density
+_LEAST_GROWTH, _MOST_GROWTH, _DAMPING = 1.1, 4.0, 0.8  # of that search's guess, until it has gone too far once
+_LEAST_FALL = 0.1  # from which it extrapolates
+_LEAST_SHARE = 0.1  # of a bracket, that one step cuts off
+_LARGEST_EXPONENT = 700
+_LEAST_LIMIT_POWER = 0.85
 _SIZES = {"float64": LARGEST, "float32": 1e7}  # a point lies within this factor of 1
 _GAPS = {"float64": 2 * LEAST_GAP, "float32": 1e-6}  # and this far from an end that is not zero, as a share of that end
 _MATRIX_CONDITION = {"float64": 1e6, "float32": 1e4}
@@ -65,7 +70,9 @@ class Line:
             self.low, self.high = -math.inf, math.inf
         else:
             # Mass can pile up past these limits, so they vary, lest every such point be the same.
-            gap, smallest = (limit ** chance.uniform(0.85, 1) for limit in (_GAPS[dtype], 1 / _SIZES[dtype]))
+            gap, smallest = (
+                limit ** chance.uniform(_LEAST_LIMIT_POWER, 1) for limit in (_GAPS[dtype], 1 / _SIZES[dtype])
+            )
             if dtype == "float64" and math.isfinite(self.high - self.low):
                 smallest = gap * (self.high - self.low)
             self.least += max(abs(self.low) * gap, smallest) if self.low > -math.inf else 0
@@ -98,7 +105,7 @@ class Line:
 
 
 def _exp(u: float) -> float:
-    return math.exp(min(u, 700))
+    return math.exp(min(u, _LARGEST_EXPONENT))
 
 
 class Terrain:
@@ -182,7 +189,7 @@ class Terrain:
             case Circle():
                 centre = math.atan2(np.sin(draws).sum(), np.cos(draws).sum())
                 angle = centre + stretch * math.remainder(draws[0] - centre, math.tau)
-                return rounded(min(max(math.remainder(angle, math.tau), -3.1415), 3.1415), dtype)
+                return rounded(min(max(math.remainder(angle, math.tau), -HALF_TURN), HALF_TURN), dtype)
             case Vector(entry=part) | Matrix(row=part):
                 return [self._along(part, draws[:, i], stretch) for i in range(draws.shape[1])]
             case Counts(total=total):
@@ -228,10 +235,10 @@ def _solve(fall: Callable[[float], float], wanted: float, guess: float) -> float
         else:
             low, at_low = guess, value
         if high == math.inf:
-            guess *= min(4.0, max(1.1, (wanted / max(value, 0.1)) ** 0.8))
+            guess *= min(_MOST_GROWTH, max(_LEAST_GROWTH, (wanted / max(value, _LEAST_FALL)) ** _DAMPING))
         elif at_high < math.inf and at_low > -1:
             share = math.log((wanted + 2) / (at_low + 2)) / math.log((at_high + 2) / (at_low + 2))
-            guess = low + (high - low) * min(max(share, 0.1), 0.9)
+            guess = low + (high - low) * min(max(share, _LEAST_SHARE), 1 - _LEAST_SHARE)
         else:
             guess = (low + high) / 2
     return low

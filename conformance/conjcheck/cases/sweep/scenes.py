@@ -11,7 +11,7 @@ import numpy as np
 
 from conjcheck.cases import ranges
 from conjcheck.cases.accepts.declaration import LENGTH
-from conjcheck.cases.accepts.rules import ANY
+from conjcheck.cases.accepts.rules import ANY, Rule
 from conjcheck.cases.case import Plain, Tree
 from conjcheck.cases.plain import plain_record
 from conjcheck.cases.sweep.observations import Observer
@@ -112,7 +112,7 @@ def _structured_scene(demand: Demand, reach: Reach, row: Row, attempt: int) -> S
 def _placed(demand: Demand, values: Values, group: str, given: Plain) -> Plain:
     """The parameters that a family places by its others, such as the ends of a truncated one."""
     family = demand.accepts.op.subject
-    if family.placed.__func__ is vars(Family)["placed"].__func__:
+    if not family.placed:
         return {}
     bands = _DEVIATIONS if values.reach.special else _DEVIATIONS[:1]
     deviations, is_single = bands[values.stratum.band("deviations", len(bands))], demand.dtype == "float32"
@@ -229,10 +229,9 @@ def _record(demand: Demand, values: Values, group: str, parameters: dict[str, Pa
     drawn: Plain = {}
     for p in sorted(parameters.values(), key=lambda p: callable(p.domain)):
         name = demand.accepts.name_for(group, p)
+        factor, rule = f"{group}.{p.name}", _rule_of(demand, group, p, name)
         if p.aliases.get(name) == LOGIT:
-            drawn[name] = values.logit(
-                Slot(f"{group}.{p.name}", values.reach.positive, demand.accepts.rule(group, name))
-            )
+            drawn[name] = values.logit(Slot(factor, values.reach.positive, rule))
             continue
         if isinstance(p.domain, Domain):
             domain = p.domain
@@ -241,8 +240,15 @@ def _record(demand: Demand, values: Values, group: str, parameters: dict[str, Pa
             domain = p.domain(SimpleNamespace(**values.sizes, **scope, **earlier))
         span = _span(p, values.reach.positive) if name == p.name and values.reach.special else values.reach.positive
         is_whole = p.usually_whole and values.toss()
-        drawn[name] = values.draw(domain, Slot(f"{group}.{p.name}", span, demand.accepts.rule(group, name), is_whole))
+        drawn[name] = values.draw(domain, Slot(factor, span, rule, is_whole))
     return {name: drawn[name] for p in parameters.values() for name in p.names if name in drawn}
+
+
+def _rule_of(demand: Demand, group: str, parameter: Parameter, name: str) -> Rule:
+    """A known quantity stands in for the column that varies it, so the column's rule holds for it too."""
+    rule = demand.accepts.rule(group, name)
+    is_filled_in = parameter.varies in demand.optional and name == parameter.name
+    return rule & demand.accepts.rule(parameter.varies or "") if is_filled_in else rule
 
 
 def _exact(value: Tree) -> Any:

@@ -54,14 +54,14 @@ class Round:
 class Stratum:
     """One row of a round, with the chance that places a value within its band. Each purpose has other chances."""
 
-    def __init__(self, design: Round, row: int, purpose: str) -> None:
-        self._design, self._row = design, row
+    def __init__(self, design: Round, row: int, purpose: str, *, only_reserved: bool = False) -> None:
+        self._design, self._row, self._only_reserved = design, row, only_reserved
         self.seed = f"{design.seed} {row} {purpose}"
         self.chance = random.Random(self.seed)
 
     def band(self, factor: str, count: int, spare: int | None = None) -> int:
         """One of `count` bands. Where there are levels to spare, they go to the band `spare`, or else to any."""
-        if levels := self._design.levels(factor):
+        if (factor in RESERVED or not self._only_reserved) and (levels := self._design.levels(factor)):
             level = levels[self._row]
             if count > LEVELS:
                 return int((level + self.chance.random()) * count / LEVELS)
@@ -76,6 +76,10 @@ class Row(NamedTuple):
 
     def stratum(self, purpose: str) -> Stratum:
         return Stratum(self.design, self.number, purpose)
+
+    def later_stratum(self, purpose: str) -> Stratum:
+        """For an operation's own inputs, which must leave the round's columns as the scenes have them."""
+        return Stratum(self.design, self.number, purpose, only_reserved=True)
 
 
 class _Seed(ISeedSequence):

@@ -11,6 +11,7 @@ import numpy as np
 from conjcheck.cases.case import Case, Kind, Plain, flat
 from conjcheck.cases.live import live_case
 from conjcheck.cases.plain import fits_single
+from conjcheck.cases.ranges import LARGEST
 from conjcheck.cases.sweep.choosing import with_own_inputs
 from conjcheck.cases.sweep.first_look import first_look
 from conjcheck.cases.sweep.rounds import Scenes, scenes_of
@@ -50,7 +51,7 @@ class Sweep:
         self._reach = BENIGN if benign else reach_of(op)
         if op.quantity and op.quantity.longest_case and not benign:
             self._reach = replace(self._reach, length=(1, op.quantity.longest_case))
-        self.thinned = False  # whether slow cases have counted for more than one
+        self.thinned = False  # whether it has fewer cases than were asked for
 
     def batches(self, longest: int = ROUND) -> Iterator[list[Case]]:
         left, rows, made = self._size, self._size * _ROWS_PER_CASE, count(self._first)
@@ -73,6 +74,7 @@ class Sweep:
             yield batch
             if left <= 0:
                 return
+        self.thinned |= left > 0
 
     def unanswered(self) -> Iterator[Plain]:
         """The inputs of the first rows, for a caller that needs no answer."""
@@ -139,7 +141,13 @@ class Sweep:
                 return None
         except (InputError, NotCertified):
             return None
-        return case if case and case.suits(dtype) and case.leeway not in ("outside", "edge", "degenerate") else None
+        return case if case and case.suits(dtype) and self._is_ordinary(case) else None
+
+    def _is_ordinary(self, case: Case) -> bool:
+        """Where the answer is a point, such as a quantile, only that shows whether the point is a moderate one."""
+        is_point = self._op.quantity and self._op.quantity.location
+        is_far = is_point and any(LARGEST < abs(x) < math.inf for x in flat(case.expected))
+        return not is_far and case.leeway not in ("outside", "edge", "degenerate")
 
     def _structured_case(self, scene: Scene) -> Case | None:
         """A singular covariance is an everyday input here, although a refusal of it is fair."""

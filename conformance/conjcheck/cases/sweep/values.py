@@ -18,6 +18,8 @@ from conjref.errors import InputError
 
 Wholeness = Literal["generic", "whole", "half"]
 
+HALF_TURN = 3.1415  # short of pi in either type
+
 _WHOLENESS: tuple[Wholeness, ...] = ("generic", "whole", "half", "generic", "whole", "generic", "whole", "generic")
 _CONDITION_SHARES = (0.05, 0.1, 0.2, 1 / 3, 0.5, 2 / 3, 5 / 6, 0.99)  # of the reach: most matrices are mild
 _SINGLE_POWER = 7.0  # float32 inputs lie within so many decades of 1
@@ -127,7 +129,7 @@ class Values:
             case Integers():
                 return self._count(*ends_of(domain), slot)
             case Circle():
-                return rounded(self.chance.uniform(-3.14, 3.14), self.dtype)
+                return rounded(self.chance.uniform(-HALF_TURN, HALF_TURN), self.dtype)
             case Vector(entry=part) | Matrix(row=part):
                 return self._entries(lambda own: self._draw(part, own), slot, length)
             case Counts(total=None):

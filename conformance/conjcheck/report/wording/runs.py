@@ -134,7 +134,8 @@ def _notes(run: RunResults, frame: pd.DataFrame) -> list[Note]:
         Note("Judged as Monte Carlo estimates", [f"{name} ({r.draws:,} draws)" for name, r in results if r.draws]),
         Note("Asked only what the adapter accepts", [name for name, result in results if result.accepts]),
         Note(
-            "The sweep is thinner where cases are slow", [f"{name} ({r.swept:,})" for name, r in results if r.thinned]
+            "The sweep is thinner where cases are slow or scarce",
+            [f"{name} ({r.swept:,})" for name, r in results if r.thinned],
         ),
         Note("Not checked until the baseline is written again, since they are newer", list(run.held_back)),
         Note("The reference could certify no case of", list(frame.index[frame.uncertified > 0])),
