@@ -52,6 +52,8 @@ TEXTS = {
     "integral": r"For $s > 0$ we have $$\int_0^\infty x^2 e^{-s x} \, dx = \frac{«2¦1»}{s^3}$$",
     "sum": r"We have $$\sum_{i=1}^n (x_i - \bar{x})^2 = \sum_{i=1}^n x_i^2 - «n¦» \bar{x}^2$$",
     "derivative": r"We have $$\frac{\partial}{\partial a} \log \Gamma(2a) = «2¦» \psi(2a)$$ with the digamma function.",
+    "a factor lost from a derivative": r"Let $X \sim \mathrm{Exp}(a)$ with rate $a$. Then "
+    r"$$f_X'(x) = -«a^2 e^{-ax}¦e^{2 \ln a - ax + 1}»$$",
     "identity": r"Expanding, $$(a + b)^2 = a^2 + «2¦» a b + b^2$$",
     "two variables": r"Let $X \sim \mathrm{Bern}(p)$ and $Y \sim \mathrm{Bern}(q)$ be independent. "
     r"Then $\operatorname{Var}(X - Y) = p(1-p) «+¦-» q(1-q)$.",

@@ -20,6 +20,8 @@ def up_to_a_constant(claim: Claim, *, is_called_density: bool) -> Iterator[Claim
     if reading.holds.op != "==":
         return
     left, right = reading.holds.args
+    if _calls(left, "derivative"):  # a derivative has no constant to leave out
+        return
     if densities := [density for logarithm in _calls(left, "log") for density in _calls(logarithm, "pdf")]:
         sides, parts = (call("exp", left), call("exp", right)), _parts(right, ("+", "-", "neg"))
     else:
