@@ -25,6 +25,7 @@ TEXTS = {
     "a new variable": NORMAL + r"Now let $X$ be its absolute value. If so, we get $$E[X] = \sigma \sqrt{2/\pi}.$$",
     "a denial": NORMAL + r"It is tempting, but wrong, to write $E[X^2] = \mu^2$.",
     "an exercise": NORMAL + r"Is it true that $E[X^2] = \mu^2$?",
+    "a question with text after it": NORMAL + r"Does $E[X^2] = \mu^2$ hold? Think of the spread.",
     "an approximation": r"Let $X \sim \mathrm{Pois}(m)$. For large $m$ we have $$E[\sqrt{X}] = \sqrt{m}.$$",
     "a rounded constant": NORMAL + r"Then $$Q_X(0.975) = \mu + 1.96 \sigma.$$",
     "digits cut off": r"Let $X \sim \mathrm{Beta}(2, 1)$. Then $E[X] = 0.666$.",

@@ -10,7 +10,9 @@ from conjcheck.audit.documents.printed.tree import Printed
 from conjcheck.audit.documents.sources.pieces import PROOF_BLOCKS, STATEMENT_BLOCKS, Piece
 
 SLOT = r"⟦(\d+)⟧"  # a formula's place in the text of a sentence, with its order in the document
-_END = re.compile(r"(?<!\b[a-z]\.[a-z])(?<!\b[Ee]q)(?<!\bcf)[.?!][\"')]*\s+(?![a-z\s])|\n[ \t]*\n\s*")
+# What stands between two sentences. A question mark stays with its sentence, since a question claims nothing.
+_STOP = r"(?<!\b[a-z]\.[a-z])(?<!\b[Ee]q)(?<!\bcf)[.!]|(?<=\?)"
+_END = re.compile(rf"(?:{_STOP})[\"')]*\s+(?![a-z\s])|\n[ \t]*\n\s*")
 _NEAR = 300  # characters of a sentence that are read on either side of a formula
 _LONGEST = 5_000  # a sentence is ended after so many characters
 
