@@ -27,3 +27,9 @@ def test_a_mistake_is_found(tmp_path, right, wrong, command, verdict):
     assert done.returncode == 1
     assert verdict in done.stdout
     assert "Traceback" not in done.stderr
+
+
+def test_a_plugins_operations_are_listed(tmp_path):
+    (tmp_path / "speeds.py").write_text(FILES["speeds.py"], "utf-8")
+    arguments = [sys.executable, "-m", "conjcheck", "list", "maxwell", "--plugin", "speeds.py"]
+    assert "maxwell.logpdf" in subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True).stdout

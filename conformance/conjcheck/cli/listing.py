@@ -13,11 +13,14 @@ _HEADINGS = {
 def command(
     glob: Annotated[str | None, typer.Argument(help="Show the operations that match, with their inputs.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the ids as JSON.")] = False,
+    plugin: Annotated[list[str] | None, typer.Option(help="A file or module that defines pairs or families.")] = None,
 ) -> None:
     """List the pairs, families, structured models and operations."""
+    from conjcheck.plugins import load_plugins
     from conjref import catalogue
     from conjref.operations import matching, operations
 
+    load_plugins(plugin or [])
     every = operations()
     chosen = matching([glob or "*"], every)
     subjects = {every[name].subject for name in chosen}
