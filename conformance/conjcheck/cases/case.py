@@ -86,6 +86,11 @@ def count_of(data: Any) -> int:
     return len(data["block"]) * data["repeat"] if isinstance(data, dict) else len(data)
 
 
+def block_of(column: Tree) -> Tree:
+    """The entries of data, weights or a covariate, without the repeats of long data."""
+    return column["block"] if isinstance(column, dict) else column
+
+
 def flat(tree: Tree) -> list[Any]:
     """Every leaf, in order."""
     if not isinstance(tree, _BRANCHES):

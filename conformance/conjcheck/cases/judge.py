@@ -8,7 +8,7 @@ import numpy as np
 
 from conjcheck.cases.alignment import Malformed, label, lined_up
 from conjcheck.cases.budgets.allowances import MARGIN
-from conjcheck.cases.case import PRECISIONS, Case, DType, Precision, Tree, flat
+from conjcheck.cases.case import PRECISIONS, Budget, Case, DType, Precision, Tree, flat
 from conjcheck.cases.derived_names import with_derived_names
 from conjcheck.cases.ranges import LEAST_TAIL, range_of
 from conjref.model import PositiveDefinite
@@ -105,7 +105,7 @@ def judge_refusal(case: Case, dtype: DType = "float64") -> Judgement:
 
 
 def _rounds_to_singular(case: Case, dtype: DType) -> bool:
-    """Whether the answer is a distribution that floats cannot hold, for all that they hold each of its numbers."""
+    """Whether the answer is a distribution with a matrix that becomes singular when it is rounded."""
     family = operation(case.operation).returns
     matrices = [p.name for p in family.parameters.values() if isinstance(p.domain, PositiveDefinite)] if family else []
     return any(
@@ -150,6 +150,7 @@ def is_narrow(threshold: float, scale: float, precision: Precision) -> bool:
 
 
 def _declines(case: Case, op: Operation, got: dict[str, list[float]]) -> bool:
+    """Whether the result is the NaN, or the density of zero, that the case's leeway accepts."""
     values = flat(got)
     if case.leeway in ("outside", "pole"):
         return all(map(math.isnan, values))
@@ -170,7 +171,9 @@ class _Entry(NamedTuple):
     got: float
 
 
+_PASSES, _FRAGILE, _PAST_BUDGET = range(3)  # the levels of an entry's error
 _BY_LEVEL: tuple[Verdict, ...] = ("pass", "fragile", "inaccurate")
+_NO_ENTRY = _Entry(False, -1, 0.0, 1.0, "", 0, 0.0, 0.0)  # any entry is worse
 
 
 def _part(tree: Tree, name: str) -> list[float]:
@@ -182,24 +185,26 @@ def _compare(
     case: Case,
     op: Operation,
     got: dict[str, list[float]],
-    budget: tuple[Tree, Tree] | None,
+    budget: Budget | None,
     least: float,
     dtype: DType,
     allowance: Allowance,
 ) -> Judgement:
-    """With no budget, `least` times each entry's size stands in for one."""
+    """With no budget, `least` times each entry's size stands in for one.
+
+    The loop runs for every number of every result, so its steps are written out in place.
+    """
     precision, benign = PRECISIONS[dtype], case.kind == "benign"
     eps, margin = precision.eps, 1.0 if benign else allowance.margin
     # A gradient is as accurate as the terms of the value that autodiff works from, and no more.
     needs_digits = dtype == "float64" and not op.gradient_of
     is_chance = bool(op.quantity and op.quantity.budget in (BudgetRule.CHANCE, BudgetRule.LOSS))
     checked, largest_share = False, 0.0
-    worst = _Entry(False, -1, 0.0, 1.0, "", 0, 0.0, 0.0)
-    highest = 0
+    worst, highest = _NO_ENTRY, _PASSES
     for name, values in got.items():
         angle, wanted = name in case.angles, _part(case.expected, name)
         if budget:
-            conds, limits = _part(budget[0], name), _part(budget[1], name)
+            conds, limits = _part(budget.cond, name), _part(budget.error, name)
         else:
             conds = [scale_of(op, x, 0.0, angle) for x in wanted]
             limits = [least * cond for cond in conds]
@@ -223,7 +228,7 @@ def _compare(
             checked = checked or (not is_blind and is_narrow(min(limit, sound) + slack, scale, precision))
             is_gross = error > _GROSS * scale + slack
             is_past = error > limit * (1.0 if is_gross else margin) + slack
-            level = 2 if is_past else 1 if error > sound + slack else 0
+            level = _PAST_BUDGET if is_past else _FRAGILE if error > sound + slack else _PASSES
             # In float64 the formula's own rounding is no excuse for it. Only the problem's conditioning is.
             is_avoidable = needs_digits and error > margin * MARGIN * eps * cond + slack
             is_avoidable = is_avoidable and not (is_chance and abs(expected) < limit * _FAINT)
@@ -232,23 +237,27 @@ def _compare(
             largest_share = max(largest_share, error / (limit + slack) if limit + slack < math.inf else 0.0)
             relative = 0.0 if error <= precision.tiny else error / scale if scale else math.inf
             if (is_gross, level, relative) > worst[:3]:
-                worst = _Entry(
-                    is_gross, level, relative, cond / scale if scale else 1.0, name, position, expected, value
-                )
+                relative_cond = cond / scale if scale else 1.0
+                worst = _Entry(is_gross, level, relative, relative_cond, name, position, expected, value)
     digits, allowed = _digits(worst.relative, eps), _digits(eps * worst.cond, eps)
-    # NaN from empty data is a missed special case, and no sign of a wrong formula.
-    is_formula = benign and not (case.leeway == "no data" and math.isnan(worst.got))
-    verdict: Verdict = "wrong" if highest == 2 and is_formula else _BY_LEVEL[highest]
-    by_budget = None
-    is_final = budget is not None and not case.provisional
-    if worst.is_gross and verdict != "wrong" and is_final and range_of(op, case) == "everyday":
-        verdict, by_budget = "wrong", verdict
+    verdict, by_budget = _verdict(case, op, worst, highest, is_final=budget is not None and not case.provisional)
     if verdict == "pass":
         return Judgement("pass", checked, digits, allowed, largest_share)
     entry = label(worst.name, case.expected[worst.name] if worst.name else case.expected, worst.position)
     return Judgement(
         verdict, True, digits, allowed, largest_share, entry, worst.expected, worst.got, by_budget=by_budget
     )
+
+
+def _verdict(case: Case, op: Operation, worst: _Entry, level: int, *, is_final: bool) -> tuple[Verdict, Verdict | None]:
+    """The verdict, and the one by the budget alone if that differs. It `is_final` if the true budget was used."""
+    # NaN from empty data is a missed special case, and no sign of a wrong formula.
+    is_formula = case.kind == "benign" and not (case.leeway == "no data" and math.isnan(worst.got))
+    if level == _PAST_BUDGET and is_formula:
+        return "wrong", None
+    if worst.is_gross and is_final and range_of(op, case) == "everyday":
+        return "wrong", _BY_LEVEL[level]
+    return _BY_LEVEL[level], None
 
 
 def _digits(relative: float, eps: float) -> float:

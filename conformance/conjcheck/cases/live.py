@@ -15,7 +15,7 @@ from conjcheck.cases.budgets.rules import analysis_of
 from conjcheck.cases.budgets.slopes import nudged
 from conjcheck.cases.case import Budget, Case, DType, Kind, Leeway, Tree, count_of, flat
 from conjcheck.cases.generation.points import is_edge
-from conjcheck.cases.plain import computed_with, domain_of, fits_single, plain_inputs, read
+from conjcheck.cases.plain import computed_with, fits_single, has_matrix, plain_inputs, read, scope_of
 from conjref.arithmetic import (
     INF,
     UNDEFINED,
@@ -31,13 +31,13 @@ from conjref.arithmetic import (
 from conjref.errors import Imprecise, InputError, NotCertified
 from conjref.evaluation import answer
 from conjref.inputs.records import READING_BITS, FixedInputs, Inputs, PairInputs, StructuredInputs
-from conjref.model import Circle, Integers, PositiveDefinite
+from conjref.model import Circle, Integers
 from conjref.model.parameters import Record
 from conjref.operations import Operation
 from conjref.quantities import BudgetRule, Point, Probability
 
 _ROOMY = {"float64": 1e150, "float32": 1e19}  # the type still holds the square
-_HAIR = 2.0**-40
+_HAIR = 2.0**-40  # the relative change in a parameter at which a pole still counts
 _LIVE_DIGITS = 20
 _LARGEST_COUNT = 2**53  # that both an integer type and a float hold
 _DRAWS_PAST_THE_MEAN = 64  # times: how far above its mean a count may be drawn
@@ -83,13 +83,12 @@ def solve(
     if any(type(x) is int and abs(x) > _LARGEST_COUNT for x in computed_with(op, plain)):
         return None
     with working(READING_BITS, RationalBalls):
-        empty: Leeway | None = "no data" if op.has_data and not count_of(plain["data"]) else None
-        empty = "degenerate" if _is_degenerate(inputs) else empty
+        of_model = _leeway_of_model(op, inputs, plain)
         largest = _largest_in_posterior(inputs) if isinstance(inputs, PairInputs) else 0.0
         if largest > _ROOMY["float64"] or (op.is_random and kind != "benign" and _draws_overflow(op, inputs)):
             return None
     single = fits_single(op, plain) and largest < _ROOMY["float32"]
-    case = Case(id, op.id, kind, "live", "", plain, None, lambda _: None, single, leeway=empty, live=True)
+    case = Case(id, op.id, kind, "live", "", plain, None, lambda _: None, single, leeway=of_model, live=True)
     if op.is_random:
         return case, None
     value = answer(op, inputs, digits_for(op, digits), all_names=True, cross_check=cross_check)
@@ -107,22 +106,32 @@ def solve(
             leeway = "pole"
     if leeway not in (None, "pole") and kind == "benign":
         case.kind = "boundary"
-    case.leeway, case.angles = leeway or empty, _angles(op, support)
-    pinned = (
-        leeway in ("outside", "edge") or _is_end_level(op, plain) or not any(map(math.isfinite, flat(case.expected)))
-    )
+    case.leeway, case.angles = leeway or of_model, _angles(op, support)
+    has_number = any(map(math.isfinite, flat(case.expected)))
+    pinned = leeway in ("outside", "edge") or _is_end_level(op, plain) or not has_number
     analysis = analysis_of(op, inputs, plain, value, stage, pinned)
+
+    @cache
+    def check_plugin() -> None:
+        from conjref.verify.confirm import require_unrefuted
+
+        require_unrefuted(op, inputs)
 
     @cache
     def budget(dtype: DType) -> Budget | None:
         if not op.is_shipped:  # a case is stored, or held against a result, only through its budget
-            from conjref.verify.confirm import require_unrefuted
-
-            require_unrefuted(op, inputs)
+            check_plugin()
         return analysis.budget(dtype, case.kind == "benign", _turns(case.expected, case.angles))
 
     case.budget = budget
     return case, value
+
+
+def _leeway_of_model(op: Operation, inputs: Inputs, plain: dict[str, Any]) -> Leeway | None:
+    """The leeway that the parameters and the data give, whatever is asked about them."""
+    if _is_degenerate(inputs):
+        return "degenerate"
+    return "no data" if op.has_data and not count_of(plain["data"]) else None
 
 
 def _is_degenerate(inputs: Inputs) -> bool:
@@ -130,14 +139,13 @@ def _is_degenerate(inputs: Inputs) -> bool:
         columns = ((inputs.known.columns[name].entry, data.block) for name, data in inputs.columns.items())
         if any(is_edge(domain, entry) for domain, block in columns for entry in block):
             return True
-    scope = {"prior": inputs.prior, **inputs.prior.dims()} if isinstance(inputs, PairInputs) else {}
+    scope = scope_of(inputs)
     records = [value for value in inputs.by_name().values() if isinstance(value, Record)]
-    has_matrix = any(isinstance(p.domain, PositiveDefinite) for record in records for p in record.parameters.values())
-    if not has_matrix and any(1 in record.dims().values() for record in records):
+    if not any(map(has_matrix, records)) and any(1 in record.dims().values() for record in records):
         return True  # there is only one class
     for record in records:
         for name, value in record.given.items():
-            domain = domain_of(record, name, **scope)
+            domain = record.domain_of(name, **scope)
             is_count = isinstance(domain, Integers) and not domain.labels and domain.low is not None
             if is_edge(domain, value) or (is_count and value == 0):
                 return True
@@ -189,6 +197,7 @@ def _is_differentiable(op: Operation, plain: dict[str, Any], gradient: dict[str,
 
 
 def _is_end_level(op: Operation, plain: dict[str, Any]) -> bool:
+    """Whether a probability such as `q` is 0 or 1."""
     return any(plain[name] in (0, 1) for name in op.takes(Probability))
 
 
@@ -205,7 +214,10 @@ def _leeway(op: Operation, inputs: Inputs, value: Value, support: Any) -> Leeway
 
 
 def _is_at_a_pole(stage: Stage, mode: Any) -> bool:
-    """Or off the support. A shape of exactly 1 counts, since libraries draw that line on either side of it."""
+    """Whether the mode is off the support, or where the density is infinite.
+
+    A shape of exactly 1 counts, since libraries draw that line on either side of it.
+    """
     member = stage.member()
     if not member.support().contains(mode):
         return True

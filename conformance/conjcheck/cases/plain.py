@@ -7,7 +7,7 @@ from typing import Any
 
 from conjcheck.cases.case import Tree, flat
 from conjref.arithmetic import Number, map_numbers, plain, to_float
-from conjref.domains import Flag, is_discrete
+from conjref.domains import Flag, PositiveDefinite, is_discrete
 from conjref.inputs.records import FixedInputs, Inputs, PairInputs, StructuredInputs
 from conjref.model import Data, Domain, Family, Product
 from conjref.model.parameters import Record
@@ -17,6 +17,7 @@ from conjref.reading import read_inputs
 
 # Within this range the fifth power of an input is still a float32, so no arrangement of a formula need overflow.
 _SINGLE_RANGE = (2.0**-25, 2.0**25)
+_SINGLE_BITS = 24  # of a float32's significand
 
 
 def read(op: Operation, given: Mapping[str, Any]) -> Inputs:
@@ -32,7 +33,14 @@ def _listed(data: Data) -> Data:
     return replace(data, block=list(data.block), weights=weights, covariates=covariates)
 
 
-domain_of = Record.domain_of
+def has_matrix(record: Record | type[Record]) -> bool:
+    """Whether one of its parameters is a positive definite matrix."""
+    return any(isinstance(p.domain, PositiveDefinite) for p in record.parameters.values())
+
+
+def scope_of(inputs: Inputs) -> dict[str, Any]:
+    """What the domain of a pair's known quantity may depend on, as keywords for `domain_of`."""
+    return {"prior": inputs.prior, **inputs.prior.dims()} if isinstance(inputs, PairInputs) else {}
 
 
 def plain_value(value: Any, domain: Domain | None = None) -> Tree:
@@ -49,7 +57,7 @@ def plain_record(record: Record, *, all_names: bool = False, **scope: Any) -> di
     found = {}
     for name, value in values.items():
         try:
-            domain = domain_of(record, name, **scope)
+            domain = record.domain_of(name, **scope)
         except AttributeError:  # it depends on a prior that is not at hand, as only a count's range does
             found[name] = plain(map_numbers(_whole, value))
         else:
@@ -70,8 +78,8 @@ def plain_inputs(op: Operation, inputs: Inputs) -> dict[str, Any]:
 def _plain_shared(inputs: Inputs) -> dict[str, Any]:
     match inputs:
         case PairInputs(prior=prior, known=known):
-            scope: dict[str, Any] = {"prior": prior, **prior.dims()}
-            return {"prior": plain_record(prior), "known": plain_record(known, **scope), **_plain_data(inputs)}
+            plain_known = plain_record(known, **scope_of(inputs))
+            return {"prior": plain_record(prior), "known": plain_known, **_plain_data(inputs)}
         case StructuredInputs(known=known, columns=columns):
             records = {name: value for name, value in inputs.by_name().items() if isinstance(value, Record)}
             found = {name: plain_record(record) for name, record in records.items()}
@@ -102,7 +110,7 @@ def fits_single(op: Operation, inputs: dict[str, Any]) -> bool:
     """Whether float32 holds every input exactly, with room to compute."""
     low, high = _SINGLE_RANGE
     sizes = (abs(x) for x in computed_with(op, inputs))
-    return all(x in (0, math.inf) or (low <= x <= high and _significant_bits(x) <= 24) for x in sizes)
+    return all(x in (0, math.inf) or (low <= x <= high and _significant_bits(x) <= _SINGLE_BITS) for x in sizes)
 
 
 def _significant_bits(x: float) -> int:
@@ -122,7 +130,7 @@ def _plain_data(inputs: PairInputs) -> dict[str, Any]:
         columns["weights"] = plain_value(data.weights)
     for name, field in known.covariates().items():
         if name in data.covariates or known.parameters[field].predictive_only:
-            domain = domain_of(known, field, prior=prior, **prior.dims())
+            domain = known.domain_of(field, **scope_of(inputs))
             columns[name] = plain_value(data.covariates.get(name, []), domain)
     if data.repeat == 1:
         return columns

@@ -8,8 +8,8 @@ import numpy as np
 
 from conjcheck.cases.budgets.allowances import MARGIN, ORDINARY_LOSS
 from conjcheck.cases.budgets.gain_form import shrinkage
-from conjcheck.cases.case import PRECISIONS, Case, Plain, Range, count_of, flat
-from conjcheck.cases.plain import domain_of
+from conjcheck.cases.case import PRECISIONS, Case, Plain, Range, block_of, count_of, flat
+from conjcheck.cases.plain import scope_of
 from conjcheck.cases.variants import columns, sizes_of
 from conjref.arithmetic import Balls, Extended, RationalBalls, lift, map_numbers, numbers_in, to_float, working
 from conjref.domains import Domain, Integers, Interval, PositiveDefinite, Product, Simplex, innermost
@@ -40,7 +40,8 @@ _POSTERIOR_SLACK = 100.0  # data adds to a prior's condition number
 _TAIL_SLACK = 4.0
 _TAIL_BITS = 128
 _DEEPEST_FALL = 60.0  # of the log density from a typical draw's, where there is no distribution function
-_DRAWS = 64
+_DRAWS = 64  # from which a scale unit is read
+_TYPICAL_DRAWS = 4  # from which a typical log density is read
 _NORMAL_QUARTILES = 1.349  # their distance, in standard deviations
 
 
@@ -88,7 +89,7 @@ def _has_ordinary_loss(case: Case) -> bool:
 
 def _is_near_zero(rows: Any) -> bool:
     """The scale unit of a column is its own range, or 1 if it shows none."""
-    values = np.array(rows["block"] if isinstance(rows, dict) else rows, float)
+    values = np.array(block_of(rows), float)
     return not values.size or bool(abs(values).max() <= SCALE_UNITS * (np.ptp(values, axis=0).max() or 1.0))
 
 
@@ -98,7 +99,7 @@ def _limits(op: Operation, plain: Plain, inputs: Inputs) -> Iterator[bool]:
     yield sizes.pop("n", 0) <= MOST_OBSERVATIONS and all(size <= MOST_DIMENSIONS for size in sizes.values())
     yield all(abs(x) in (0, math.inf) or 1 / LARGEST <= abs(x) <= LARGEST for x in flat(plain))
     records = [record for name in inputs.shared if isinstance(record := getattr(inputs, name), Record)]
-    scope = {"prior": inputs.prior, **inputs.prior.dims()} if isinstance(inputs, PairInputs) else {}
+    scope = scope_of(inputs)
     if op.quantity and op.quantity.constructs:
         records = [getattr(op.subject, op.quantity.hook)(*inputs.own.values(), **inputs.by_name()["known"])]
     locations = [x for record in records for x in _locations(record, scope)]
@@ -130,7 +131,7 @@ def _floats(value: Any) -> np.ndarray:
 
 
 def _locations(record: Record, scope: dict[str, Any]) -> list[float]:
-    real = [value for name, value in record.values().items() if is_real(domain_of(record, name, **scope))]
+    real = [value for name, value in record.values().items() if is_real(record.domain_of(name, **scope))]
     return [abs(to_float(x)) for x in numbers_in(real) if not isinstance(x, Extended)]
 
 
@@ -138,7 +139,7 @@ def _has_everyday_parameters(record: Record, scope: dict[str, Any]) -> bool:
     values = record.values(all_names=True)
     return all(
         any(
-            _is_everyday(domain_of(record, name, **scope), _floats(values[name]))
+            _is_everyday(record.domain_of(name, **scope), _floats(values[name]))
             for name in p.names
             if name not in p.derived
         )
@@ -190,8 +191,7 @@ def farthest_location(member: Family) -> float:
 
 def _has_everyday_data(op: Operation, plain: Plain, inputs: PairInputs, locations: list[float]) -> bool:
     """The scale unit of real observations is their own range, or 1 if they show none."""
-    blocks = {name: plain[name] for name in columns(op, plain)}
-    arrays = {name: np.array(rows["block"] if isinstance(rows, dict) else rows, float) for name, rows in blocks.items()}
+    arrays = {name: np.array(block_of(plain[name]), float) for name in columns(op, plain)}
     if any(array.size and abs(array).max() > 10**MOST_POWER * _OBSERVATION_SLACK for array in arrays.values()):
         return False
     data, outcomes = arrays["data"], innermost(inputs.known.outcomes(inputs.prior))
@@ -240,7 +240,7 @@ def _is_within_reach(member: Family, x: Any) -> bool:
 def _typical_height(member: Family, otherwise: Any) -> Any:
     """The log kernel at the lowest of a few draws. Draws that have rounded to an edge show nothing."""
     support, heights = member.support(), []
-    draws = member.sample(np.random.default_rng(0), 4) if member.sample else []
+    draws = member.sample(np.random.default_rng(0), _TYPICAL_DRAWS) if member.sample else []
     for draw in zip(*draws, strict=True) if isinstance(draws, tuple) else draws:
         try:
             point = support.read(draw, {})
@@ -248,4 +248,4 @@ def _typical_height(member: Family, otherwise: Any) -> Any:
             continue
         if support.contains(point) and not isinstance(height := member.log_kernel(point), Extended):
             heights.append(height)
-    return min(heights, key=to_float) if len(heights) == 4 else otherwise
+    return min(heights, key=to_float) if len(heights) == _TYPICAL_DRAWS else otherwise

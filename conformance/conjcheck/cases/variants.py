@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from conjcheck.cases.case import Plain, count_of
+from conjcheck.cases.case import Plain, block_of, count_of
 from conjcheck.cases.views import record_of
 from conjref.domains import Domain
 from conjref.errors import InputError, NotCertified
@@ -60,7 +60,7 @@ def sizes_of(op: Operation, inputs: Plain) -> dict[str, int]:
                 sizes.setdefault(str(size), len(value))
                 value = value[0]
     for name, domain in _column_domains(op).items():
-        if rows := inputs[name]["block"] if isinstance(inputs.get(name), dict) else inputs.get(name):
+        if rows := block_of(inputs.get(name)):
             sizes = dict(zip(map(str, domain.shape), np.shape(rows[0]), strict=False)) | sizes
     return sizes
 

@@ -8,6 +8,8 @@ import numpy as np
 from conjcheck.harness.messages import Parameters
 
 _LONGEST = 200  # entries of a result that are kept
+_WRITTEN_OUT = 20  # rows, up to which data is never shown as a repeated block
+_LEAST_REPEATS, _LONGEST_BLOCK = 4, 1_000
 
 
 def jsonable(value: Any) -> Any:
@@ -53,7 +55,9 @@ def _source(value: Any) -> str:
     return f'float("{value}")' if isinstance(value, float) and not math.isfinite(value) else repr(value)
 
 
-def _period(rows: Any) -> int:
+def _period(rows: np.ndarray) -> int:
     """The length of the block that long data repeats."""
-    lengths = (k for k in range(1, min(len(rows) // 4, 1_000)) if len(rows) > 20 and len(rows) % k == 0)
+    if len(rows) <= _WRITTEN_OUT:
+        return len(rows)
+    lengths = (k for k in range(1, min(len(rows) // _LEAST_REPEATS, _LONGEST_BLOCK)) if len(rows) % k == 0)
     return next((k for k in lengths if np.array_equal(rows[k:], rows[:-k])), len(rows))

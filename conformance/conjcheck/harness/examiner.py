@@ -239,6 +239,7 @@ class Examiner:
         return Outcome(name_of(case), case, request, reply, judgement, message)
 
     def _of_provisional(self, case: Case, request: Request | None, reply: Reply) -> Outcome:
+        """A result that passes the first look is right. Any other is judged on the true case, if there is one."""
         capability = self.capability
         first = judge(case, reply.value, capability.dtype, capability.tolerance) if reply.kind == "value" else None
         if first and first.verdict == "pass":
@@ -257,6 +258,7 @@ class Examiner:
         return outcome
 
     def _needs_no_budget(self, case: Case, plain: Judgement) -> bool:
+        """Whether a plain failure of the first look may stand, because the true budget is too slow to work out."""
         if self.capability.draws:
             return False
         if is_too_large_for_a_budget(case):

@@ -160,7 +160,7 @@ class Session:
         A distribution that can never be made is reported once, by its density, and not for each quantity.
         """
         found = {name: self._has(name) if self.capabilities[name].frozen else True for name in names}
-        self.connection.forgive()
+        self.connection.forget_losses()
         unprobed = [name for name in names if found[name] is None]
         reported = [name for name in unprobed if self._stands_for_distribution(name, found)]
         return [name for name in names if found[name] or name in reported]

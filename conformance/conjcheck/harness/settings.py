@@ -14,6 +14,7 @@ from conjref.errors import InputError, unknown
 MAX_EXAMPLES = 10_000_000
 DEFAULT_EXAMPLES = 10
 DEFAULT_SWEEP = 256
+_SHARD_DIGITS = 8
 _PATHS = ("baseline", "fixtures", "out")
 
 
@@ -51,12 +52,13 @@ def read_options(given: dict[str, Any]) -> Options:
         if name in ("only", "exclude", "plugins"):
             values[name] = [value] if isinstance(value, str) else value
     if isinstance(shard := values.get("shard"), str):
-        values["shard"] = [int(part) if part.isdecimal() and len(part) < 9 else 0 for part in shard.partition("/")[::2]]
+        parts = shard.partition("/")[::2]
+        values["shard"] = [int(part) if part.isdecimal() and len(part) <= _SHARD_DIGITS else 0 for part in parts]
     try:
         options = msgspec.convert(values, Options)
     except msgspec.ValidationError as error:
         problem, _, name = str(error).partition(" - at `$.")
-        choices = "; expected wrong, error, inaccurate or fragile" * name.startswith("fail_on")
+        choices = "; expected wrong, error, inaccurate or fragile" if name.startswith("fail_on") else ""
         raise InputError(f"bad setting {name.rstrip('`')}: {problem}{choices}") from None
     if options.shard and not 1 <= options.shard[0] <= options.shard[1]:
         raise InputError(f"a shard is I/N, with I from 1 to N, got {shard}")
@@ -76,7 +78,9 @@ def with_project(target: Any, given: dict[str, Any], start: Path) -> tuple[Any, 
     if target is None and "exec" not in given:
         return own, table | {"exec": command} | given
     same = _is_same(own, target) if target is not None else command == given["exec"]
-    return target, (table if same or not (own or command) or not isinstance(target, str | None) else {}) | given
+    names_a_library, is_object = bool(own or command), not isinstance(target, str | None)
+    applies = same or not names_a_library or is_object
+    return target, (table if applies else {}) | given
 
 
 def _is_same(own: Any, target: Any) -> bool:

@@ -80,6 +80,8 @@ class Quantity:
     keeps_family: bool = False  # that family is the one that is asked about
     longest_case: int | None = None  # the most observations in a case that is drawn, if long data is slow
     cost: Callable[[Mapping[str, int]], int] | None = None  # of a case of these sizes, in cases of a simple formula
+    inverse: str = ""  # the quantity that maps its value back to its point, which a library's laws are checked with
+    adds_over_data: bool = False  # it is its value on some of the data plus that on the rest, given the first part
     priors: str = ""  # an own input that is a list of priors, and takes the place of `prior`
 
     # The shared input, such as "params", in whose parameters it has a gradient, which is offered as `NAME.gradient`.

@@ -214,3 +214,12 @@ def test_a_fault_of_our_own_leaves_one_operation_unchecked_and_keeps_the_rest(tm
     assert results.status == Status.NOT_CERTIFIED
     with pytest.raises(conjcheck.InputError, match="finished run"):
         write_baseline(results, tmp_path / "baseline.json")
+
+
+def test_an_operation_that_always_crashes_has_one_result_whatever_crashed_before_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("conjcheck.harness.transport.connection._LEAVE_OPERATION", 2)
+    monkeypatch.setattr("conjcheck.harness.transport.connection._HOPELESS", 2)
+    body = 'import os\nadapter.implements("gamma.mean", "gamma.variance")(lambda params: os._exit(1))'
+    path = adapter_file(tmp_path, body)
+    write_baseline(conjcheck.run(path), baseline := tmp_path / "known.json")
+    assert conjcheck.run(path, only="gamma.variance", baseline=baseline).status == Status.PASSED

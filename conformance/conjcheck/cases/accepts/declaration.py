@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from conjcheck.cases.accepts.rules import ANY, Declared, End, Rule, Sizes, read_rule
-from conjcheck.cases.case import DType, Plain, Tree, count_of, flat
+from conjcheck.cases.case import DType, Plain, Tree, block_of, count_of, flat
 from conjcheck.cases.variants import ARMS, InputPath, changed, columns, dimensions_of, records_of, sizes_of, with_rows
 from conjcheck.cases.views import all_names, expanded
 from conjref.domains import Domain
@@ -60,8 +60,9 @@ class Accepts:
         if not self.rules:
             return inputs
         inputs = self._with_length(inputs)
-        for name in self.op.takes(Rivals) if (most := self.size_bounds(ARMS, {})[1]) < math.inf else ():
-            inputs = inputs | {name: inputs[name][: max(int(most) - 1, 1)]}
+        if (most_arms := self.size_bounds(ARMS, {})[1]) < math.inf:
+            most_rivals = max(int(most_arms) - 1, 1)
+            inputs = inputs | {name: inputs[name][:most_rivals] for name in self.op.takes(Rivals)}
         sizes = sizes_of(self.op, inputs)
         for path, rule in self.rules:
             if path[0] in inputs and (value := self._value(inputs, path, sizes)) is not None:
@@ -77,8 +78,7 @@ class Accepts:
     def _value(self, inputs: Plain, path: InputPath, sizes: Sizes) -> Tree | None:
         """None if the case has no such input."""
         if len(path) == 1:
-            value = inputs.get(path[0], sizes.get(path[0]))
-            return value["block"] if isinstance(value, dict) else value
+            return block_of(inputs.get(path[0], sizes.get(path[0])))
         group, name = path
         if group not in inputs:
             return None

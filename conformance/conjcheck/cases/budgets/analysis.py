@@ -33,6 +33,9 @@ from conjref.operations import Operation
 A = TypeVar("A", bound="Analysis")
 
 _EXPENSIVE_DIGITS = 20
+_ROUND_UP = 1.05  # so that the nearest number of two digits is no smaller than the budget
+_UNBOUNDED = 1e300  # a budget past this is stored as infinite
+_LARGEST_TERM = 1e100  # a cap that keeps products of sizes finite
 
 
 def is_expensive(op: Operation) -> bool:
@@ -72,10 +75,10 @@ class Analysis:
                     return None
                 if self.is_whole:
                     error = unit * self.size if self.is_firm(unit) else None
+                elif benign:
+                    error = np.maximum(math.sqrt(eps) * cond, self.least_error(unit))
                 else:
-                    error = (
-                        math.sqrt(eps) * cond if benign else unit * cond * (1 + self._gain_loss) + self.rounding(unit)
-                    )
+                    error = unit * cond * (1 + self._gain_loss) + self.rounding(unit)
                     error = np.maximum(error, self.least_error(unit))
             except TooSensitive:
                 return None
@@ -96,7 +99,9 @@ class Analysis:
 
     def _shaped(self, entries: Floats) -> Tree:
         """Rounded up to two digits, which is all that they mean."""
-        return shaped_like(self.expected, [float(f"{x * 1.05:.1e}") if x < 1e300 else math.inf for x in entries])
+        return shaped_like(
+            self.expected, [float(f"{x * _ROUND_UP:.1e}") if x < _UNBOUNDED else math.inf for x in entries]
+        )
 
     @property
     def is_whole(self) -> bool:
@@ -189,13 +194,13 @@ class Analysis:
     def of_quadrature(self, unit: float) -> Floats:
         """A library's own quadrature stops at about half the digits, and its integrand's exponent is rounded."""
         inherited = self.inherited(unit) if self.stage and not (is_expensive(self.op) or self.pinned) else 0.0
-        exponent = min(LARGEST_LOGARITHM * self._input_sizes * unit, 1e100)
+        exponent = min(LARGEST_LOGARITHM * self._input_sizes * unit, _LARGEST_TERM)
         return self.cond * math.sqrt(unit / MARGIN) + (self.size + self._logarithmic) * exponent + inherited
 
     @property
     def _input_sizes(self) -> float:
         """A measure of the terms of a log density, each of which is about as large as some input."""
-        return 1 + math.fsum(min(abs(x), 1e100) for x in flat(self.plain) if math.isfinite(x))
+        return 1 + math.fsum(min(abs(x), _LARGEST_TERM) for x in flat(self.plain) if math.isfinite(x))
 
     def textbook(self, unit: float) -> Any:
         """The careful formula, on the arithmetic that tracks rounding."""

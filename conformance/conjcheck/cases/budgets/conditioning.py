@@ -9,7 +9,6 @@ import numpy as np
 
 from conjcheck.cases.budgets.slopes import Floats, Nudge, nudges_of, slopes
 from conjcheck.cases.case import flat
-from conjcheck.cases.plain import domain_of
 from conjref.arithmetic import Extended, RationalBalls, fn, lift, numbers_in, to_float, working
 from conjref.domains import is_discrete
 from conjref.evaluation import compute
@@ -57,7 +56,7 @@ class Stage:
     def nudges(self) -> list[Nudge]:
         with working(READING_BITS, RationalBalls):
             member = self.member()
-            whole = [value for name, value in member.given.items() if is_discrete(domain_of(member, name))]
+            whole = [value for name, value in member.given.items() if is_discrete(member.domain_of(name))]
             return nudges_of("params", member, set(map(to_float, numbers_in(whole))), separately=True)
 
     @cached_property

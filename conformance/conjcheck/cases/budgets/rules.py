@@ -6,16 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from conjcheck.cases.budgets import filtering, kernels, mixtures
 from conjcheck.cases.budgets.allowances import ITERATION_ROUNDINGS, NORMAL_KURTOSIS
 from conjcheck.cases.budgets.analysis import Analysis
 from conjcheck.cases.budgets.conditioning import Stage, given_nudges, total
-from conjcheck.cases.budgets.counts import PointAnalysis
-from conjcheck.cases.budgets.decisions import ChanceAnalysis, LossAnalysis, RatioAnalysis
-from conjcheck.cases.budgets.gradients import GradientAnalysis
-from conjcheck.cases.budgets.intervals import EqualTailsAnalysis, MedianAnalysis, ShortestAnalysis
-from conjcheck.cases.budgets.slopes import Floats, Nudge
-from conjcheck.cases.budgets.tails import (
+from conjcheck.cases.budgets.quantities.counts import PointAnalysis
+from conjcheck.cases.budgets.quantities.decisions import ChanceAnalysis, LossAnalysis, RatioAnalysis
+from conjcheck.cases.budgets.quantities.gradients import GradientAnalysis
+from conjcheck.cases.budgets.quantities.intervals import EqualTailsAnalysis, MedianAnalysis, ShortestAnalysis
+from conjcheck.cases.budgets.quantities.tails import (
     LogLowerTailAnalysis,
     LogUpperTailAnalysis,
     LowerTailAnalysis,
@@ -23,6 +21,8 @@ from conjcheck.cases.budgets.tails import (
     UpperQuantileAnalysis,
     UpperTailAnalysis,
 )
+from conjcheck.cases.budgets.slopes import Floats, Nudge
+from conjcheck.cases.budgets.structured import filtering, kernels, mixtures
 from conjref.arithmetic import Value, lift
 from conjref.evaluation import answer
 from conjref.inputs.records import Inputs

@@ -1,4 +1,8 @@
-"""How a result moves when each input in turn changes by a tiny share of itself."""
+"""How a result moves when each input in turn changes by a tiny share of itself.
+
+The differences are one-sided. A budget needs only two digits of each slope, an input may lie at the end of its domain,
+and a central difference would take twice as many evaluations.
+"""
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -20,6 +24,9 @@ Floats = NDArray[np.float64]
 _STEP = fmpq(1, 2**80)
 _PRECISIONS = (128, 256, 512, 2048)
 _LARGEST_EXACT = 3  # rows of a matrix
+_STEPS_FROM_ZERO = 1024  # within which a nudged number still counts as zero
+_SURE = 100  # times as large as the doubt in its slopes, a condition number must be
+_NEGLIGIBLE = 2.0**-60  # of the largest entry's condition number
 _MAX_NUDGES = 16  # of one input
 
 
@@ -41,7 +48,7 @@ class _Nudging(RationalBalls):
 
     def is_zero(self, x: Number) -> bool:
         """Probabilities still sum to 1 when one of them has been nudged."""
-        return not abs(x) > _STEP * 1024
+        return not abs(x) > _STEP * _STEPS_FROM_ZERO
 
 
 def nudges_of(name: str, value: Any, whole: Collection[Any] = (), *, separately: bool = False) -> list[Nudge]:
@@ -116,7 +123,7 @@ def _settled(base: list[Number], rows: list[list[Number]]) -> bool:
         0.0 if isinstance(x, Extended) else abs(to_float(x)) + math.fsum(abs(to_float(row[j])) for row in rows)
         for j, x in enumerate(base)
     ]
-    negligible = max(totals) * 2.0**-60
+    negligible = max(totals) * _NEGLIGIBLE
     return all(
-        doubt < math.inf and doubt <= total / 100 + negligible for doubt, total in zip(doubts, totals, strict=True)
+        doubt < math.inf and doubt <= total / _SURE + negligible for doubt, total in zip(doubts, totals, strict=True)
     )

@@ -13,13 +13,13 @@ from flint import arb
 
 from conjcheck.cases.budgets.allowances import ADDITIONS_PER_UNIT, EARLY_OBSERVATIONS
 from conjcheck.cases.budgets.rounding import Rounding, error_of, inexact, once_rounded, sizes
-from conjcheck.cases.plain import domain_of
+from conjcheck.cases.plain import has_matrix
 from conjref.arithmetic import Extended, lift, map_numbers, numbers_in
-from conjref.domains import is_discrete
+from conjref.domains import innermost, is_discrete
 from conjref.errors import Imprecise
 from conjref.evaluation import compute
 from conjref.inputs.records import FamilyInputs, Inputs, PairInputs
-from conjref.model import Circle, Data, Domain, Family, Interval, Matrix, PositiveDefinite, Vector
+from conjref.model import Circle, Data, Domain, Family, Interval, PositiveDefinite
 from conjref.model.parameters import Record
 from conjref.operations import Operation
 
@@ -78,14 +78,14 @@ def of_model(op: Operation, inputs: PairInputs) -> Any:
 
 def _starts(prior: Family, data: Data) -> list[Data]:
     """The data as far as its first observation, and on through the next few if they can make a matrix singular."""
-    has_matrix = any(isinstance(p.domain, PositiveDefinite) for p in prior.parameters.values())
-    return [_part(data, slice(k)) for k in range(1, min(len(data.block), EARLY_OBSERVATIONS if has_matrix else 2))]
+    end = EARLY_OBSERVATIONS if has_matrix(prior) else 2
+    return [_part(data, slice(k)) for k in range(1, min(len(data.block), end))]
 
 
 def _resumed(inputs: PairInputs) -> list[PairInputs]:
     """The rest of the update after one observation, if there is a location, whose error then enters every residual."""
     known, prior, data = inputs.known, inputs.prior, inputs.data
-    locations = [name for name in prior.given if _is_location(domain_of(prior, name))]
+    locations = [name for name in prior.given if _is_location(prior.domain_of(name))]
     if not locations or len(data.block) < 2:
         return []
     first = _part(data, slice(1))
@@ -135,7 +135,7 @@ def _one_at_a_time(belief: Family, prior: Family, early: list[Family], n: int) -
     """
     values = {}
     for name, value in belief.given.items():
-        domain = domain_of(belief, name)
+        domain = belief.domain_of(name)
         if is_discrete(domain):
             values[name] = value
             continue
@@ -148,7 +148,5 @@ def _one_at_a_time(belief: Family, prior: Family, early: list[Family], n: int) -
 
 
 def _is_location(domain: Domain) -> bool:
-    match domain:
-        case Vector(entry=inner) | Matrix(row=inner):
-            return _is_location(inner)
-    return domain == Interval() or isinstance(domain, Circle)
+    entry = innermost(domain)
+    return entry == Interval() or isinstance(entry, Circle)

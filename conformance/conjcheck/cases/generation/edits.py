@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from conjcheck.cases.generation.points import Landscape, at_edge
-from conjcheck.cases.plain import domain_of
 from conjref.arithmetic import exact, map_numbers, to_float
+from conjref.domains import innermost
 from conjref.errors import InputError
-from conjref.model import Data, Domain, Integers, Interval, Matrix, Pair, Simplex, Vector
+from conjref.model import Data, Integers, Interval, Pair, Simplex
 from conjref.numerics.drawing import Source, draw
 
 
@@ -51,13 +51,14 @@ def special(draft: Draft, value: float, which: slice) -> None:
     """Put parameters that are bounded below, and the entries of such vectors, at `value` above their bound."""
     member, slots = draft.member, []
     for name, given in draft.parameters.items():
-        domain = _innermost(domain_of(member, name))
+        domain = innermost(member.domain_of(name))
         if isinstance(domain, Interval) and domain.low is not None and domain.high is None:
             slots += [(name, index) for index in np.ndindex(np.shape(given))]
     if not slots:
         raise InputError("it has no such parameter")
     for name, index in slots[which]:
-        number = _innermost(domain_of(draft.member, name)).low + exact(value)
+        entry: Any = innermost(draft.member.domain_of(name))
+        number = entry.low + exact(value)
         if index:
             draft.parameters[name][index] = number
         else:
@@ -67,7 +68,7 @@ def special(draft: Draft, value: float, which: slice) -> None:
 def halves(draft: Draft) -> None:
     """Put each parameter that has two bounds midway between them, and make probabilities 1/2, 1/4, 1/8 and so on."""
     for name, value in draft.parameters.items():
-        domain = domain_of(draft.member, name)
+        domain = draft.member.domain_of(name)
         if isinstance(domain, Simplex):
             powers = [*range(1, len(value)), len(value) - 1]
             draft.parameters[name] = np.array([exact(2.0**-power) for power in powers], dtype=object)
@@ -79,7 +80,7 @@ def halves(draft: Draft) -> None:
 def closed_end(draft: Draft, side: int) -> None:
     """Put a probability at 0 or 1, where its domain allows that."""
     for name, value in draft.parameters.items():
-        domain = domain_of(draft.member, name)
+        domain = draft.member.domain_of(name)
         if isinstance(domain, Simplex) or (
             isinstance(domain, Interval) and (domain.closed_low if side < 0 else domain.closed_high)
         ):
@@ -94,7 +95,7 @@ def without_defaults(draft: Draft) -> None:
     if not names:
         raise InputError("it has no default")
     for name in names:
-        draft.given["known"][name] = draw(domain_of(draft.known, name, prior=draft.member), draft.source, {})
+        draft.given["known"][name] = draw(draft.known.domain_of(name, prior=draft.member), draft.source, {})
 
 
 def equal_observations(draft: Draft) -> None:
@@ -106,7 +107,7 @@ def extreme_observations(draft: Draft, side: int) -> None:
     outcomes, data = draft.known.outcomes(draft.member), draft.given["data"]
     if outcomes.discrete:
         draft.given["data"] = [at_edge(outcomes, x, side) for x in data]
-    elif side < 0 and _innermost(outcomes) == Interval():
+    elif side < 0 and innermost(outcomes) == Interval():
         draft.given["data"] = [x * 0 for x in data]
     else:
         raise InputError("its observations have no such end")
@@ -145,10 +146,3 @@ def from_the_model(draft: Draft) -> None:
     for at_row, _, _ in known.rows(Data(draft.given["data"], covariates=covariates)):
         rows.append(Landscape(at_row.observation(theta)).bulk(draft.source))
     draft.given["data"] = map_numbers(exact, rows)
-
-
-def _innermost(domain: Domain) -> Any:
-    match domain:
-        case Vector(entry=inner) | Matrix(row=inner):
-            return _innermost(inner)
-    return domain

@@ -27,7 +27,7 @@ Style: TypeAlias = Literal["plain", "packed", "lists", "Python ints", "NumPy int
 _PYTHON_NUMBERS = ("plain", "packed", "lists")
 
 CONVERTED: dict[tuple[Any, bytes], dict[str, Any]] = {}
-_KEPT = 2_000
+_KEPT = 2_000  # entries of CONVERTED, which holds records of arrays under all their names
 _COMPOUND: dict[Operation, bool] = {}
 
 
@@ -199,7 +199,9 @@ def _typed(value: Any, dtype: str, style: Style) -> Any:
         return float(value)
     if style == "NumPy floats":
         return np.dtype(dtype).type(value) if isinstance(value, float) else value
-    return value if not _is_whole(value) else int(value) if style == "Python ints" else np.int64(value)
+    if not _is_whole(value):
+        return value
+    return int(value) if style == "Python ints" else np.int64(value)
 
 
 def _is_whole(value: Any) -> bool:

@@ -30,7 +30,7 @@ class Excuses:
             return self._cover_by_verdict(row)
         if row.case in known.failing and not row.is_generated:
             is_no_worse = at_least(known.failing[row.case], row.verdict)
-            return is_no_worse and _keeps(row, known.digits.get(row.case))
+            return is_no_worse and _keeps_digits(row, known.digits.get(row.case))
         # Which of a sampler's fixtures show its fault depends on the seed too.
         return (row.is_generated or self._result.random) and any(self.holds(region, row) for region in known.regions)
 
@@ -47,7 +47,7 @@ class Excuses:
             return False
         # A verdict turns at a sharp limit, which a known error may cross by chance. Digits do not.
         is_alike = region.digits is not None and at_least(region.verdict, "inaccurate")
-        return (is_alike or at_least(region.verdict, row.verdict)) and _keeps(row, region.digits)
+        return (is_alike or at_least(region.verdict, row.verdict)) and _keeps_digits(row, region.digits)
 
     def _cover_by_verdict(self, row: Row) -> bool:
         """Such a baseline was written before everyday errors were graded as they are now, and before the sweep."""
@@ -62,7 +62,8 @@ class Excuses:
         return at_least(bar, row.verdict) and not (row.is_gross and at_least(row.verdict, "inaccurate"))
 
 
-def _keeps(row: Row, digits: float | None) -> bool:
+def _keeps_digits(row: Row, digits: float | None) -> bool:
+    """Whether a failure still has about the digits that were recorded. None means that it gave no number then."""
     return digits is None or (row.numeric and (row.digits or 0.0) >= digits - _DIGITS_SLACK)
 
 

@@ -22,13 +22,15 @@ _CAUTIONS = (1, 2, 4)  # times the evidence that a side needs, and the failures 
 # A wrong formula is right by coincidence at special values, such as a rate of 1. Passes that are fewer than this share
 # of the failures, which is half of the sweep's narrowest band, do not show where the fault lies.
 _COINCIDENCES = 1 / 32
-_PARTS = 3
+_PARTS = 3  # of the cases, each held out in turn to test the boxes
 _DEEPEST = 6  # splits
 _WIDEST_SHARE = 0.1  # of the passing cases, past which a box takes a side on less evidence
+_MOST_CASES = 0.5  # that share of the cases in the box, which such a side must shut out
 _SPARED_FAILURES = 4  # a side moves out until about so many more failures would have been seen
 _MOST_SPARED_SHARE = 0.1  # of the passing cases beyond the side
 _LEAST_FACTOR = 1.2  # by which a side moves, on an axis that is not a small count
-_SMALL_COUNT = 12
+_SMALL_COUNT = 12  # a limit up to this, on an axis of whole or half-whole numbers, stays as it is
+_ROUNDABLE = 1e300  # limits within this factor of 1 are rounded
 
 
 class Box(NamedTuple):
@@ -70,9 +72,7 @@ def _holds_unseen_failures(failures: Table, passes: Table, caution: int) -> bool
     """Whether the boxes around all but one part of the cases hold that part's failures, for each part in turn."""
     if len(failures) < _PARTS:
         return False
-    parts, passing_parts = (
-        np.arange(len(table)) * _PARTS // len(table) if len(table) else np.zeros(0) for table in (failures, passes)
-    )
+    parts, passing_parts = (np.arange(len(table)) * _PARTS // len(table) for table in (failures, passes))
     for part in range(_PARTS):
         drawn = _boxes(failures[parts != part], passes[passing_parts != part], caution)
         for failure in failures[parts == part].tolist():
@@ -129,7 +129,7 @@ def _limits(failures: Table, passes: Table, caution: int) -> dict[int, Limits]:
         side = max(candidates, key=lambda side: side.excludes(inside).sum())
         share = side.excludes(inside).sum() / (len(inside) + len(failures))
         is_evident = -len(failures) * math.log1p(-share) >= _SIDE_EVIDENCE * caution
-        if not (is_evident or (len(inside) > _WIDEST_SHARE * len(passes) and share > 0.5)):
+        if not (is_evident or (len(inside) > _WIDEST_SHARE * len(passes) and share > _MOST_CASES)):
             break
         chosen.append(side)
         inside = inside[~side.excludes(inside)]
@@ -150,5 +150,5 @@ def _moved(side: _Side, beyond: Table, spared: int, caution: int) -> float:
     if abs(limit) <= _SMALL_COUNT and (np.append(beyond, limit) * 2 % 1 == 0).all():
         return limit
     limit = max(limit, side.limit * _LEAST_FACTOR, side.limit / _LEAST_FACTOR)
-    unit = 10.0 ** (math.floor(math.log10(abs(limit))) - 1) if 1e-300 < abs(limit) < 1e300 else 0.0
+    unit = 10.0 ** (math.floor(math.log10(abs(limit))) - 1) if 1 / _ROUNDABLE < abs(limit) < _ROUNDABLE else 0.0
     return float(f"{math.ceil(limit / unit) * unit:.2g}") if unit else limit

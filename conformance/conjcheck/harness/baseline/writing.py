@@ -14,8 +14,8 @@ from conjcheck.harness.settings import Options
 from conjref.errors import InputError
 from conjref.operations import matches
 
-_RARE = 12  # failures
-# In budgets. A loss of digits that comes this near to passing fades out, and its fringe can turn up anywhere.
+_RARE = 12  # failures, under which a kind is too rare to show its own region
+# A loss of digits with an error under _FADING budgets has no sharp limit. It is excused anywhere up to _FRINGE.
 _FADING, _FRINGE = 100, 1_000
 _SLIGHT_DIGITS = 6  # that are right, at the least
 

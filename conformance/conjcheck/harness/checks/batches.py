@@ -16,18 +16,20 @@ from conjcheck.harness.messages import Reply
 from conjcheck.harness.sampling.samplers import examine_batch
 
 _SIZES = (2, 6)  # of batches, besides each size of the case, which a batch can be mistaken for
-_DONORS = 12
-_EDGES = 2
-_BASES = 2
+_DONORS = 12  # benign cases that supply the other entries of a batch
+_EDGES = 2  # entries of a batch that come from boundary cases
+_BASES = 2  # cases, of different sizes, that supply the inputs outside the batch
 
 
 def broadcast(examiner: Examiner, passed: list[Outcome], others: list[Outcome], seed: int) -> Iterator[Outcome | None]:
     """`others` include the boundary cases: a batch must keep an edge of the support from its other entries."""
     op, declared = examiner.op, examiner.capability.batched
-    groups = [declared, *([name] for name in declared if len(declared) > 1)] if declared else []
+    if not declared:
+        return
+    groups = [declared, *([name] for name in declared if len(declared) > 1)]  # all together, then each alone
     by_sizes = {tuple(sizes_of(op, o.case.inputs).items()): o for o in passed if o.case.inputs.keys() <= set(op.inputs)}
     bases = sorted(by_sizes.values(), key=lambda base: "data" in op.inputs and not base.case.n)
-    for base in bases[:_BASES] if groups else ():
+    for base in bases[:_BASES]:
         sizes = sizes_of(op, base.case.inputs)
         donors = _donors(examiner, base, sizes)
         edges = [] if op.is_random else [o.case.inputs for o in others if o.case.kind == "boundary"]

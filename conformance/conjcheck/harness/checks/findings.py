@@ -17,10 +17,11 @@ from conjcheck.harness.examiner import Examiner, Outcome, name_of
 from conjcheck.harness.results import GENERATED, VERDICTS, Coordinates, Failure, Row, at_least
 from conjref.operations import Operation
 
-_REASONS = 10
+_REASONS = 10  # for declining, that are listed one by one
 _LEAST_SHOWN, _MOST_SHOWN = 3, 8  # failures that are kept in full
-_LARGEST = 1e300
-_SHORT = 20  # observations
+_LARGEST = 1e300  # multiple of a budget that is recorded, since JSON has no infinity
+_SHORT = 20  # observations, in an example that is easy to read
+_BENIGN, _BENIGN_IN_A_CHECK, _WITH_BUDGET, _WITHOUT_BUDGET = range(4)  # examples, from the most telling
 
 
 class Finding(NamedTuple):
@@ -31,7 +32,7 @@ class Finding(NamedTuple):
     new: bool
 
 
-def placed(op: Operation, outcomes: Sequence[Outcome]) -> tuple[tuple[str, ...], list[Coordinates]]:
+def axes_and_coordinates(op: Operation, outcomes: Sequence[Outcome]) -> tuple[tuple[str, ...], list[Coordinates]]:
     """The axes on which the cases differ, and each case's place on them."""
     places = [coordinates_of(op, outcome.case) for outcome in outcomes]
     names = dict.fromkeys(axis for place in places for axis in place)
@@ -64,18 +65,12 @@ def most_serious(outcomes: Sequence[Outcome]) -> list[Outcome]:
         is_check = outcome.name != name_of(outcome.case)
         seriousness = (not outcome.failed, RANGES.index(outcome.range), is_slight, VERDICTS.index(outcome.verdict))
         if outcome.case.kind == "benign":
-            return *seriousness, is_check, 0
+            return *seriousness, _BENIGN_IN_A_CHECK if is_check else _BENIGN
         if outcome.case.provisional:  # the others of its kind have a true budget to show
-            return *seriousness, 3
+            return *seriousness, _WITHOUT_BUDGET
         lost = (allowed or 0) - (digits or 0)
-        return (
-            *seriousness,
-            2,
-            round(digits or 0),
-            outcome.name.startswith(GENERATED),
-            outcome.case.n > _SHORT,
-            -round(lost),
-        )
+        is_generated, is_long = outcome.name.startswith(GENERATED), outcome.case.n > _SHORT
+        return *seriousness, _WITH_BUDGET, round(digits or 0), is_generated, is_long, -round(lost)
 
     return sorted((outcome for outcome in outcomes if at_least(outcome.verdict, "fragile")), key=rank)
 
@@ -84,9 +79,8 @@ def to_show(failures: Sequence[Outcome], new: Collection[str], checks: Collectio
     """One of each kind, with those that a baseline does not excuse first."""
     kinds: dict[object, list[Outcome]] = {}
     for outcome in sorted(failures, key=lambda outcome: outcome.name not in new):
-        kinds.setdefault((outcome.name in new, outcome.name if outcome.name in checks else outcome.kind), []).append(
-            outcome
-        )
+        kind = outcome.name if outcome.name in checks else outcome.kind
+        kinds.setdefault((outcome.name in new, kind), []).append(outcome)
     leaders = [Finding(alike[0], len(alike), alike[0].name in new) for alike in kinds.values()]
     others = [Finding(outcome, 0, outcome.name in new) for alike in kinds.values() for outcome in alike[1:_LEAST_SHOWN]]
     return leaders[:_MOST_SHOWN] + others[: max(0, _LEAST_SHOWN - len(leaders))]

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
-from conjcheck.cases.case import Case, Plain, each
+from conjcheck.cases.case import Case, Plain, Tree, each
 from conjcheck.cases.judge import Judgement
 from conjcheck.cases.variants import InputPath, changed_where_valid, input_paths, value_at
 from conjcheck.harness.adapter.arguments import Style
+from conjcheck.harness.checks.laws import fullest
 from conjcheck.harness.examiner import Examiner, Outcome
 
 # As 64-bit integers, the cube of such a parameter overflows, and so does the square of such an observation.
@@ -17,7 +17,7 @@ _LARGE_OBSERVATION = 2**31
 
 
 def types(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
-    for base in sorted(passed, key=lambda o: (not o.case.n, -len(o.case.inputs)))[:1]:
+    for base in fullest(passed):
         yield _typed(examiner, base.case, "NumPy floats")
         if (outcome := _typed(examiner, base.case, "floats")).reply.kind != "raised":  # a count may have to be an int
             yield outcome
@@ -35,7 +35,8 @@ def overflow(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | No
         inputs = base.case.inputs
         scalars = [path for path in input_paths(inputs) if isinstance(value_at(inputs, path), float)]
         yield from _large(examiner, inputs, scalars, _LARGE_PARAMETER, "Python ints")
-        yield from _large(examiner, inputs, [("data",)] * bool(base.case.n), _LARGE_OBSERVATION, "NumPy ints")
+        if base.case.n:
+            yield from _large(examiner, inputs, [("data",)], _LARGE_OBSERVATION, "NumPy ints")
 
 
 def _large(
@@ -59,7 +60,7 @@ def _typed(examiner: Examiner, case: Case, style: Style) -> Outcome:
     return examiner.ask(case, style, watch=True).explained(f"right as it is usually typed, but not with {style}")
 
 
-def _whole(value: Any, factor: int = 1) -> Any:
+def _whole(value: Tree, factor: int = 1) -> Tree:
     """Away from zero, and doubled first, so that most numbers stay distinct and none becomes 0 or 1."""
 
     def whole(x: float) -> float:

@@ -5,7 +5,7 @@ side wrong, so a law that does not apply to some model cannot accuse anyone.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -16,17 +16,20 @@ from conjcheck.harness.examiner import Examiner, Outcome
 from conjref.arithmetic import RationalBalls, map_numbers, plain, to_float, working
 from conjref.errors import InputError
 from conjref.inputs.records import READING_BITS
+from conjref.quantities import Point, Probability
 from conjref.reading import read_pair_inputs
 
 # A check gets the benign cases that the library passed. It gives one item for each comparison that it makes: None or a
 # passing outcome if that held.
 Check: TypeAlias = Callable[[Examiner, list[Outcome]], Iterator[Outcome | None]]
 
-_CASES = 2  # that each law is tried on
+_LEVELS = (0.3125, 0.9375)  # at which a quantile is inverted; both are exact in float32
 
 
 def order(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
-    for base in with_data(passed) if examiner.op.of_pair and not examiner.op.subject.sequential else ():
+    if not examiner.op.of_pair or examiner.op.subject.sequential:
+        return
+    for base in with_data(passed):
         rows = range(base.case.n)
         for new in (reversed(rows), [*rows[1:], 0]):
             yield _same(examiner, base, with_rows(examiner.op, base.case.inputs, new), "the order of the data matters")
@@ -38,7 +41,7 @@ def no_data(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | Non
         steps = [base.case.inputs, with_rows(examiner.op, base.case.inputs, [])]
         outcome = examiner.ask(base.case, steps=steps)
         if outcome.reply.kind != "raised":
-            yield _empty(outcome).explained(why)
+            yield _lenient_on_nan(outcome).explained(why)
     for base in with_data(passed)[:1] if examiner.op.quantity is None else ():
         if case := examiner.live(with_rows(examiner.op, base.case.inputs, [])):
             yield examiner.ask(case).explained(why)
@@ -55,7 +58,7 @@ def weights(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | Non
         extra = with_rows(op, inputs, [*range(n), 0]) | {"weights": [*inputs["weights"], 0.0]}
         outcome = _same(examiner, base, extra, "an observation of weight 0 changes the answer")
         if outcome is None or outcome.reply.kind != "raised":
-            yield outcome and _empty(outcome)
+            yield outcome and _lenient_on_nan(outcome)
 
 
 def sequential(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
@@ -73,7 +76,9 @@ def sequential(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | 
 
 
 def chain_rule(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
-    for base in with_data(passed) if examiner.op.id.endswith(".log_evidence") else ():
+    if not (examiner.op.quantity and examiner.op.quantity.adds_over_data):
+        return
+    for base in with_data(passed):
         if halves := _halves(examiner, base.case.inputs):
             parts = [examiner.value(half) for half in halves]
             total = sum(parts) if all(isinstance(part, float) for part in parts) else math.nan
@@ -83,28 +88,37 @@ def chain_rule(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | 
 
 def inverse(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
     """The quantile has passed at these points, so it is the cdf that can be at fault."""
-    stem, _, quantity = examiner.op.id.rpartition(".")
-    if quantity != "cdf" or not (quantile := examiner.sibling(f"{stem}.quantile")):
+    op = examiner.op
+    if not (op.quantity and op.quantity.inverse):
         return
+    if not (quantile := examiner.sibling(f"{op.id.rpartition('.')[0]}.{op.quantity.inverse}")):
+        return
+    (point,), (level,) = op.takes(Point), quantile.op.takes(Probability)
     slack = math.sqrt(PRECISIONS[examiner.capability.dtype].eps)
-    for base, q in zip(passed, (0.3125, 0.9375), strict=False):
-        model = {name: value for name, value in base.case.inputs.items() if name != "x"}
-        x = quantile.value(model | {"q": q})
+    for base, q in zip(passed, _LEVELS, strict=False):
+        model = {name: value for name, value in base.case.inputs.items() if name != point}
+        x = quantile.value(model | {level: q})
         if isinstance(x, float) and math.isfinite(x):
-            inputs = model | {"x": int(x) if type(base.case.inputs["x"]) is int else x}
+            inputs = model | {point: int(x) if type(base.case.inputs[point]) is int else x}
             back = examiner.value(inputs)
             holds = isinstance(back, float) and abs(back - q) <= slack
             yield None if holds else _blame(examiner, [inputs], "the cdf does not invert the quantile")
 
 
 def with_data(passed: list[Outcome]) -> list[Outcome]:
-    """Those with the most inputs come first, since weights and covariates must follow their rows."""
+    """Two cases to try a law on: that with the most inputs, such as weights, and that with the fewest."""
     usable = [o for o in passed if isinstance(o.case.inputs.get("data"), list) and o.case.n >= 2]
     usable.sort(key=lambda o: -len(o.case.inputs))
-    return usable[: _CASES - 1] + usable[_CASES - 1 :][-1:]
+    return [usable[0], usable[-1]] if len(usable) > 1 else usable
+
+
+def fullest(passed: list[Outcome]) -> list[Outcome]:
+    """The case with the most inputs, and with data if any has some. It is empty if no case passed."""
+    return sorted(passed, key=lambda outcome: (not outcome.case.n, -len(outcome.case.inputs)))[:1]
 
 
 def _same(examiner: Examiner, base: Outcome, inputs: Plain, why: str) -> Outcome | None:
+    """The outcome of inputs that should give the same answer as `base`, if they do not."""
     if not examiner.capability.takes(inputs) or not is_valid(examiner.op, inputs):
         return None
     outcome = examiner.ask(replace(base.case, inputs=dict(inputs)))
@@ -114,12 +128,13 @@ def _same(examiner: Examiner, base: Outcome, inputs: Plain, why: str) -> Outcome
     return examiner.outcome(case, outcome.request, outcome.reply).explained(why) if case else None
 
 
-def _blame(examiner: Examiner, sides: Any, why: str) -> Outcome | None:
+def _blame(examiner: Examiner, sides: Iterable[Plain], why: str) -> Outcome | None:
+    """The first side of a broken law that the reference finds wrong."""
     outcomes = (examiner.ask(case) for case in map(examiner.live, sides) if case)
     return next((outcome.explained(why) for outcome in outcomes if outcome.failed), None)
 
 
-def _empty(outcome: Outcome) -> Outcome:
+def _lenient_on_nan(outcome: Outcome) -> Outcome:
     """As with empty data, NaN from nothing is a missed special case and no sign of a wrong formula."""
     if outcome.judgement and outcome.verdict == "wrong" and math.isnan(outcome.judgement.got or 0.0):
         return replace(outcome, judgement=replace(outcome.judgement, verdict="inaccurate"))
@@ -137,9 +152,8 @@ def _halves(examiner: Examiner, inputs: Plain) -> tuple[Plain, Plain] | None:
     try:
         read = read_pair_inputs(op, first)
         with working(READING_BITS, RationalBalls):
-            prior = op.subject.prior.read({name: jsonable(posterior[name]) for name in named if name}).values(
-                all_names=True
-            )
+            belief = op.subject.prior.read({name: jsonable(posterior[name]) for name in named if name})
+            prior = belief.values(all_names=True)
             known = read.known.after(read.data).values(all_names=True)
             second |= {"prior": _like(inputs["prior"], prior), "known": _like(inputs["known"], known)}
     except InputError:

@@ -40,6 +40,17 @@ _PYTHON: dict[str, laws.Check] = {
 _BROADCAST = "types-broadcast"
 
 
+def _with_one_loss(outcomes: list[Outcome]) -> list[Outcome]:
+    """If every call hung or crashed until no more were made, only the first one counts.
+
+    How many are tried depends on the operations that came before, and a result must not.
+    """
+    unasked = next((outcome for outcome in outcomes if outcome.reply.unasked), None)
+    if not unasked or not all(outcome.reply.kind == "lost" or outcome.reply.unasked for outcome in outcomes):
+        return outcomes
+    return [outcomes[0], *(replace(unasked, name=outcome.name, case=outcome.case) for outcome in outcomes[1:])]
+
+
 @dataclass(frozen=True)
 class Checker:
     """`cases` are those that do not depend on the seed."""
@@ -51,16 +62,16 @@ class Checker:
 
     def check(self, sweep: int, examples: int, *, thorough: bool = False) -> Evidence:
         """Every step is taken whatever the earlier ones found, so that a known fault hides no other."""
-        evidence = Evidence(self._ask(self.cases))
+        evidence = Evidence(_with_one_loss(self._ask(self.cases)))
         if any(outcome.reply.kind == "lost" and outcome.case.kind == "benign" for outcome in evidence.fixed):
             return evidence  # a process is slow to replace, and would be lost again and again
         for name, check in self._checks(evidence.fixed).items():
             self._apply(name, check, evidence)
         self._sweep(evidence, sweep, str(self.seed))
         if not self.examiner.op.is_random and not evidence.has_losses:
-            self.examiner.connection.forgive(self.examiner.op.id)
+            self.examiner.connection.forget_losses(self.examiner.op.id)
             evidence.examples, evidence.searched = search(self.examiner, examples, self.seed, evidence.failures)
-        if thorough and any(outcome.failed or outcome.name.startswith(GENERATED) for outcome in evidence.failures):
+        if thorough and evidence.needs_regions:
             self._sweep(evidence, sweep * _SURVEY, f"{self.seed} survey")
         return evidence
 
@@ -107,7 +118,7 @@ class Checker:
 
     def _sweep(self, evidence: Evidence, size: int, seed: str) -> None:
         examiner = self.examiner
-        examiner.connection.forgive(examiner.op.id)
+        examiner.connection.forget_losses(examiner.op.id)
         sweep = self._sweep_of(size, seed, evidence.drawn + 1)
 
         def batches() -> Iterator[list[Case]]:

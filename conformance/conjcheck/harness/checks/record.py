@@ -1,13 +1,20 @@
 """What checking one operation showed, and its record in the results."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from conjcheck.harness.adapter.errors import describe_own
-from conjcheck.harness.checks.findings import Finding, declined_in, failure_of, most_serious, placed, row_of, to_show
+from conjcheck.harness.checks.findings import (
+    Finding,
+    axes_and_coordinates,
+    declined_in,
+    failure_of,
+    most_serious,
+    row_of,
+    to_show,
+)
 from conjcheck.harness.diagnosis.causes import breaking_points, looks_like
 from conjcheck.harness.diagnosis.curves import curve_of
 from conjcheck.harness.diagnosis.remedies import remedy_for
@@ -19,21 +26,39 @@ from conjref.errors import Refuted
 _KEPT = 4_096  # cases of a sweep that did not fail
 
 
+@dataclass(frozen=True)
+class Tally:
+    judged: int = 0
+    right: int = 0  # among those judged
+    declined: int = 0  # by the library
+
+    @classmethod
+    def of(cls, outcomes: Sequence[Outcome]) -> "Tally":
+        judged = [outcome for outcome in outcomes if outcome.checked]
+        declined = sum(outcome.judgement is None and not outcome.reply.unasked for outcome in outcomes)
+        return cls(len(judged), sum(not outcome.failed for outcome in judged), declined)
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(self.judged + other.judged, self.right + other.right, self.declined + other.declined)
+
+
 @dataclass
 class Evidence:
+    """The outcomes of one operation, as they are gathered."""
+
     fixed: list[Outcome]  # of the cases that do not depend on the seed
     broken: list[Outcome] = field(default_factory=list)  # the first failure of each check that has one
     checks: list[str] = field(default_factory=list)  # that had something to compare
     alone: bool = False  # one case or check was asked for
     swept: list[Outcome] = field(default_factory=list)  # every failure, and the first of the rest
-    tally: Counter[str] = field(default_factory=Counter)  # of the whole sweep: "judged", "right" and "declined"
-    drawn: int = 0
+    tally: Tally = field(default_factory=Tally)  # of the whole sweep
+    drawn: int = 0  # cases of the sweep, asked or not
     thinned: bool = False
     searched: list[Outcome] = field(default_factory=list)  # failures
     examples: int = 0
 
     def add_swept(self, outcomes: Sequence[Outcome]) -> None:
-        self.tally.update(_tally(outcomes))
+        self.tally += Tally.of(outcomes)
         room = _KEPT - len(self.swept)
         self.swept += [o for i, o in enumerate(outcomes) if i < room or at_least(o.verdict, "fragile")]
 
@@ -46,14 +71,13 @@ class Evidence:
         return [outcome for outcome in self.outcomes if at_least(outcome.verdict, "fragile")]
 
     @property
+    def needs_regions(self) -> bool:
+        """Whether anything failed that another seed could meet again elsewhere."""
+        return any(outcome.failed or outcome.name.startswith(GENERATED) for outcome in self.failures)
+
+    @property
     def has_losses(self) -> bool:
         return any(outcome.reply.kind == "lost" for outcome in self.outcomes)
-
-
-def _tally(outcomes: Sequence[Outcome]) -> Counter[str]:
-    judged = [outcome for outcome in outcomes if outcome.checked]
-    declined = sum(outcome.judgement is None and not outcome.reply.unasked for outcome in outcomes)
-    return Counter(judged=len(judged), right=sum(not outcome.failed for outcome in judged), declined=declined)
 
 
 def record_of(
@@ -118,19 +142,19 @@ def _counted(examiner: Examiner, evidence: Evidence, available: int) -> Operatio
     """The record without its explanations."""
     capability, outcomes = examiner.capability, evidence.outcomes
     benign = [outcome for outcome in evidence.fixed if outcome.case.kind == "benign"]
-    everyday = _tally(benign) + evidence.tally
+    everyday = Tally.of(benign) + evidence.tally
     # A user's own set may have no benign case, and then any other will do.
-    deciding = everyday if benign or evidence.drawn else _tally(evidence.fixed)
+    deciding = everyday if benign or evidence.drawn else Tally.of(evidence.fixed)
     verdict = worst(outcome.verdict for outcome in outcomes)
     is_failing = at_least(verdict, "inaccurate")
-    declines_most = deciding["declined"] > deciding["judged"] or not (deciding["judged"] or is_failing)
+    declines_most = deciding.declined > deciding.judged or not (deciding.judged or is_failing)
     if declines_most and not (is_failing or evidence.alone):
         verdict = "unsupported"
     listed = len(evidence.fixed) + len(evidence.broken)
-    if any(outcome.failed or outcome.name.startswith(GENERATED) for outcome in evidence.failures):
+    if evidence.needs_regions:
         kept = outcomes[:listed] + [outcome for outcome in outcomes[listed:] if outcome.checked]
-        axes, places = placed(examiner.op, kept)
-        rows = list(map(row_of, kept, places))
+        axes, coordinates = axes_and_coordinates(examiner.op, kept)
+        rows = list(map(row_of, kept, coordinates))
     else:
         axes, rows = (), list(map(row_of, outcomes[:listed]))
     nothing = {"no benign case suits it": 1} if verdict == "unsupported" else {}
@@ -142,10 +166,10 @@ def _counted(examiner: Examiner, evidence: Evidence, available: int) -> Operatio
         benign=sum(outcome.checked for outcome in benign),
         benign_agree=sum(outcome.agreed for outcome in benign),
         examples=evidence.examples,
-        swept=evidence.tally["judged"],
+        swept=evidence.tally.judged,
         thinned=evidence.thinned,
-        everyday=everyday["judged"] + everyday["declined"],
-        everyday_right=everyday["right"],
+        everyday=everyday.judged + everyday.declined,
+        everyday_right=everyday.right,
         declines_most=declines_most and not evidence.alone,
         random=examiner.op.is_random or bool(capability.draws),
         checks=tuple(evidence.checks),

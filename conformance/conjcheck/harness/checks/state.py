@@ -1,22 +1,25 @@
 """Answers that depend on what was asked before."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from conjcheck.cases.case import Case, each
+from conjcheck.cases.case import Case, Tree, each
 from conjcheck.cases.variants import changed, input_paths, value_at
+from conjcheck.harness.checks.laws import fullest
 from conjcheck.harness.examiner import Examiner, Outcome
+
+_CASES = 2  # that are asked again, or asked in between to empty a cache
+_STEP = 0.125  # the relative change that makes a neighbouring input
 
 
 def second_call(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
-    for base in passed[:2]:
+    for base in passed[:_CASES]:
         yield examiner.ask(base.case).explained("the same question got another answer when it was asked again")
         yield examiner.ask(base.case, twice=True).explained("a second call with the same objects differs")
 
 
 def stale(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]:
     """Cases differ in every input, so only this finds a cache that one input fails to refresh."""
-    for base in sorted(passed, key=lambda o: (not o.case.n, -len(o.case.inputs)))[:1]:
+    for base in fullest(passed):
         inputs = base.case.inputs
         for path in input_paths(inputs):
             others = (changed(inputs, path, value) for value in _neighbours(value_at(inputs, path)))
@@ -32,13 +35,13 @@ def stale(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | None]
 
 
 def _fails_anyway(examiner: Examiner, case: Case, passed: list[Outcome]) -> bool:
-    examiner.ask_all([other.case for other in passed[-2:]])
+    examiner.ask_all([other.case for other in passed[-_CASES:]])
     return examiner.ask(case).failed
 
 
-def _neighbours(value: Any) -> Iterator[Any]:
-    yield each(lambda x: x * 1.125 if isinstance(x, float) else x + 1, value)
-    yield each(lambda x: x * 0.875 if isinstance(x, float) else x - 1, value)
+def _neighbours(value: Tree) -> Iterator[Tree]:
+    yield each(lambda x: x * (1 + _STEP) if isinstance(x, float) else x + 1, value)
+    yield each(lambda x: x * (1 - _STEP) if isinstance(x, float) else x - 1, value)
     if isinstance(value, list) and value:
         yield [*value[:-1], value[0]]
         yield value[::-1]

@@ -13,6 +13,8 @@ from conjcheck.harness.results import BreakingPoint, Verdict, at_least
 from conjref.operations import Operation
 
 _LEAST_FAILURES = 3  # fewer could fit a mistake, or a fitted constant, by chance
+_GROSS_SHARE, _GROSS_BUDGETS = 0.1, 100  # a gap past both refutes a mistake on an input that is not benign
+_PLAINLY_APART = 1e3  # times the share that is allowed, which no benign budget reaches
 
 
 def looks_like(op: Operation, failures: Sequence[Outcome], dtype: DType) -> str:
@@ -43,7 +45,7 @@ def _got(op: Operation, outcome: Outcome) -> Named:
 def _fits(mistake: Mistake, outcome: Outcome, got: Named, dtype: DType) -> bool | None:
     """None where the mistake has no meaning. On other than benign inputs, only a gross gap refutes it."""
     benign, precision = outcome.case.kind == "benign", PRECISIONS[dtype]
-    share, margin = (math.sqrt(precision.eps), 1) if benign else (0.1, 100)
+    share, margin = (math.sqrt(precision.eps), 1) if benign else (_GROSS_SHARE, _GROSS_BUDGETS)
     try:
         predicted = mistake.predict(outcome.case)
         for name, value in got.items():
@@ -54,7 +56,7 @@ def _fits(mistake: Mistake, outcome: Outcome, got: Named, dtype: DType) -> bool 
             if benign and not (np.isfinite(excess) | (value == wanted)).all():
                 return False
             if (excess[np.isfinite(excess)] > 0).any():
-                if benign and (excess > 1e3 * share * (1 + abs(wanted))).any():
+                if benign and (excess > _PLAINLY_APART * share * (1 + abs(wanted))).any():
                     return False  # with no need for the costly slack
                 if ((excess > margin * predicted.slack()[name]) & np.isfinite(excess)).any():
                     return False

@@ -15,6 +15,8 @@ from conjref.quantities.inputs import Point
 from conjref.reading import read_inputs
 
 _POINTS = 48
+_DRAWS = 1_000
+_MIDDLE = (0.01, 0.98)  # the quantiles between which a curve is drawn
 
 
 def curve_of(examiner: Examiner, failure: Outcome) -> Curve | None:
@@ -57,7 +59,7 @@ def _member(family: Any, result: dict[str, Any]) -> Any:
 def _grid(members: list[Any], discrete: bool) -> list[Any]:
     """Over the middle of the right distribution, and toward the wrong one by up to three times that width."""
     try:
-        ends = [np.quantile(m.sample(np.random.default_rng(0), 1_000).astype(float), (0.01, 0.98)) for m in members]
+        ends = [np.quantile(m.sample(np.random.default_rng(0), _DRAWS).astype(float), _MIDDLE) for m in members]
     except (ValueError, OverflowError):
         raise InputError("the parameters are too extreme to draw") from None
     reach = 3 * np.ptp(ends[0])

@@ -181,7 +181,7 @@ def _result_mistakes(op: Operation, case: Case, got: Named) -> Iterator[tuple[st
 
 def _alterations(op: Operation, name: str) -> Iterator[tuple[str, Callable[[Any], Any]]]:
     aliases = next((p.names for p in op.returns.parameters.values() if name in p.names), ()) if op.returns else ()
-    other = next((f" ({aliases[-1] if name == aliases[0] else aliases[0]})" for _ in aliases[1:2]), "")
+    other = f" ({aliases[-1] if name == aliases[0] else aliases[0]})" if len(aliases) > 1 else ""
     yield f"{{}} is the inverse{other} of what it should be", lambda v: np.linalg.inv(v) if v.ndim == 2 else 1 / v
     yield "{} is inverted entry by entry", lambda v: 1 / v
     yield "{} is squared, like a variance for an sd", np.square

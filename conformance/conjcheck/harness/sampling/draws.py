@@ -15,6 +15,8 @@ from conjref.model import Counts, Domain, Integers, Interval, Matrix, PositiveDe
 
 Draws: TypeAlias = list[NDArray[np.float64]]  # an array for each part of a point, and for each entry of a batch in turn
 
+_ROUNDINGS = 4  # by which a draw may pass an end of its support
+_TINY = 1e-300  # so that a matrix of zeros is not divided by zero
 _LARGEST = 1e30  # so that the square of a square is a float
 
 
@@ -59,8 +61,8 @@ def joined(calls: Sequence[Draws]) -> Draws:
     return [np.concatenate(pieces) for pieces in zip(*calls, strict=True)]
 
 
-def strays(parts: Draws, supports: Sequence[Domain], eps: float, *, finite: bool) -> NDArray[np.bool_]:
-    """Unless draws must be `finite`, one that overflows has only been rounded to the edge."""
+def outside_support(parts: Draws, supports: Sequence[Domain], eps: float, *, finite: bool) -> NDArray[np.bool_]:
+    """Which draws are outside. Unless they must be `finite`, an overflow counts as rounding to the edge."""
     domains = [domain for support in supports for domain in parts_of(support)]
     good = [inside(domain, part, eps) for domain, part in zip(domains, parts, strict=True)]
     if finite:
@@ -81,24 +83,24 @@ def _shaped(value: Any, shape: tuple[int, ...]) -> Any:
 def inside(domain: Domain, draws: Any, eps: float) -> Any:
     """Which draws are in the domain, or were before rounding. NaN never is."""
     axes = tuple(range(1, draws.ndim))
-    slack = math.sqrt(eps)
+    slack, rounding = math.sqrt(eps), _ROUNDINGS * eps
     match domain:
         case Interval(low=low, high=high) | Integers(low=low, high=high):
             first, last = (sign * math.inf if end is None else to_float(end) for sign, end in ((-1, low), (1, high)))
-            within = (draws >= first - 4 * eps * abs(first)) & (draws <= last + 4 * eps * abs(last))
+            within = (draws >= first - rounding * abs(first)) & (draws <= last + rounding * abs(last))
             return (within & (draws == np.floor(draws)) if domain.discrete else within).all(axis=axes)
         case Vector(entry=entry):
             return inside(entry, draws, eps)
         case Matrix(row=row):
             return inside(row, draws.reshape(-1, draws.shape[-1]), eps).reshape(len(draws), -1).all(axis=1)
         case Simplex():
-            return (draws >= -4 * eps).all(axis=1) & (abs(draws.sum(axis=1) - 1) <= slack)
+            return (draws >= -rounding).all(axis=1) & (abs(draws.sum(axis=1) - 1) <= slack)
         case Counts(total=total):
             whole = inside(Integers(), draws, eps)
-            return whole if total is None else whole & np.isclose(draws.sum(axis=1), to_float(total), 4 * eps, 0)
+            return whole if total is None else whole & np.isclose(draws.sum(axis=1), to_float(total), rounding, 0)
         case PositiveDefinite():
             finite = np.where(np.isfinite(draws).all(axis=axes, keepdims=True), draws, 0.0)
-            unit = finite / np.maximum(abs(finite).max(axis=axes, keepdims=True), 1e-300)
+            unit = finite / np.maximum(abs(finite).max(axis=axes, keepdims=True), _TINY)
             symmetric = (abs(unit - unit.swapaxes(1, 2)) <= slack).all(axis=axes)
             return symmetric & (np.linalg.eigvalsh(unit)[:, 0] >= -slack) & ~np.isnan(draws).any(axis=axes)
     return ~np.isnan(draws).any(axis=axes)

@@ -1,4 +1,4 @@
-"""The reference's own draws for a case or a batch of them, and whether floating point is at ease there."""
+"""The reference's own draws for a case or a batch of them, and whether floating point is enough there."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from conjcheck.cases.case import Plain, Precision
 from conjcheck.cases.variants import input_paths, value_at
 from conjcheck.harness.adapter.return_values import reduced
-from conjcheck.harness.sampling.draws import Draws, as_draws, parts_of, strays
+from conjcheck.harness.sampling.draws import Draws, as_draws, outside_support, parts_of
 from conjref.arithmetic import RationalBalls, map_numbers, to_float, working
 from conjref.domains import PositiveDefinite
 from conjref.inputs.records import READING_BITS
@@ -17,6 +17,7 @@ from conjref.operations import Operation
 from conjref.reading import read_inputs
 
 _TRIAL_DRAWS = 3_000
+_LEAST_EIGENVALUE = 0.75  # of a drawn matrix, as a share of its largest: this power of eps
 _SINGULAR = 1 / 16  # the relative change in a matrix's least eigenvalue that rounding may make
 
 
@@ -41,8 +42,11 @@ class Reference:
         return self.draws(_TRIAL_DRAWS)
 
     @cached_property
-    def copes(self) -> bool:
-        """With room to spare, since another fair arrangement may square a draw or factor a matrix differently."""
+    def is_stable(self) -> bool:
+        """Whether the reference's floating-point draws are far from overflow and from singular matrices.
+
+        The margin is wide, since another fair method may square a draw or factor a matrix differently.
+        """
         eps, huge = self._precision.eps, math.sqrt(self._precision.largest)
         domains = [part for support in self.supports for part in parts_of(support)]
         try:
@@ -53,11 +57,11 @@ class Reference:
             for domain, part in zip(domains, self._trial, strict=True):
                 if isinstance(domain, PositiveDefinite):
                     values = np.linalg.eigvalsh(part)
-                    if not (values[:, 0] > values[:, -1] * eps**0.75).all():
+                    if not (values[:, 0] > values[:, -1] * eps**_LEAST_EIGENVALUE).all():
                         return False
         except (ValueError, ArithmeticError):
             return False
-        return not strays(self._trial, self.supports, eps, finite=True).any()
+        return not outside_support(self._trial, self.supports, eps, finite=True).any()
 
     @property
     def can_overflow(self) -> bool:

@@ -15,7 +15,7 @@ from conjcheck.harness.adapter.arguments import batch_request, request_for
 from conjcheck.harness.adapter.return_values import Malformed
 from conjcheck.harness.display import jsonable
 from conjcheck.harness.examiner import Examiner, Outcome, name_of
-from conjcheck.harness.sampling.draws import Draws, Table, as_draws, entry_of_batch, joined, strays, table_of
+from conjcheck.harness.sampling.draws import Draws, Table, as_draws, entry_of_batch, joined, outside_support, table_of
 from conjcheck.harness.sampling.reference import Reference
 from conjcheck.harness.sampling.two_sample import Difference, correlation_time, largest_difference, surplus_repeats
 
@@ -29,6 +29,7 @@ FEW_DRAWS = 500
 LEAST_EFFECTIVE = 400  # draws of a chain, below which its correlation time is not to be trusted
 _MODERATE = (1e-6, 1e9)  # inputs at which a fixture's draws are compared; the sweep has such inputs too
 _VARIED_SHARE = 0.25  # of neighbouring draws that must differ, before two equal calls are put down to the seed
+_MILD_CORRELATION = 2  # a correlation time under which one call's draws are enough
 _CHAIN_MARGIN = 1.5  # on an estimated correlation time
 _LARGEST_SEED = 2**31 - 1  # that every language's generator takes
 
@@ -62,12 +63,12 @@ class _Trial:
         self._is_chain, self._is_benign = capability.signature.correlated, self._case.kind == "benign"
 
     def run(self) -> Outcome:
-        """An exception or a stray draw counts only where the reference's own floating-point sampler is at ease."""
+        """An exception or a stray draw counts only where the reference's own floating-point sampler is stable."""
         with np.errstate(all="ignore"):
             try:
                 return self._benign() if self._is_benign else self._stressed()
             except _Stop as stop:
-                if stop.excusable and stop.outcome.failed and not self._reference.copes:
+                if stop.excusable and stop.outcome.failed and not self._reference.is_stable:
                     return replace(stop.outcome, judgement=Judgement("pass", checked=False), message="")
                 return stop.outcome
 
@@ -86,7 +87,7 @@ class _Trial:
 
     def _stressed(self) -> Outcome:
         """Samplers change their method with a parameter's size, so a few draws are compared on every case."""
-        is_comparable = not self._is_chain and self._is_moderate() and self._reference.copes
+        is_comparable = not self._is_chain and self._is_moderate() and self._reference.is_stable
         few = self._library(FIRST_LOOK if is_comparable else FEW_DRAWS)
         if not is_comparable:
             return self._outcome
@@ -114,7 +115,7 @@ class _Trial:
             if score > found.threshold(FALSE_ALARM):
                 worth = f", worth {count / time:,.0f} independent ones" if time > 1 else ""
                 return self._differs(found, score, f"{count:,} draws{worth}")
-            if calls > 1 or (score < found.threshold(SUSPICIOUS) and time < 2):
+            if calls > 1 or (score < found.threshold(SUSPICIOUS) and time < _MILD_CORRELATION):
                 return self._without_repeats(got, expected)
         message = f"{count:,} draws are worth {count / time:.0f} independent ones, too few to judge"
         return replace(self._outcome, judgement=Judgement("inaccurate"), message=message)
@@ -146,13 +147,13 @@ class _Trial:
         repeats_itself = each >= LEAST_EFFECTIVE and len(calls) > 1 and all(map(np.array_equal, calls[0], calls[1]))
         varies = any(np.ptp(part, axis=0).any() for part in calls[0])
         parts = calls[0] if repeats_itself and varies else joined(calls)
-        astray = strays(parts, self._reference.supports, self._precision.eps, finite=False)
+        outside = outside_support(parts, self._reference.supports, self._precision.eps, finite=False)
         if self._is_benign and not all(np.isfinite(part).all() for part in parts) and not self._reference.can_overflow:
-            astray = strays(parts, self._reference.supports, self._precision.eps, finite=True)
-        if astray.any():
-            first = [jsonable(part[astray.argmax()]) for part in parts]
+            outside = outside_support(parts, self._reference.supports, self._precision.eps, finite=True)
+        if outside.any():
+            first = [jsonable(part[outside.argmax()]) for part in parts]
             example = first if len(first) > 1 else first[0]
-            message = f"{astray.sum():,} of {len(astray):,} draws are NaN or outside the support, such as {example}"
+            message = f"{outside.sum():,} of {len(outside):,} draws are NaN or outside the support, such as {example}"
             raise _Stop(self._failed(message), excusable=True)
         return parts
 

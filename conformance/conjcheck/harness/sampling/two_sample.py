@@ -9,16 +9,18 @@ pooled draws, since swapping a pair leaves the pool as it is.
 import math
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from conjcheck.cases.budgets.slopes import Floats
 from conjcheck.harness.sampling.draws import Table
 
 _LEVELS = (0.002, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 0.998)
 _CLIP = 4.0  # standard deviations; an outlier would otherwise hide every other difference
-_GRID = 64  # units of rounding
-_BLUR = 2_048  # the same
+_TYPICAL = 0.9  # the quantile of the draws' sizes that is taken for their typical size
+_GRID = 64  # roundings of a typical draw, within which draws are not told apart
+_BLUR = 2_048  # roundings of a draw itself, in the noise that is added to it
 _MAX_JOINT = 12  # coordinates whose pairs are tested
 
 
@@ -51,7 +53,7 @@ def largest_difference(
     return best._replace(features=count)
 
 
-def surplus_repeats(got: Any, expected: Any, eps: float, false_alarm: float) -> int:
+def surplus_repeats(got: Floats, expected: Floats, eps: float, false_alarm: float) -> int:
     """How many more draws repeat a value than chance explains, or 0. Repeats far apart leave every mean as it is.
 
     One draw changes the number of distinct values by at most 1, so the two numbers differ by t with probability under
@@ -62,7 +64,7 @@ def surplus_repeats(got: Any, expected: Any, eps: float, false_alarm: float) -> 
     return surplus if surplus > math.sqrt(len(got) * math.log(got.shape[1] / false_alarm)) else 0
 
 
-def _blurred(values: Any, eps: float, noise: np.random.Generator) -> Any:
+def _blurred(values: Floats, eps: float, noise: np.random.Generator) -> Floats:
     """With noise far wider than rounding, so that mass within a few roundings of one number shows no difference.
 
     Both sets get the same kind of noise, so they still have one distribution if they had before.
@@ -70,17 +72,17 @@ def _blurred(values: Any, eps: float, noise: np.random.Generator) -> Any:
     sizes = abs(values)
     if sizes.max() * _BLUR * eps < 1 and (values == np.floor(values)).all():
         return values  # counts are exact
-    typical = np.partition(sizes, rank := int(0.9 * sizes.size), axis=None)[rank]
+    typical = np.partition(sizes, rank := int(_TYPICAL * sizes.size), axis=None)[rank]
     return values + (sizes * _BLUR + typical * _GRID) * eps * (noise.random(values.shape) - 0.5)
 
 
-def _coarse(values: Any, eps: float) -> Any:
+def _coarse(values: Floats, eps: float) -> Floats:
     """On a grid far wider than rounding. Mass can pile up at an edge, where libraries round and clamp as they like."""
-    step = math.ldexp(_GRID * eps, math.frexp(np.quantile(abs(values), 0.9, method="lower"))[1])
+    step = math.ldexp(_GRID * eps, math.frexp(np.quantile(abs(values), _TYPICAL, method="lower"))[1])
     return np.round(values / step) * step
 
 
-def _features(coordinates: Any, names: list[str], serial: bool) -> Iterator[tuple[str, Any]]:
+def _features(coordinates: list[Floats], names: list[str], serial: bool) -> Iterator[tuple[str, Floats]]:
     """Each has two rows, one for each set."""
     scores = {}
     for name, values in zip(names, coordinates, strict=True):
@@ -101,13 +103,13 @@ def _features(coordinates: Any, names: list[str], serial: bool) -> Iterator[tupl
         yield f"the correlation of {b} and the size of {a}", v * (abs(u) - abs(u).mean())
 
 
-def correlation_time(draws: Any) -> float:
+def correlation_time(draws: Floats) -> float:
     """How many draws of a chain are worth one independent draw, for the slowest of its centres and spreads."""
     ranks = np.column_stack([np.searchsorted(np.sort(column), column) / len(column) for column in draws.T])
     return max(map(_integrated_time, [*ranks.T, *abs(ranks - 0.5).T]))
 
 
-def _integrated_time(series: Any) -> float:
+def _integrated_time(series: Floats) -> float:
     """Geyer's estimate: sum the autocorrelations in pairs while the pairs stay positive."""
     if np.ptp(series) == 0:
         return 1.0

@@ -28,7 +28,7 @@ Receive: TypeAlias = Callable[[float], Reply]  # waits so many seconds for the n
 _STARTUP = 3  # timeouts, in which a library must load
 _LEAST_STARTUP = 30.0
 _PATIENT_HANGS = 2  # of one operation, after which its calls get less time
-_SLACK = 20  # times the slowest answer so far
+_SLACK = 20  # they then get so many times the operation's slowest answer so far
 _LEAST_SECONDS = 2.0
 # Hangs and crashes in a row, after which:
 _LEAVE_OPERATION = 4  # the rest of the operation is not asked
@@ -50,7 +50,7 @@ class Connection:
         """Like `ask`, but the library works while we do. Call the result for the replies, before asking more."""
         return lambda: self.ask(requests, most_losses)
 
-    def forgive(self, operation: str | None = None) -> None:
+    def forget_losses(self, operation: str | None = None) -> None:
         """Forget the hangs and crashes so far: all, because no verdict has recorded them, or one operation's."""
 
     def close(self, *, gently: bool = True) -> None:
@@ -94,7 +94,7 @@ class Remote(Connection):
         self._hangs = Counter[str]()
         self._has_unread_replies = False
         self._losses_in_a_row = 0
-        self._losses: dict[str, int] = {}
+        self._losses: dict[str, int] = {}  # in a row, by operation
 
     def spawn(self) -> Child:
         """Start the process, and send it what it needs first."""
@@ -154,14 +154,14 @@ class Remote(Connection):
         return not has_given_up and self._losses.get(operation, 0) < allowed
 
     def _collect(self, requests: Sequence[Request], replies: list[Reply], sent: Receive | None) -> None:
-        """Up to the first loss."""
+        """Add replies to the list, up to the first hang or crash. `sent` reads them if they are already asked."""
         request = requests[0]
         try:
             self.greet()
             receive = sent or self.exchange(self.launch(), requests)
             for request in requests:
                 asked = time.monotonic()
-                replies.append(receive(self._patience(request.operation)))
+                replies.append(receive(self._timeout_for(request.operation)))
                 self._slowest[request.operation] = max(self._slowest[request.operation], time.monotonic() - asked)
                 self._losses_in_a_row = self._losses[request.operation] = 0
             return
@@ -175,14 +175,14 @@ class Remote(Connection):
         replies.append(Reply("lost", message=message))
         self.close(gently=False)
 
-    def forgive(self, operation: str | None = None) -> None:
+    def forget_losses(self, operation: str | None = None) -> None:
         if operation is None:
             self._losses_in_a_row, self._losses = 0, {}
             self._hangs.clear()
         elif self._losses_in_a_row < _HOPELESS and operation in self._losses:
             self._losses[operation] = 0
 
-    def _patience(self, operation: str) -> float:
+    def _timeout_for(self, operation: str) -> float:
         """It follows from the operation's own calls, so that a verdict does not depend on what else is run."""
         if self._hangs[operation] < _PATIENT_HANGS and self._losses_in_a_row < _HOPELESS:
             return self._timeout

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 _KEPT_ERRORS = 2_000  # bytes of standard error that are kept
+_LONGEST_LINE = 200  # of standard error, in a message
 _BACKLOG = 1_000  # messages read ahead
 _GRACE = 1.0  # seconds in which to end by itself
 _HANDOVER = 0.005  # seconds that we wait for the writing thread to take a message
@@ -40,10 +41,10 @@ class Child:
         self._taken = threading.Event()
         self._errors = b""
         self._stopped = False
-        work = (self._write, lambda: self._read(messages), self._listen)
-        self._threads = [threading.Thread(target=job, daemon=True) for job in work]
-        for thread in self._threads:
-            thread.start()
+        threading.Thread(target=self._write, daemon=True).start()
+        threading.Thread(target=self._read, args=[messages], daemon=True).start()
+        self._error_reader = threading.Thread(target=self._read_errors, daemon=True)
+        self._error_reader.start()
 
     def send(self, content: bytes) -> None:
         """The writing thread is let run at once. It would otherwise wait for its turn while the child is idle."""
@@ -67,7 +68,7 @@ class Child:
         self._outbox.put(None)
         try:
             if gently:
-                self._threads[2].join(_GRACE)
+                self._error_reader.join(_GRACE)
         finally:
             self._process.kill()
             if self._keeper:
@@ -82,13 +83,13 @@ class Child:
             status = self._process.wait(_GRACE)
         except subprocess.TimeoutExpired:
             return "the process closed its output"
-        self._threads[2].join(_GRACE)
+        self._error_reader.join(_GRACE)
         how = f"exited with status {status}"
         if -status in set(signal.Signals):
             how = f"was killed by {signal.Signals(-status).name}"
         lines = self._errors.decode(errors="replace").strip().splitlines()
         said = [line for line in lines if "Error" in line][-1:] or lines[-1:]
-        return f"the process {how}" + "".join(f": {line.strip()[:200]}" for line in said)
+        return f"the process {how}" + "".join(f": {line.strip()[:_LONGEST_LINE]}" for line in said)
 
     def _write(self) -> None:
         assert self._process.stdin
@@ -108,7 +109,7 @@ class Child:
                 self._inbox.put(message)
         self._inbox.put(_END)
 
-    def _listen(self) -> None:
+    def _read_errors(self) -> None:
         assert self._process.stderr
         with self._process.stderr as stream:
             while chunk := os.read(stream.fileno(), 2**16):

@@ -36,11 +36,8 @@ class Source:
             return InProcess(self.adapter)
         if self.target and not options.isolate:
             return InProcess(load_here(self.target))
-        remote = (
-            Program(options.exec, options.timeout)
-            if options.exec
-            else Worker(self.target or self.pickled or b"", options.timeout)
-        )
+        source = self.target or self.pickled or b""
+        remote = Program(options.exec, options.timeout) if options.exec else Worker(source, options.timeout)
         remote.launch()
         return remote
 
@@ -62,7 +59,7 @@ def source_of(target: Adapter | str | os.PathLike[str] | None, options: Options)
         return Source([os.fspath(target)], os.fspath(target))
     if not isinstance(target, Adapter):
         raise InputError(f"a target is an Adapter, a path or a name, got {type(target).__name__}")
-    words = [_whereabouts(target)]
+    words = [_target_of(target)]
     if options.isolate:
         subjects = ((FAMILIES | PAIRS).get(name.partition(".")[0]) for _, name in target.hooks)
         own = {subject.__module__ for subject in subjects if subject and not is_shipped(subject)}
@@ -74,14 +71,14 @@ def source_of(target: Adapter | str | os.PathLike[str] | None, options: Options)
     return Source(words, adapter=target)
 
 
-def _homes(adapter: Adapter) -> list[ModuleType]:
+def _defining_modules(adapter: Adapter) -> list[ModuleType]:
     names = dict.fromkeys(getattr(hook.function, "__module__", "") for hook in adapter.hooks.values())
     return [sys.modules[name] for name in names if name in sys.modules]
 
 
-def _whereabouts(adapter: Adapter) -> str:
+def _target_of(adapter: Adapter) -> str:
     """A target for the commands that reproduce failures."""
-    for module in _homes(adapter):
+    for module in _defining_modules(adapter):
         for name, value in vars(module).items():
             if value is adapter and (file := getattr(module, "__file__", None)):
                 path = Path(file).relative_to(Path.cwd()) if Path(file).is_relative_to(Path.cwd()) else file
@@ -101,7 +98,7 @@ def _pickled(adapter: Adapter) -> bytes:
 
     with restoring_globals():  # for its lock: the registry is shared
         registered = cloudpickle.list_registry_pickle_by_value()
-        modules = [m for m in _homes(adapter) if m.__name__ not in registered and not _importable(m)]
+        modules = [m for m in _defining_modules(adapter) if m.__name__ not in registered and not _importable(m)]
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
         try:

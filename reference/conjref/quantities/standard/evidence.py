@@ -71,6 +71,7 @@ _define_log_density(
     "log_evidence",
     formula=log_evidence,
     hook="log_evidence",
+    adds_over_data=True,
     route=lambda joint: joint.whole.log_mass,
     gradient_in="prior",
 )

@@ -145,6 +145,7 @@ define(
         {"x": Point()},
         formula=partial(_tail, upper=False),
         hook="cdf",
+        inverse="quantile",
         route=lambda density, x: density.tail(x, upper=False),
         budget=BudgetRule.LOWER_TAIL,
         underflows=True,

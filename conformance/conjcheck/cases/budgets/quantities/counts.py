@@ -44,8 +44,7 @@ class PointAnalysis(Analysis):
             except InputError:
                 return True  # a step out of the domain, as from a probability of 1, shows nothing
             try:
-                return list(
-                    map(to_float, numbers_in(compute(self.on_family, FamilyInputs(moved, own=self.inputs.own))))
-                ) == flat(self.expected)
+                value = compute(self.on_family, FamilyInputs(moved, own=self.inputs.own))
+                return list(map(to_float, numbers_in(value))) == flat(self.expected)
             except (InputError, NotCertified, ZeroDivisionError):
                 return False

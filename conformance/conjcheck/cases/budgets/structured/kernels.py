@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from conjcheck.cases.budgets.allowances import LOGARITHM_SIZE
-from conjcheck.cases.budgets.normwise import Errors, NormwiseAnalysis, in_floats, roots
 from conjcheck.cases.budgets.slopes import Floats
+from conjcheck.cases.budgets.structured.normwise import Errors, NormwiseAnalysis, in_floats, roots
 from conjref.arithmetic import Array, lift
 from conjref.structured.gaussian_process import precision_and_residuals
 

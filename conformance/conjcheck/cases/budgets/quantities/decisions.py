@@ -138,8 +138,7 @@ class RatioAnalysis(ChanceAnalysis):
         return (self._tail * self.relative_moves(np.array([self._tail])) + self.plain["q"]) * self.scale
 
     def rounding(self, unit: float) -> Floats:
-        if (
-            not self.pinned and not self.chance_error(unit) < self._tail / 2
-        ):  # past this the chance is far from straight
+        is_nearly_linear = self.pinned or self.chance_error(unit) < self._tail / 2  # the chance, over its error
+        if not is_nearly_linear:
             return self.size + math.inf
         return super().rounding(unit)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from conjcheck.cases.budgets.allowances import ITERATION_ROUNDINGS
-from conjcheck.cases.budgets.counts import PointAnalysis
+from conjcheck.cases.budgets.quantities.counts import PointAnalysis
+from conjcheck.cases.budgets.quantities.tails import LowerTailAnalysis, QuantileAnalysis, UpperQuantileAnalysis
 from conjcheck.cases.budgets.slopes import Floats
-from conjcheck.cases.budgets.tails import LowerTailAnalysis, QuantileAnalysis, UpperQuantileAnalysis
 from conjcheck.cases.case import flat
 from conjref.arithmetic import Number, RationalBalls, Value, certify, exact, numbers_in, to_float, working
 from conjref.errors import NotCertified

@@ -10,7 +10,7 @@ from flint import arb
 from conjcheck.cases.budgets.allowances import ADDITIONS_PER_UNIT, ITERATION_ROUNDINGS, LONGEST_SUM, TAIL_OR_COMPLEMENT
 from conjcheck.cases.budgets.analysis import Analysis
 from conjcheck.cases.budgets.conditioning import total
-from conjcheck.cases.budgets.counts import PointAnalysis
+from conjcheck.cases.budgets.quantities.counts import PointAnalysis
 from conjcheck.cases.budgets.slopes import Floats
 from conjref.arithmetic import RationalBalls, Value, certify, exact, lift, to_float, working
 from conjref.evaluation import compute

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from conjcheck.cases.budgets.allowances import LOGARITHM_SIZE, PREDICTED_INFORMATION_LOSS
-from conjcheck.cases.budgets.normwise import Errors, NormwiseAnalysis, in_floats, roots
 from conjcheck.cases.budgets.slopes import Floats
+from conjcheck.cases.budgets.structured.normwise import Errors, NormwiseAnalysis, in_floats, roots
 from conjref.arithmetic import lift
 from conjref.arithmetic.recursions import Dense, from_middles
 from conjref.structured.linear_gaussian import Belief, Step, Update, smoothed, steps_of, updates
@@ -62,7 +62,7 @@ class Drift:
 
 
 @dataclass(frozen=True)
-class Stage:
+class FloatStep:
     """One step of the filter, in floats."""
 
     predicted: Normal
@@ -75,7 +75,7 @@ class Stage:
     after: Drift
 
 
-def _stages(steps: list[Step], forward: list[Update]) -> Iterator[Stage]:
+def _stages(steps: list[Step], forward: list[Update]) -> Iterator[FloatStep]:
     """Forms that never make P symmetric also gather an antisymmetric error, which no update damps: `unchecked`."""
     drift, last = Drift(np.zeros(2), np.zeros(2)), None
     unchecked = _floats(forward[0].predicted.covariance.zero())
@@ -104,7 +104,7 @@ def _stages(steps: list[Step], forward: list[Update]) -> Iterator[Stage]:
             errors = _of_update(step, update, (predicted, expected, filtered, noise), terms, levels, surprise)
             drift = before.plus(*errors, surprise)
             drift = Drift(np.maximum(drift.covariance, [0, asymmetry]), drift.mean, drift.surprise)
-        yield Stage(predicted, expected, filtered, terms, levels, surprise, before, drift)
+        yield FloatStep(predicted, expected, filtered, terms, levels, surprise, before, drift)
         last = filtered
 
 
@@ -168,7 +168,7 @@ class FilterAnalysis(NormwiseAnalysis):
         return list(updates(self._lifted.prior, self.steps, from_middles))
 
     @cached_property
-    def stages(self) -> list[Stage]:
+    def stages(self) -> list[FloatStep]:
         return list(_stages(self.steps, self.forward))
 
     def analyse(self) -> Errors:
@@ -204,7 +204,7 @@ class SmootherAnalysis(FilterAnalysis):
         return Errors([*scale, crosses], [*problem, crosses * errors[0]], [*forms, crosses * errors[1]])
 
 
-def _of_observation(stage: Stage) -> Drift:
+def _of_observation(stage: FloatStep) -> Drift:
     """The errors of the distribution that is predicted for a step's observation."""
     rounded = stage.expected.measure(stage.terms) ** 2
     return stage.before.plus([stage.expected.condition, rounded], stage.expected.measure(stage.levels))

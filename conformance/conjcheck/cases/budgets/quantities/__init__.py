@@ -1,0 +1,1 @@
+"""Budgets for the quantities that libraries compute by other methods than the reference's formula."""

@@ -1,0 +1,1 @@
+"""Budgets for filters, Gaussian processes and mixtures."""
