@@ -99,9 +99,8 @@ class Analysis:
 
     def _shaped(self, entries: Floats) -> Tree:
         """Rounded up to two digits, which is all that they mean."""
-        return shaped_like(
-            self.expected, [float(f"{x * _ROUND_UP:.1e}") if x < _UNBOUNDED else math.inf for x in entries]
-        )
+        rounded = [float(f"{x * _ROUND_UP:.1e}") if x < _UNBOUNDED else math.inf for x in entries]
+        return shaped_like(self.expected, rounded)
 
     @property
     def is_whole(self) -> bool:

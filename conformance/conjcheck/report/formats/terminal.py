@@ -47,7 +47,7 @@ def _single(digest: Digest, limit: int | None) -> Iterator[Text]:
     style = "bold green" if digest.is_good else "bold red"
     verdict = Text.assemble((digest.outcome.upper(), style), f"  {one_line(digest.title)}: {digest.headline}")
     yield verdict
-    yield from (Text(f"  {line}") for line in (digest.tally, digest.coverage, *digest.notes) if line)
+    yield from (Text(f"  {line}") for line in (digest.tally, digest.coverage, digest.unchecked, *digest.notes) if line)
     chosen = select(digest, limit)
     for entry in chosen.detailed:
         text = Text(f"\n{entry}")

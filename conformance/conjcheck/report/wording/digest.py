@@ -100,6 +100,7 @@ class Digest:
     provenance: dict[str, str]  # versions, seed and settings
     entries: list[Item]  # those that matter most come first
     frame: pd.DataFrame
+    unchecked: str = ""  # why `coverage` falls short of every fixture case
 
     @property
     def is_good(self) -> bool:

@@ -64,7 +64,22 @@ def digest_run(run: RunResults) -> Digest:
         provenance=provenance(run),
         entries=entries,
         frame=frame,
+        unchecked=_unchecked(run),
     )
+
+
+def _unchecked(run: RunResults) -> str:
+    """How many fixture cases were not checked, for each reason."""
+    results = run.operations.values()
+    rows = [row for result in results for row in result.fixtures]
+    declined = sum(row.verdict == "unsupported" for row in rows)
+    counts = {
+        "with inputs that the adapter does not take": sum(result.available for result in results) - len(rows),
+        "declined or not asked": declined,
+        "with a fair refusal, or no digit to check": sum(not row.checked for row in rows) - declined,
+    }
+    reasons = "; ".join(f"{count:,} {reason}" for reason, count in counts.items() if count > 0)
+    return f"Fixture cases not checked: {reasons}" if reasons and not run.settings.case else ""
 
 
 def _tier(result: OperationResult) -> int:
