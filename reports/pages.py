@@ -6,11 +6,12 @@ from pathlib import Path
 
 import jinja2
 
+from conjcheck.harness.results import RunResults
 from conjcheck.report.formats import markdown
 from conjcheck.report.formats.pages import scoreboard_picture
 from conjcheck.report.wording.comparison import Comparison
 from conjcheck.report.wording.runs import digest_run
-from reports.catalogue import FOLDER, REPORTS, has_been_run, libraries
+from reports.catalogue import FOLDER, REPORTS, has_been_run, libraries, results_file
 from reports.evidence import number_in
 from reports.sections import most_serious, sections
 from reports.severity import CLASSES
@@ -52,8 +53,13 @@ def pages() -> dict[Path, str]:
         REPORTS / "scoreboard.md": f"{heading}\n\n{preface}\n{scoreboard}",
         REPORTS / "scoreboard.svg": scoreboard_picture(comparison),
         **{REPORTS / name: templates.get_template(f"{name}.in").render(facts) for name in ("README.md", "findings.md")},
-        **{FOLDER / run / "report.md": markdown.summary(digest_run(results)) for run, results in runs.items()},
+        **{FOLDER / run / "report.md": _summary(run, results) for run, results in runs.items()},
     }
+
+
+def _summary(run: str, results: RunResults) -> str:
+    command = f"conjcheck report {results_file(run).relative_to(REPORTS.parent).as_posix()} --out DIR"
+    return f"{markdown.summary(digest_run(results))}\n`{command}` writes `report.html`.\n"
 
 
 def _brief(printed: str) -> str:

@@ -4,7 +4,7 @@ const load = require("node:module").createRequire(`${process.cwd()}/`);
 const jStat = load("jstat");
 
 // jStat sums these distribution functions term by term.
-const FEW_TERMS = { x: { max: 1e6 } };
+const FEW_TERMS = { x: { max: 1e5 } };
 const SUMMED = ["binomial", "negbin", "poisson", "hypgeom"];
 
 // For each family, jStat's name, its arguments, and any limits on them.

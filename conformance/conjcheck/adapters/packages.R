@@ -15,7 +15,7 @@ family <- function(id, name, arguments, shift = 0, summed = FALSE, accepts = NUL
     do.call(paste0(letter, name), c(list(first), arguments(params), list(...)))
   }
   add <- function(letter, quantity, f) {
-    if (summed && letter == "p") accepts <- c(accepts, list(x = list(max = 1e6)))
+    if (summed && letter == "p") accepts <- c(accepts, list(x = list(max = 1e5)))
     if (has(letter)) implements(paste0(id, ".", quantity), f, accepts)
   }
   add("d", "pdf", function(params, x) ask("d", x - shift, params))

@@ -10,13 +10,13 @@ from conjcheck import Adapter, Unsupported
 
 adapter = Adapter("scipy", version=scipy.__version__)
 
-MAX_TERMS = 10**5
+MAX_TERMS = 10**4
 FEW = {"max": MAX_TERMS}
 
 
 ACCEPTS: dict[str, dict[str, object]] = {
     "beta_negative_binomial": {"params.successes": "integer"},
-    "lognormal": {"params.mu": {"min": -700, "max": 700}},  # lognorm takes exp(mu)
+    "lognormal": {"params.mu": {"min": -300, "max": 300}},  # lognorm takes exp(mu)
     "truncated_exponential": {"params.high": {"max": 1e30}},  # truncexpon has a finite upper end
 }
 
@@ -130,44 +130,50 @@ def truncated(family):
     adapter.implements(f"{family}.cdf")(lambda params, x: cut(params).cdf(x))
 
 
-def summed_tails(family):
-    """With no closed form SciPy lays out every term of a sum at once, and a billion of them exhaust the memory."""
+def summed_tails(family, short):
+    """With no closed form SciPy lays out every term of a sum at once, and a billion of them exhaust the memory.
+
+    `short` has the parameters for which a search for a quantile nearly always stays among few terms.
+    """
     frozen, accepts = SCALARS[family], ACCEPTS.get(family, {})
     adapter.implements(f"{family}.cdf", accepts=accepts | {"x": FEW})(lambda params, x: frozen(params).cdf(x))
     adapter.implements(f"{family}.sf", accepts=accepts | {"x": FEW})(lambda params, x: frozen(params).sf(x))
 
     def reaching(params, q):
-        """The distribution, if a search for that quantile stays among few terms."""
         distribution = frozen(params)
-        end = distribution.support()[1]
-        if end > MAX_TERMS and (end < np.inf or distribution.cdf(MAX_TERMS) < q < 1):
+        if distribution.support()[1] > MAX_TERMS and distribution.cdf(MAX_TERMS) < q < 1:
             raise Unsupported(f"SciPy would add more than {MAX_TERMS:,} terms")
         return distribution
 
     def implements(quantity, function, **more):
-        adapter.implements(f"{family}.{quantity}", accepts=accepts | more)(function)
+        adapter.implements(f"{family}.{quantity}", accepts=short | more)(function)
 
     # The log tails look for the median first, and the upper quantile searches even where 1 - q rounds to 1.
-    implements("logcdf", lambda params, x: reaching(params, 0.5).logcdf(x), x=FEW)
-    implements("logsf", lambda params, x: reaching(params, 0.5).logsf(x), x=FEW)
+    implements("logcdf", lambda params, x: frozen(params).logcdf(x), x=FEW)
+    implements("logsf", lambda params, x: frozen(params).logsf(x), x=FEW)
+    implements("median", lambda params: frozen(params).median())
     implements("quantile", lambda params, q: reaching(params, q).ppf(q))
     implements("isf", lambda params, q: reaching(params, 1 - q).isf(q), q={"min": 2**-52})
-    implements("median", lambda params: reaching(params, 0.5).median())
     implements("interval", lambda params, mass: reaching(params, (1 + mass) / 2).interval(mass))
 
 
-def summed_entropy(family, size):
-    @adapter.implements(f"{family}.entropy", accepts={f"params.{size}": FEW})
-    def entropy(params):
-        return (SCALARS | OTHERS)[family](params).entropy()
+def summed(family, size, *quantities):
+    """These add a term for each point of the support."""
+    frozen = (SCALARS | OTHERS)[family]
+    for quantity in quantities:
+        adapter.implements(f"{family}.{quantity}", accepts={f"params.{size}": FEW})(
+            lambda params, method=quantity, **point: getattr(frozen(params), method)(*point.values())
+        )
 
+
+LIGHT_TAIL = {"params.alpha": {"min": 5}, "params.beta": {"max": 30}}
 
 truncated("truncated_beta")
 truncated("truncated_gamma")
-summed_tails("beta_binomial")
-summed_tails("beta_negative_binomial")
-summed_tails("shifted_beta_geometric")
-summed_entropy("beta_binomial", "trials")
-summed_entropy("binomial", "trials")
-summed_entropy("multinomial", "trials")
-summed_entropy("hypergeometric", "draws")
+summed_tails("beta_binomial", {"params.trials": FEW})
+summed_tails("beta_negative_binomial", LIGHT_TAIL | {"params.successes": ["integer", {"max": 30}]})
+summed_tails("shifted_beta_geometric", LIGHT_TAIL)
+summed("beta_binomial", "trials", "entropy")
+summed("binomial", "trials", "entropy")
+summed("multinomial", "trials", "entropy")
+summed("hypergeometric", "population", "entropy", "logcdf", "logsf")

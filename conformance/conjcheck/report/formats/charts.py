@@ -12,6 +12,8 @@ from conjcheck.harness.results import Curve, OperationResult, Row, Verdict, at_l
 
 LEFT, RIGHT, TOP, BOTTOM = 52, 306, 10, 140  # of the plotting area, in a picture of 330 by 178
 _BINS = 24
+_SINGLE_DIGITS, _DOUBLE_DIGITS = 8, 16  # the top of a plot of digits, for float32 and for float64
+_STRETCH = 3  # how far past the reference a curve's scale may go, in multiples of the reference's range
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ def digit_charts(cases: pd.DataFrame) -> dict[str, list[Chart]]:
 def _digit_chart(axis: str, sweep: list[Any]) -> Chart:
     # The positions span hundreds of decades unevenly, so they are set at equal steps and labelled.
     xs = [_scaled(step, -0.3, len(sweep) - 0.7, LEFT, RIGHT) for step in range(len(sweep))]
-    top = 8 if all(row.digits <= 8 and not row.allowed > 8 for row in sweep) else 16
+    is_double = any(row.digits > _SINGLE_DIGITS or row.allowed > _SINGLE_DIGITS for row in sweep)
+    top = _DOUBLE_DIGITS if is_double else _SINGLE_DIGITS
     allowed = [_height(min(row.allowed, top), 0, top) for row in sweep]  # None where it was not worked out
     digits = [_height(min(max(row.digits, 0), top), 0, top) for row in sweep]
     every = math.ceil(len(sweep) / 5)
@@ -118,7 +121,7 @@ def curve_chart(curve: Curve) -> Chart | None:
         return None
     # A wild library must not flatten the reference: it may stretch the scale only so far, and then leaves the frame.
     low, high = min(*right, 0.0), max(right)
-    reach = 3 * (high - low or 1.0)
+    reach = _STRETCH * (high - low or 1.0)
     near = [min(max(y, low - reach), high + reach) for y in curve.got if y is not None]
     low, high = min([low, *near]), max([high, *near])
     first, last = min(curve.x), max(curve.x)
@@ -151,7 +154,8 @@ def _height(value: float | None, low: float, high: float) -> float | None:
 def _ticks(low: float, high: float, start: float, end: float) -> list[tuple[float, str]]:
     """Two to five multiples of 1, 2 or 5 times a power of ten."""
     rough = max((high - low) / 4.5, 1e-300)
-    step = next(s for m in (1, 2, 5, 10, 20) if (s := m * 10.0 ** math.floor(math.log10(rough))) >= rough)
+    decade = 10.0 ** math.floor(math.log10(rough))
+    step = next(factor * decade for factor in (1, 2, 5, 10, 20) if factor * decade >= rough)
     multiples = range(math.ceil(low / step), math.floor(high / step) + 1)
     figures = max(4, len(str(max(abs(multiples.start), abs(multiples.stop)))) + 1)
     return [

@@ -147,10 +147,13 @@ class Comparison:
         tolerant = list(self.ranking.index[self.ranking.own_tolerance > 0])
         limited = [label for label, run in self.runs.items() if any(r.accepts for r in run.operations.values())]
         unswept = [label for label, run in self.runs.items() if not run.settings.sweep]
+        fullest = max(run.settings.sweep for run in self.given)
+        thinner = [f"{label} ({n:,})" for label, run in self.runs.items() if 0 < (n := run.settings.sweep) < fullest]
         named = [
             Note("Judged in part at a tolerance of their own", tolerant),
             Note("Asked in part only what they accept", limited),
             Note("Run without the sweep, so their share rests on a few fixture cases of each operation", unswept),
+            Note(f"Run with a sweep of fewer than {fullest:,} cases on each operation", thinner),
         ]
         notes = [note for note in named if note.names]
         if len(set(map(_questions, self.given))) > 1:
@@ -182,8 +185,10 @@ def ranking_cells(row: Any) -> list[str]:
 def changes_in_words(step: pd.DataFrame) -> str:
     n = Counter(step.change)
     parts = [counted(n["regression"], "regression"), counted(n["fix"], "fix", "fixes")]
-    parts += [f"{counted(n['lost'], 'operation')} with coverage lost"] * bool(n["lost"])
-    parts += [f"{n['new']:,} newly covered"] * bool(n["new"])
+    if n["lost"]:
+        parts.append(f"{counted(n['lost'], 'operation')} with coverage lost")
+    if n["new"]:
+        parts.append(f"{n['new']:,} newly covered")
     return ", ".join(parts)
 
 

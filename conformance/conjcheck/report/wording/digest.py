@@ -15,6 +15,9 @@ Outcome: TypeAlias = Literal["failure", "error", "skipped", "ok"]
 
 DETAILED = 10  # failures that a summary shows in full
 BRIEF = 25  # further lines that name the others
+_ALWAYS_DETAILED = 3  # so few entries are shown in full even if they do not fail
+_MOST_ROWS = 25  # of one value
+_MOST_NAMES = 5  # in a note
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,9 @@ class Line:
         rows = (
             textwrap.wrap(text, 100, break_long_words=False, break_on_hyphens=False) if self.prose else text.split("\n")
         )
-        return f"  {start}" + f"\n  {' ' * len(start)}".join(rows if len(rows) <= 25 else [*rows[:24], "..."])
+        if len(rows) > _MOST_ROWS:
+            rows = [*rows[: _MOST_ROWS - 1], "..."]
+        return f"  {start}" + f"\n  {' ' * len(start)}".join(rows)
 
 
 @dataclass(frozen=True)
@@ -77,8 +82,9 @@ class Note:
 
     @property
     def listed(self) -> str:
-        more = f" and {len(self.names) - 5:,} more" if len(self.names) > 5 else ""
-        return ", ".join(one_line(name, 120 if len(self.names) > 1 else 400) for name in self.names[:5]) + more
+        first, rest = self.names[:_MOST_NAMES], self.names[_MOST_NAMES:]
+        more = f" and {len(rest):,} more" if rest else ""
+        return ", ".join(one_line(name, 120 if len(first) > 1 else 400) for name in first) + more
 
     def __str__(self) -> str:
         return f"{self.text}: {self.listed}" if self.names else self.text
@@ -128,7 +134,7 @@ class Selection:
 def select(digest: Digest, limit: int | None) -> Selection:
     """One mistake often fails every operation of a pair, so within a tier each pair or family gets a turn first."""
     notable = [entry for entry in digest.entries if entry.notable]
-    if limit is None or digest.kind == "audit" or len(notable) <= min(limit, 3):
+    if limit is None or digest.kind == "audit" or len(notable) <= min(limit, _ALWAYS_DETAILED):
         return Selection(notable, [], 0)
     failing = [entry for entry in notable if entry.fails]
     seen: Counter[object] = Counter()
@@ -140,9 +146,8 @@ def select(digest: Digest, limit: int | None) -> Selection:
     rest = [entry for entry in notable if entry.name not in chosen]
     groups: dict[object, list[Item]] = {}
     for entry in rest:
-        groups.setdefault(
-            (entry.group, entry.verdict, entry.outcome, entry.tier) if len(rest) > BRIEF else entry.name, []
-        ).append(entry)
+        kind = (entry.group, entry.verdict, entry.outcome, entry.tier)
+        groups.setdefault(kind if len(rest) > BRIEF else entry.name, []).append(entry)
     brief = [(group[0], len(group) - 1) for group in groups.values()][:BRIEF]
     detailed = [entry for entry in failing if entry.name in chosen]
     return Selection(detailed, brief, len(rest) - sum(1 + others for _, others in brief))

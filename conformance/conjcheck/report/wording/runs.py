@@ -40,9 +40,8 @@ _OUTCOMES = {
 
 def digest_run(run: RunResults) -> Digest:
     frame = by_operation(run)
-    rows: Any = frame.loc[
-        sorted(run.operations, key=lambda name: (_seriousness(run.operations[name]), name))
-    ].itertuples()
+    worst_first = sorted(run.operations, key=lambda name: (_seriousness(run.operations[name]), name))
+    rows: Any = frame.loc[worst_first].itertuples()
     entries = [_entry(row, run.operations[row.Index]) for row in rows]
     checked = int((frame.verdict != "unsupported").sum())
     headline, badge = _headline(run, frame, checked)
@@ -159,12 +158,10 @@ def _notes(run: RunResults, frame: pd.DataFrame) -> list[Note]:
             list(frame.index[frame.declined > 0]),
         ),
     ]
-    shard = (
-        [Note("This is shard {} of {}, and not the whole run".format(*run.settings.shard))]
-        if run.settings.shard
-        else []
-    )
-    return [*shard, *(note for note in notes if note.names)]
+    notes = [note for note in notes if note.names]
+    if run.settings.shard:
+        notes.insert(0, Note("This is shard {} of {}, and not the whole run".format(*run.settings.shard)))
+    return notes
 
 
 def _entry(row: Any, result: OperationResult) -> Item:
