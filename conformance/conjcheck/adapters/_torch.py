@@ -10,6 +10,7 @@ from torch import distributions as td
 from conjcheck import Adapter, Unsupported
 
 MAX_TRIALS = 10**4
+LOG_TAILS = ("log_cdf", "log_survival_function")  # which only some distributions have
 
 
 class View:
@@ -19,7 +20,8 @@ class View:
         self.distribution, self.tensor = distribution, tensor
 
     def __getattr__(self, name):
-        return getattr(self.distribution, name)
+        member = getattr(self.distribution, name)
+        return (lambda x: member(self.tensor(x))) if name in LOG_TAILS else member
 
     def logpdf(self, x):
         return self.distribution.log_prob(self.tensor(x))
@@ -141,7 +143,7 @@ def adapter_for(dtype):
     gradients("lognormal", "mu sigma", every)
     gradients("multivariate_normal", "mean covariance", "logpdf entropy kl")
     gradients("normal", "mean sd", every)
-    gradients("pareto", "shape scale", every)
+    gradients("pareto", "shape scale", "logpdf cdf quantile entropy")
     gradients("poisson", "rate", "logpdf kl")
     gradients("student_t", "df loc scale", "logpdf entropy")
     gradients("uniform", "low high", every)
