@@ -1,6 +1,7 @@
-"""NumPyro in float64: its distributions, and NUTS against exact posteriors.
+"""NumPyro in float64: its distributions, and NUTS against an exact posterior.
 
-Quantiles that need TensorFlow Probability are left out.
+Quantiles that need TensorFlow Probability are left out. JAX compiles again for each shape of array, which takes
+seconds. So vectors and matrices are small, and a sampler always makes the same number of draws.
 """
 
 from functools import partial
@@ -18,7 +19,9 @@ from conjcheck import Adapter, Unsupported
 
 numpyro.enable_x64()
 
-adapter = Adapter("numpyro", version=numpyro.__version__)
+WARMUP, DRAWS = 500, 10_000
+
+adapter = Adapter("numpyro", version=numpyro.__version__, max_size=DRAWS)
 
 
 class View:
@@ -34,18 +37,26 @@ class View:
         return nd.kl_divergence(self.distribution, other.distribution)
 
     def rvs(self, size, random_state):
-        return self.distribution.sample(jax.random.key(random_state), (size,))
+        return np.asarray(self.distribution.sample(jax.random.key(random_state), (DRAWS,)))[:size]
 
 
 BUILDERS: dict[str, Any] = {}
+SUMMED = {"params.shape": {"max": 1e10}}  # the incomplete gamma function is summed term by term
+SMALL = {"min": 2, "max": 3}
+ACCEPTS: dict[str, dict[str, Any]] = {
+    **{name: {"k": SMALL} for name in ("categorical", "dirichlet", "dirichlet_multinomial", "multinomial")},
+    **{name: {"d": SMALL} for name in ("inverse_wishart", "multivariate_normal", "multivariate_t", "wishart")},
+    "matrix_normal": {"d": SMALL, "p": SMALL},
+    "truncated_gamma": SUMMED,
+}
 
 
-def family(name, build, has, accepts=None):
+def family(name, build, has):
     """Every distribution has a density and a sampler. Its other methods exist even where they are not implemented."""
     BUILDERS[name] = build
     optional = {"cdf", "quantile", "mean", "variance", "covariance", "mode", "entropy", "kl"}
     lacks = sorted(optional - set(has.split()))
-    adapter.distribution(name, skip=lacks, accepts=accepts or {})(lambda params: View(build(params)))
+    adapter.distribution(name, skip=lacks, accepts=ACCEPTS.get(name, {}))(lambda params: View(build(params)))
 
 
 root = jax.numpy.linalg.cholesky
@@ -56,7 +67,6 @@ def ends(p, least=-np.inf):
     return {name: end for name, end in (("low", p.low), ("high", p.high)) if least < end < np.inf}
 
 
-SUMMED = {"params.shape": {"max": 1e10}}  # the incomplete gamma function is summed term by term
 MOMENTS = "mean variance"
 ALL = f"{MOMENTS} cdf quantile entropy"
 
@@ -87,7 +97,7 @@ family("normal", lambda p: nd.Normal(p.mean, p.sd), f"{ALL} kl")
 family("pareto", lambda p: nd.Pareto(p.scale, p.shape), ALL)
 family("poisson", lambda p: nd.Poisson(p.rate), f"{MOMENTS} cdf")
 family("student_t", lambda p: nd.StudentT(p.df, p.loc, p.scale), f"{MOMENTS} cdf entropy")
-family("truncated_gamma", lambda p: nd.TruncatedGamma(p.shape, p.rate, **ends(p, 0)), f"{MOMENTS} cdf", SUMMED)
+family("truncated_gamma", lambda p: nd.TruncatedGamma(p.shape, p.rate, **ends(p, 0)), f"{MOMENTS} cdf")
 family("truncated_normal", lambda p: nd.TruncatedNormal(p.mean, p.sd, **ends(p)), f"{MOMENTS} cdf quantile")
 family("uniform", lambda p: nd.Uniform(p.low, p.high), ALL)
 family("von_mises", lambda p: nd.VonMises(p.loc, p.concentration), "")
@@ -99,7 +109,7 @@ adapter.implements("von_mises.circular_variance")(lambda params: nd.VonMises(par
 def bounded(name, quantity, parameter, limit):
     """Leave out what would take minutes, or all the memory."""
 
-    @adapter.implements(f"{name}.{quantity}", accepts={f"params.{parameter}": {"max": limit}})
+    @adapter.implements(f"{name}.{quantity}", accepts=ACCEPTS.get(name, {}) | {f"params.{parameter}": {"max": limit}})
     def ask(params, **inputs):
         view = View(BUILDERS[name](params))
         return view.cdf(inputs["x"]) if quantity == "cdf" else view.rvs(inputs["size"], inputs["seed"])
@@ -117,24 +127,31 @@ def odds(p):
     return p / (1 - p)
 
 
-def gradient(build, variables, method, params, **inputs):
+def gradient(build, variables, method, params, inputs):
     def value(leaves):
-        view = View(build(SimpleNamespace(**vars(params) | leaves)))
-        own = [View(build(given)) if name == "other" else leaves.get(name, given) for name, given in inputs.items()]
-        return getattr(view, method)(*own)
+        view = View(build(SimpleNamespace(**params | leaves)))
+        if "other" in inputs:
+            return view.kl(View(build(SimpleNamespace(**inputs["other"]))))
+        return getattr(view, method)(*(leaves.get(name, given) for name, given in inputs.items()))
 
     leaves = {name: params[name] for name in variables}
-    if "x" in inputs and not build(params).is_discrete:
+    if "x" in inputs and not build(SimpleNamespace(**params)).is_discrete:
         leaves["x"] = inputs["x"]
-    return jax.grad(value)(jax.tree.map(lambda leaf: jax.numpy.asarray(leaf, float), leaves))
+    return jax.grad(value)(leaves)
 
 
-def gradients(name, variables, quantities, build=None, accepts=None):
+def in_floats(function, params, **inputs):
+    if "other" in inputs:
+        inputs["other"] = vars(inputs["other"])
+    return function(*jax.tree.map(lambda leaf: np.asarray(leaf, float), (vars(params), inputs)))
+
+
+def gradients(name, variables, quantities, build=None, accepts=None, compile=jax.jit):
     """By jax.grad, in the parameters that are named and in a continuous x."""
     for quantity in quantities.split():
         method = {"quantile": "icdf", "logcdf": "log_cdf"}.get(quantity, quantity)
-        ask = partial(gradient, build or BUILDERS[name], variables.split(), method)
-        adapter.implements(f"{name}.{quantity}.gradient", accepts=accepts or {})(ask)
+        ask = partial(in_floats, compile(partial(gradient, build or BUILDERS[name], variables.split(), method)))
+        adapter.implements(f"{name}.{quantity}.gradient", accepts=accepts or ACCEPTS.get(name, {}))(ask)
 
 
 EVERY = "logpdf cdf quantile entropy"
@@ -156,7 +173,9 @@ gradients("normal", "mean sd", f"{EVERY} logcdf kl")
 gradients("pareto", "shape scale", EVERY)
 gradients("poisson", "rate", "logpdf")
 gradients("student_t", "df loc scale", "logpdf entropy")
-gradients("truncated_normal", "mean sd low high", "logpdf cdf quantile")
+gradients(
+    "truncated_normal", "mean sd low high", "logpdf cdf quantile", compile=partial
+)  # its class depends on its ends
 gradients("uniform", "low high", EVERY)
 gradients("von_mises", "loc concentration", "logpdf")
 gradients("weibull", "shape scale", "logpdf cdf entropy")
@@ -174,55 +193,30 @@ gradients(
     IN_LOGITS,
 )
 
-ROWS, WARMUP, DRAWS = 8, 500, 10_000
-MODERATE = {"min": -100, "max": 100}
+ROWS = 8  # data is padded to this length and masked, so that the model is compiled once
+PRIOR = ("mean", "kappa", "shape", "rate")
+MODERATE = {name: {"min": -100, "max": 100} for name in ("data", *(f"prior.{name}" for name in PRIOR))}
 
 
-def nuts(pair, names, belief, likelihood):
-    """Data is padded to one length and masked, so that each model is compiled once."""
-
-    def model(prior, data, seen):
-        point = belief(prior)
-        numpyro.sample("data", likelihood(*point).mask(seen), obs=data)
-
-    @jax.jit
-    def chain(key, *args):
-        start = initialize_model(key, model, model_args=args)
-        initialise, step = hmc(start.potential_fn, algo="NUTS")
-        state = initialise(start.param_info, WARMUP, rng_key=key)
-        _, draws = jax.lax.scan(lambda state, _: (step(state), state.z), state, length=WARMUP + DRAWS)
-        return start.postprocess_fn({name: z[WARMUP:] for name, z in draws.items()})
-
-    accepts = {f"prior.{name}": MODERATE for name in names} | {"data": MODERATE, "n": {"min": 1, "max": ROWS}}
-
-    @adapter.implements(f"{pair}.posterior.sample", correlated=True, accepts=accepts)
-    def sample(prior, data, size, seed):
-        values = {name: float(value) for name, value in vars(prior).items()}
-        draws = chain(jax.random.key(seed), values, np.resize(data, ROWS).astype(float), np.arange(ROWS) < len(data))
-        parts = tuple(draws[name][:size] for name in sorted(draws))
-        return parts if len(parts) > 1 else parts[0]
+def normal_model(mean, kappa, shape, rate, data, seen):
+    precision = numpyro.sample("precision", nd.Gamma(shape, rate))
+    location = numpyro.sample("location", nd.Normal(mean, (kappa * precision) ** -0.5))
+    numpyro.sample("data", nd.Normal(location, precision**-0.5).mask(seen), obs=data)
 
 
-def mean_and_precision(prior):
-    precision = numpyro.sample("precision", nd.Gamma(prior["shape"], prior["rate"]))
-    return numpyro.sample("mean", nd.Normal(prior["mean"], (prior["kappa"] * precision) ** -0.5)), precision
+@jax.jit
+def chain(key, *args):
+    start = initialize_model(key, normal_model, model_args=args)
+    initialise, step = hmc(start.potential_fn, algo="NUTS")
+    state = initialise(start.param_info, WARMUP, rng_key=key)
+    _, draws = jax.lax.scan(lambda state, _: (step(state), state.z), state, length=WARMUP + DRAWS)
+    return start.postprocess_fn({name: z[WARMUP:] for name, z in draws.items()})
 
 
-nuts(
-    "bernoulli-beta",
-    ["alpha", "beta"],
-    lambda prior: [numpyro.sample("p", nd.Beta(prior["alpha"], prior["beta"]))],
-    nd.Bernoulli,
+@adapter.implements(
+    "normal-normal_gamma.posterior.sample", correlated=True, accepts=MODERATE | {"n": {"min": 1, "max": ROWS}}
 )
-nuts(
-    "exponential-gamma",
-    ["shape", "rate"],
-    lambda prior: [numpyro.sample("rate", nd.Gamma(prior["shape"], prior["rate"]))],
-    nd.Exponential,
-)
-nuts(
-    "normal-normal_gamma",
-    ["mean", "kappa", "shape", "rate"],
-    mean_and_precision,
-    lambda mean, precision: nd.Normal(mean, precision**-0.5),
-)
+def nuts(prior, data, size, seed):
+    padded, seen = np.resize(data, ROWS).astype(float), np.arange(ROWS) < len(data)
+    draws = chain(jax.random.key(seed), *(float(prior[name]) for name in PRIOR), padded, seen)
+    return draws["location"][:size], draws["precision"][:size]

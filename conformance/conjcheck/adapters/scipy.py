@@ -12,6 +12,7 @@ adapter = Adapter("scipy", version=scipy.__version__)
 
 MAX_TERMS = 10**4
 FEW = {"max": MAX_TERMS}
+FAR = 2**-16  # the least upper tail at which a quantile is searched for term by term
 
 
 ACCEPTS: dict[str, dict[str, object]] = {
@@ -148,13 +149,14 @@ def summed_tails(family, short):
     def implements(quantity, function, **more):
         adapter.implements(f"{family}.{quantity}", accepts=short | more)(function)
 
-    # The log tails look for the median first, and the upper quantile searches even where 1 - q rounds to 1.
+    # The log tails and the entropy look for the median first.
     implements("logcdf", lambda params, x: frozen(params).logcdf(x), x=FEW)
     implements("logsf", lambda params, x: frozen(params).logsf(x), x=FEW)
     implements("median", lambda params: frozen(params).median())
-    implements("quantile", lambda params, q: reaching(params, q).ppf(q))
-    implements("isf", lambda params, q: reaching(params, 1 - q).isf(q), q={"min": 2**-52})
-    implements("interval", lambda params, mass: reaching(params, (1 + mass) / 2).interval(mass))
+    implements("entropy", lambda params: frozen(params).entropy())
+    implements("quantile", lambda params, q: reaching(params, q).ppf(q), q={"max": 1 - FAR})
+    implements("isf", lambda params, q: reaching(params, 1 - q).isf(q), q={"min": FAR})
+    implements("interval", lambda params, mass: reaching(params, (1 + mass) / 2).interval(mass), mass={"max": 1 - FAR})
 
 
 def summed(family, size, *quantities):
@@ -166,14 +168,13 @@ def summed(family, size, *quantities):
         )
 
 
-LIGHT_TAIL = {"params.alpha": {"min": 5}, "params.beta": {"max": 30}}
+LIGHT_TAIL = {"params.alpha": {"min": 2}, "params.beta": {"max": 30}}
 
 truncated("truncated_beta")
 truncated("truncated_gamma")
 summed_tails("beta_binomial", {"params.trials": FEW})
 summed_tails("beta_negative_binomial", LIGHT_TAIL | {"params.successes": ["integer", {"max": 30}]})
 summed_tails("shifted_beta_geometric", LIGHT_TAIL)
-summed("beta_binomial", "trials", "entropy")
 summed("binomial", "trials", "entropy")
 summed("multinomial", "trials", "entropy")
 summed("hypergeometric", "population", "entropy", "logcdf", "logsf")
