@@ -1,5 +1,6 @@
 """The published scoreboard and findings agree with the results that they are made from."""
 
+import fnmatch
 import gzip
 import re
 import sys
@@ -39,11 +40,12 @@ def test_runs_are_whole_and_at_the_stated_versions(published):
             assert run.operations.keys() <= operations().keys()
 
 
-def test_each_finding_is_confirmed_and_explains_a_failure(published):
+def test_each_finding_is_confirmed_and_names_operations_that_were_run(published):
     for section in published.values():
         assert len(section.entries) == len(section.library.findings), section.library.name
         for entry in section.entries:
-            assert entry.operations or not entry.is_defect, entry.heading
+            asked = [name for run in section.runs.values() for name in run.operations]
+            assert not entry.is_defect or any(fnmatch.filter(asked, g) for g in entry.finding.operations), entry.heading
 
 
 def test_every_link_leads_to_one_finding(published):
