@@ -123,11 +123,16 @@ def _failing(runs: dict[str, RunResults]) -> dict[str, Failing]:
     return {
         name: Failing(
             worst(result.verdict for result in results),
-            any(row.range == "everyday" for result in results for row in result.failing("inaccurate")),
+            any(map(_fails_on_everyday_case, results)),
             max(1 - result.everyday_right / result.everyday if result.everyday else 0 for result in results),
         )
         for name, results in sorted(found.items())
     }
+
+
+def _fails_on_everyday_case(result: OperationResult) -> bool:
+    """A law is left out, since it makes calls of its own, such as an update with no data."""
+    return any(row.range == "everyday" and row.case not in result.checks for row in result.failing("inaccurate"))
 
 
 def _matching(failing: dict[str, Failing], globs: list[str]) -> dict[str, Failing]:
