@@ -95,8 +95,8 @@ class _SharpDensity:
     """
 
     def __init__(self, family: OnLine) -> None:
-        self.family = family.map_numbers(sharp)
-        self.normaliser = sharp(self.family.log_normaliser())
+        self.family = family.map_numbers(without_radius)
+        self.normaliser = without_radius(self.family.log_normaliser())
         self.last: tuple[int, Number, Number] = (0, None, None)  # the precision, the point and the value
 
     def __call__(self, x: Number) -> Number:
@@ -112,7 +112,7 @@ class _SharpDensity:
         return value
 
 
-def sharp(x: Number) -> Number:
+def without_radius(x: Number) -> Number:
     return x if type(x) in (fmpq, Extended) else fn.middle(x)
 
 
@@ -149,11 +149,11 @@ def _integral(
     *,
     impatient: bool = False,
 ) -> Integral:
-    ends = [None if isinstance(end, Extended) else sharp(fn.number(end)) for end in (low, high)]
+    ends = [None if isinstance(end, Extended) else without_radius(fn.number(end)) for end in (low, high)]
     discrete = family.support().discrete
     if discrete and any(end is not None and fn.magnitude(end) > _LONGEST_BITS for end in ends):
         raise NotCertified(f"a sum over the masses of {family.id} would have more than 1e330 terms")
     domain = (Integers if discrete else Interval)(ends[0], ends[1])
-    breaks = [sharp(x) for x in (*family.breaks(), *cuts) if not isinstance(x, Extended)]
+    breaks = [without_radius(x) for x in (*family.breaks(), *cuts) if not isinstance(x, Extended)]
     search, stopping = not family.single_peak, Stopping(impatient=impatient)
     return integrate(log_density, domain, moments, digits=digits, breaks=breaks, search=search, stopping=stopping)

@@ -31,10 +31,12 @@ from conjref.quantities.inputs import Probability, Rival, Rivals
 from conjref.quantities.standard.tails import settled_claim
 from conjref.routes import Density, Found, FromClaim
 from conjref.routes.counts import masses_of
-from conjref.tails import Univariate, comparisons
-from conjref.tails.comparisons import NEGATIVE_PART, POSITIVE_PART
-from conjref.tails.ordered import Ordered, ordered_integrals
-from conjref.tails.panels import Curve
+from conjref.tails import Univariate
+from conjref.tails.comparing.chances import chance_greater, chances_best, expected_shortfall
+from conjref.tails.comparing.densities import NEGATIVE_PART, POSITIVE_PART
+from conjref.tails.comparing.ordered import Ordered, ordered_integrals
+from conjref.tails.comparing.panels import Curve
+from conjref.tails.comparing.ratios import ratio_quantile
 
 _EXAMPLES = 12  # members that are drawn to see whether every support of a family is positive
 _EXAMPLE_BITS = 64
@@ -106,7 +108,7 @@ def _greater_route(density: Density, other: Density) -> Any:
 
 
 def _best(member: Univariate, others: list[Univariate]) -> Array:
-    return vector(*comparisons.chances_best([member, *others]))
+    return vector(*chances_best([member, *others]))
 
 
 def _best_route(density: Density, others: list[Density]) -> list[Number]:
@@ -152,7 +154,7 @@ define(
     _decision(
         "probability_greater",
         {"other": Rival()},
-        formula=comparisons.chance_greater,
+        formula=chance_greater,
         suits=_is_comparable,
         route=_greater_route,
         budget=BudgetRule.CHANCE,
@@ -163,7 +165,7 @@ define(
     _decision(
         "expected_loss",
         {"other": Rival()},
-        formula=comparisons.expected_shortfall,
+        formula=expected_shortfall,
         suits=lambda family: callable(family.expectation) and _is_comparable(family),
         route=_loss_route,
         budget=BudgetRule.LOSS,
@@ -174,7 +176,7 @@ define(
     _decision(
         "ratio_quantile",
         {"other": Rival(), "q": Probability()},
-        formula=comparisons.ratio_quantile,
+        formula=ratio_quantile,
         suits=lambda family: callable(family.quantile) and _is_positive(family),
         route=lambda density, other, q: FromClaim(partial(_ratio_test, density, other, q)),
         budget=BudgetRule.RATIO,

@@ -20,7 +20,7 @@ from conjref.errors import InputError
 from conjref.inputs.records import READING_BITS, FamilyInputs
 from conjref.model import Family
 from conjref.numerics.drawing import Regime, Source
-from conjref.tails.comparisons import ratio_tail
+from conjref.tails.comparing.ratios import ratio_tail
 
 _POINTS = 2  # of each arm's bulk, at which its log density is analysed
 _SLOPE_BITS = 24

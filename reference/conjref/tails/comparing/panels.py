@@ -15,7 +15,7 @@ from conjref.errors import Imprecise, NotConverged
 from conjref.integrate.peak import find_peak
 from conjref.integrate.tally import weight
 from conjref.numerics.charts import Chart, chart_of, heavy_chart
-from conjref.tails.numeric import sharp
+from conjref.tails.numeric import without_radius
 
 _LAST_COEFFICIENTS = 3  # whose sizes together are a polynomial's error
 _FIRST_REACH = 6  # widths of a peak, to the first cut on each side of it
@@ -38,7 +38,7 @@ class Curve:
 
     def place(self, x: Number) -> Number:
         """An end or a break, as an exact point of the line."""
-        return x if isinstance(x, Extended) else sharp(sharp(fn.number(x)) * self.scale)
+        return x if isinstance(x, Extended) else without_radius(without_radius(fn.number(x)) * self.scale)
 
 
 Product: TypeAlias = tuple[Curve, ...]  # with none, the constant 1

@@ -11,7 +11,7 @@ from math import prod
 
 from conjref.arithmetic import Number, fn, working
 from conjref.errors import Imprecise, NotCertified, NotConverged
-from conjref.tails.panels import Curve, Panel, Part, Product, first_parts, rule_of
+from conjref.tails.comparing.panels import Curve, Panel, Part, Product, first_parts, rule_of
 
 _GUARD_BITS = 48
 _BITS_STEP = 64  # precisions are rounded up to this, so that few rules are ever made
