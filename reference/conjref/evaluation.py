@@ -26,6 +26,8 @@ def evaluate_many(name: str, cases: Iterable[Mapping[str, Any]], *, digits: int 
     op, values = operation(name), []
     try:
         for case in cases:
+            if not isinstance(case, Mapping):
+                raise InputError(f"expected a mapping of {op.id}'s inputs, got a {type(case).__name__}")
             values.append(answer(op, read_inputs(op, case), digits))
     except (InputError, NotCertified) as error:
         raise type(error)(f"case {len(values) + 1}: {error}") from None

@@ -54,7 +54,7 @@ def _read_shared(op: Operation, given: Mapping[str, Any], dims: dict[str, int], 
         return read_structured(op.subject, given, dims)
     if op.of_pair:
         if "prior" not in op.inputs:
-            return _under_first(op, given, dims)
+            return _read_with_first_prior(op, given, dims)
         return _read_model(op.subject, _with_known(op, given), dims)
     if by_parameters:
         with naming("params"):
@@ -64,7 +64,7 @@ def _read_shared(op: Operation, given: Mapping[str, Any], dims: dict[str, int], 
         return FixedInputs(op.subject, op.subject.read_some(given.get("known", {}), fixed, dims))
 
 
-def _under_first(op: Operation, given: Mapping[str, Any], dims: dict[str, int]) -> PairInputs:
+def _read_with_first_prior(op: Operation, given: Mapping[str, Any], dims: dict[str, int]) -> PairInputs:
     """Where a list of priors is given, the first stands for them all in reading the data."""
     assert op.quantity
     with naming(name := op.quantity.priors):
@@ -76,7 +76,10 @@ def _under_first(op: Operation, given: Mapping[str, Any], dims: dict[str, int]) 
 
 
 def _with_known(op: Operation, given: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Where each observation has its own value of a known number and nothing is predicted, one value is not needed."""
+    """The inputs, with any known number filled in that is given for each observation instead.
+
+    The first observation's value stands in for it. That is refused if a further observation is predicted.
+    """
     known = given.get("known", {})
     if not isinstance(known, Mapping):
         return given
@@ -95,19 +98,21 @@ def _with_known(op: Operation, given: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _read_model(pair: type[Pair], given: Mapping[str, Any], dims: dict[str, int]) -> PairInputs:
-    name = given["prior"]
-    if isinstance(name, Mapping) and "name" in name and "name" not in pair.prior.parameters:
+    """The prior is given by its parameters, by a name, or by a mapping of a name and the dimensions."""
+    stated = given["prior"]
+    name = stated if isinstance(stated, str) else None
+    if isinstance(stated, Mapping) and "name" in stated and "name" not in pair.prior.parameters:
         with naming("prior"):
-            dims |= read_dimensions(pair, {size: value for size, value in name.items() if size != "name"})
-        name = str(name["name"])
-    if isinstance(name, str):
+            dims |= read_dimensions(pair, {size: value for size, value in stated.items() if size != "name"})
+        name = str(stated["name"])
+    if name is not None:
         known, prior = _named_prior(pair, name, given, dims)
     else:
         with naming("prior"):
-            prior = pair.prior.read(given["prior"], dims)
+            prior = pair.prior.read(stated, dims)
         with naming("known"):
             known = pair.read(given.get("known", {}), dims, prior=prior)
-    return PairInputs(prior, known, read_data(known, prior, given, dims), name if isinstance(name, str) else None)
+    return PairInputs(prior, known, read_data(known, prior, given, dims), name)
 
 
 def dimension_limits(pair: type[Pair]) -> dict[str, int]:

@@ -10,7 +10,8 @@ from conjref.arithmetic.interface import Arithmetic, Proportion
 from conjref.errors import Imprecise
 
 _READY = (arb, Extended)
-_SMALL_MATRIX = 24
+_SMALL_MATRIX = 24  # rows, up to which a rational matrix is inverted exactly
+_FAR_ERFC = 1_000
 _PATIENT_BITS = 4_000  # above the most digits asked, and below where `certify` takes a ball for zero
 
 
@@ -105,7 +106,7 @@ class Balls(Arithmetic):
         return arb(x).cos()
 
     def atan2(self, y: Number, x: Number) -> Number:
-        # A direction that no precision moves off the cut is taken from pi's side of it, which names the same angle.
+        # If no precision tells an angle near pi from one near -pi, give the one near pi. They are the same direction.
         if self.bits > _PATIENT_BITS and x < 0 and self.is_zero(y):
             return arb.pi() + arb.atan2(-arb(y), -arb(x))
         return arb.atan2(arb(y), arb(x))
@@ -113,7 +114,7 @@ class Balls(Arithmetic):
     def erfc(self, x: Number) -> Number:
         x = arb(x)
         # Far out, Arb's bound on the slope is too coarse for any precision to make up for.
-        return x.lower().erfc().union(x.upper().erfc()) if x > 1_000 else x.erfc()
+        return x.lower().erfc().union(x.upper().erfc()) if x > _FAR_ERFC else x.erfc()
 
     def e1(self, x: Number) -> Number:
         # Arb's series cancels, by up to exp(-2x), until x is large enough for the asymptotic one.

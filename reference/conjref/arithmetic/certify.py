@@ -18,7 +18,7 @@ from conjref.limits import DEFAULT_DIGITS, MAX_DIGITS
 
 _SPARE_BITS = 12  # proved beyond the digits asked, so that the last printed digit is rounded well
 _GUARD_BITS = 40
-_ZERO_BITS = 4_096
+_ZERO_BITS = 4_096  # a ball that still holds zero this far below the digits asked is taken for zero
 _MAX_BITS = 1 << 17
 _MAX_ESTIMATED_BITS = 2_048  # above the digits asked: quadrature costs too much past this
 
@@ -43,7 +43,7 @@ def certify(
     compute = guarded(compute)
     target = bits_for(digits) + _SPARE_BITS
     bits = target + _GUARD_BITS
-    while bits <= _MAX_BITS:
+    while True:
         with working(bits, RationalBalls):
             before = fn.estimates
             try:
@@ -54,12 +54,11 @@ def certify(
             estimated = fn.estimates > before
             if not loose or (bits > _ZERO_BITS and _all_zero(loose, target, bits, inputs, exponents)):
                 break
-        if estimated and bits > target + _MAX_ESTIMATED_BITS:
-            bits = _MAX_BITS
         lacking = target - min(x.rel_accuracy_bits() for x in loose)
-        bits += lacking + _GUARD_BITS if lacking < target else bits
-    else:
-        raise NotCertified(f"the value could not be certified to {digits} digits at any precision tried")
+        is_too_costly = estimated and bits > target + _MAX_ESTIMATED_BITS
+        bits += lacking + _GUARD_BITS if lacking < target else bits  # with no digit right, the loss is unknown
+        if is_too_costly or bits > _MAX_BITS:
+            raise NotCertified(f"the value could not be certified to {digits} digits at any precision tried")
     if cross_check:
         _confirm_on_mpmath(compute, result, bits, target)
     if loose:

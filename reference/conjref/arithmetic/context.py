@@ -8,6 +8,7 @@ import flint
 from conjref.arithmetic import floats
 from conjref.arithmetic.balls import Balls
 from conjref.arithmetic.interface import Arithmetic
+from conjref.errors import InputError
 
 ARITHMETICS: dict[str, type[Arithmetic]] = {"arb": Balls, "mpmath": floats.Floats}
 
@@ -32,8 +33,14 @@ class working:
     def __enter__(self) -> None:
         _lock.acquire()
         self._outer = (type(fn), fn.bits, flint.ctx.prec, floats.context.prec)
-        fn.__class__ = self._arithmetic or (type(fn) if fn.name else Balls)
-        fn.bits = flint.ctx.prec = self._bits
+        try:
+            flint.ctx.prec = self._bits
+            fn.__class__ = self._arithmetic or (type(fn) if fn.name else Balls)
+        except (TypeError, ValueError, OverflowError):
+            self.__exit__(None, None, None)
+            given = f"got {self._bits!r} and {self._arithmetic!r}"
+            raise InputError(f"working takes a number of bits from 2 up, and an arithmetic's class; {given}") from None
+        fn.bits = self._bits
         if fn.name == "mpmath":
             floats.context.prec = self._bits
 

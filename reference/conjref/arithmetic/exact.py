@@ -19,6 +19,7 @@ Number: TypeAlias = Any  # a rational, a ball, an mpmath number or an Extended, 
 Array: TypeAlias = NDArray[Any]  # a vector or matrix of Numbers, of dtype object
 
 _MAX_BITS = math.ceil(2 * MAX_EXPONENT * math.log2(10))
+_SHOWN_ENTRIES, _SHOWN_CHARACTERS = 6, 60  # in a message
 _INFINITY = re.compile("([-+\N{MINUS SIGN}]?)inf(inity)?", re.IGNORECASE)
 
 
@@ -76,13 +77,17 @@ def object_array(entries: Iterable[Number], shape: tuple[int, ...]) -> Array:
 def show(value: Any) -> str:
     """A number or array, briefly, for a message."""
     if isinstance(value, np.ndarray | Sequence) and not isinstance(value, str):
-        return "[" + ", ".join([show(entry) for entry in value[:6]] + ["..."] * (len(value) > 6)) + "]"
+        rest = ", ..." if len(value) > _SHOWN_ENTRIES else ""
+        return f"[{', '.join(map(show, value[:_SHOWN_ENTRIES]))}{rest}]"
     try:
-        return f"{float(value):.15g}"
+        rounded = float(value)
     except OverflowError:
         return "a number beyond 1e308"
     except TypeError:
         return str(value)
+    if rounded == 0 and type(value) is fmpq and value != 0:
+        return f"a {'positive' if value > 0 else 'negative'} number within 1e-323 of zero"
+    return f"{rounded:.15g}"
 
 
 def _spelled(text: str) -> Number:
@@ -123,4 +128,4 @@ def _too_large() -> InputError:
 
 def _brief(value: Any) -> str:
     text = repr(value)
-    return text if len(text) <= 60 else text[:57] + "..."
+    return text if len(text) <= _SHOWN_CHARACTERS else text[: _SHOWN_CHARACTERS - 3] + "..."

@@ -5,6 +5,10 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from flint import arb
+
+from conjref.errors import Imprecise
+
 
 class Extended:
     """One of `INF`, `-INF` and `UNDEFINED`. Test for them with `is`."""
@@ -39,7 +43,7 @@ class Extended:
         return -self
 
     def __mul__(self, other: Any) -> Extended:
-        return extended(self.value * _sign(other))
+        return self if self is UNDEFINED else extended(self.value * _known_sign(other))
 
     def __truediv__(self, other: Any) -> Extended:
         return UNDEFINED if isinstance(other, Extended) else self * other
@@ -48,11 +52,13 @@ class Extended:
         return self if self is UNDEFINED else other * 0
 
     def __pow__(self, exponent: Any) -> Any:
-        if self is UNDEFINED or exponent == 0:
-            return self if self is UNDEFINED else 1
-        if exponent < 0:
-            return 0
-        return extended(self.value**exponent) if isinstance(exponent, int) else self if self is INF else UNDEFINED
+        if self is UNDEFINED:
+            return self
+        if (sign := _known_sign(exponent)) <= 0:
+            return 1 if sign == 0 else 0
+        if isinstance(exponent, int):
+            return extended(self.value**exponent)
+        return self if self is INF else UNDEFINED
 
     def __lt__(self, other: Any) -> bool:
         return self.value < _sign(other)
@@ -81,4 +87,13 @@ def extended(value: float) -> Any:
 
 
 def _sign(x: Any) -> float:
+    """A float that stands for `x` beside an infinity. It is 0 for a ball that holds zero."""
     return x.value if isinstance(x, Extended) else (x > 0) - (x < 0)
+
+
+def _known_sign(x: Any) -> float:
+    """Like `_sign`, where the result depends on it."""
+    sign = _sign(x)
+    if sign == 0 and isinstance(x, arb) and not x.is_zero():
+        raise Imprecise("the sign of a factor of infinity could not be decided")
+    return sign

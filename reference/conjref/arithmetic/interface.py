@@ -27,8 +27,8 @@ class Arithmetic:
     keeps_digits: ClassVar[bool] = True  # False if it models another's rounding, and so must not improve on a formula
     unguarded: ClassVar["type[Arithmetic] | None"] = None  # inside a user's formula: the arithmetic that is running it
     bits: int = 0
-    estimates: int = 0
-    differences: int = 0  # of those estimates
+    estimates: int = 0  # how many errors have been estimated so far, and not proved
+    differences: int = 0  # how many of those came from numerical derivatives
 
     @property
     def quadratures(self) -> int:

@@ -65,7 +65,7 @@ def dimension_of(entries: Array, *, numbers: int, vectors: int) -> int:
     """The d at which so many numbers, so many vectors and one d by d matrix make up `entries`."""
     d = isqrt(max(0, len(entries) - numbers))
     if d < 1 or numbers + vectors * d + d * d != len(entries):
-        terms = [str(numbers)] * (numbers > 0) + ["d"] * vectors + ["d^2"]
+        terms = ([str(numbers)] if numbers else []) + ["d"] * vectors + ["d^2"]
         raise InputError(f"dimension d needs {' + '.join(terms)} entries, got {len(entries)}")
     return d
 

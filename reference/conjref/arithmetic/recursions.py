@@ -83,15 +83,20 @@ def recursion(run: Callable[[Carry], T], steps: int) -> T:
 
     A ball's radius grows by a factor at each step even where the true error dies away, so a proof would take time
     quadratic in the steps. A long recursion is instead restarted every few steps, and run twice: from the middles of
-    its balls, and from their edges. The difference estimates what the restarts dropped, so the result is `converged`.
+    its balls, and from random points in them. The difference estimates what the restarts dropped, so the result is
+    `converged`.
     """
     if steps <= PROVED_STEPS or fn.name == "mpmath":
         with working(fn.bits + _BITS_PER_STEP * min(steps, PROVED_STEPS)):
             return run(unchanged)
     chance = random.Random(0)
+
+    def random_point(ball: Number) -> Number:
+        return (ball.mid() + ball.rad() * (2 * chance.random() - 1)).mid()
+
     with working(fn.bits + _BITS_PER_STEP * _STEPS_BETWEEN_RESTARTS):
         central = run(from_middles)
-        moved = iter(numbers_in(run(_restarting(lambda x: (x.mid() + x.rad() * (2 * chance.random() - 1)).mid()))))
+        moved = iter(numbers_in(run(_restarting(random_point))))
         return map_numbers(lambda x: fn.estimate(x, (x - next(moved)).mid() * _SAFETY), central)
 
 

@@ -14,6 +14,8 @@ from conjref.arithmetic.exact import Number
 from conjref.arithmetic.extended import Extended
 from conjref.arithmetic.trees import map_numbers, numbers_in, plain
 
+_PAST_FLOATS = 1_100  # a power of two beyond float64's range on either side
+
 
 @dataclass(frozen=True, slots=True)
 class Value:
@@ -82,7 +84,7 @@ def to_float(x: Number) -> float:
         return x.value
     else:
         top, exponent = map(int, to_ball(x).mid().man_exp())
-        exponent = max(-1100 - top.bit_length(), min(exponent, 1100))
+        exponent = max(-_PAST_FLOATS - top.bit_length(), min(exponent, _PAST_FLOATS))
         top, bottom = (top << exponent, 1) if exponent >= 0 else (top, 1 << -exponent)
     try:
         return top / bottom

@@ -49,7 +49,7 @@ def read_data(
         return space if at_row is model else at_row.outcomes(prior)
 
     own_total = type(known).describing is not Pair.describing
-    fixed_total = isinstance(space, Counts) and space.total is not None and not own_total
+    fixed_total = _has_total(space) and not own_total
     _check(entries, block, domain_of, list(limits.values()), by_extremes=not limits and not fixed_total)
     data = Data(block, space.sized(dims), weights, covariates, entries.repeat)
     if known.sequential and block:
@@ -59,13 +59,13 @@ def read_data(
 
 
 def _able_to_predict(known: Pair, dims: dict[str, int]) -> Pair:
-    """A pair says what an observation can be only when it could predict one, so any valid value fills each gap."""
+    """The pair with any valid values for what only a prediction needs, since `outcomes` needs them too."""
     absent = {name: p for name, p in known.parameters.items() if p.predictive_only and name not in known.given}
     return known.replace(**draw_parameters(absent, Source("any"), dims)) if absent else known
 
 
 def _require_last_possible(known: Pair, prior: Family, data: Data) -> None:
-    """Observations can use something up, as draws do a population. If the last was still possible, so were all."""
+    """Observations can use something up, as draws use up a population. Only the last needs checking for that."""
     if data.repeat > 1:
         known = known.after(Data(data.block, data.shape, repeat=data.repeat - 1))
     earlier = data.block.take(slice(-1)) if isinstance(data.block, Table) else data.block[:-1]
@@ -75,14 +75,20 @@ def _require_last_possible(known: Pair, prior: Family, data: Data) -> None:
 
 
 def _beside(data: Entries, name: str, value: Any, domain: Domain, dims: dict[str, int]) -> Sequence[Any]:
+    """Read weights or a covariate, which have one entry for each observation."""
     entries = Entries.of(name, value)
     if len(entries) != len(data):
         raise InputError(f"{name} has {len(entries):,} entries for {len(data):,} observations")
     if entries.repeat != data.repeat:
         raise InputError(f"{name} must repeat a block as long as that of data")
     values = entries.read(domain, dims)
-    _check(entries, values, lambda row, x: domain, [], by_extremes=getattr(domain, "total", None) is None)
+    _check(entries, values, lambda row, x: domain, [], by_extremes=not _has_total(domain))
     return values
+
+
+def _has_total(domain: Domain) -> bool:
+    """Whether each row must add up to something, which the extremes of its columns do not show."""
+    return isinstance(domain, Counts) and domain.total is not None
 
 
 def _check(

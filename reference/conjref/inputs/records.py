@@ -63,7 +63,7 @@ class FixedInputs(Inputs):
     """A family's fixed parameters alone. The others follow from the own inputs, such as `eta`."""
 
     shared = ("known",)
-    family: Any
+    family: type[Family]
     known: dict[str, Any]
 
     def distribution(self, stage: str | None = None) -> Family:
@@ -128,7 +128,7 @@ class StructuredInputs(Inputs):
         return replace(super().map_numbers(change), columns=map_numbers(change, self.columns))
 
 
-def construct(family: Any, method: str, own: list[Any], fixed: dict[str, Any]) -> Family:
+def construct(family: type[Family], method: str, own: list[Any], fixed: dict[str, Any]) -> Family:
     """The member that a class method makes from its own inputs and the fixed parameters."""
     try:
         return getattr(family, method)(*own, **fixed).validate()

@@ -12,18 +12,20 @@ from conjref.model import Family
 from conjref.numerics.drawing import Source, draw
 
 _MOST_HALVINGS = 64
-_STEP_DIGITS = 32  # a move is a whole number of so many parts of its reach
+_PARTS = 32  # a move is a whole number of so many parts of its reach
+_FEWEST_PARTS = 9
 _SPARE_BITS = 6  # that a moved parameter keeps, below the size of its move
 _MOST_SHIFT = 2  # of the mean, in standard deviations
 
 
 def draw_rival(member: Family, source: Source, halvings: int = 0) -> dict[str, Any]:
-    """Exact parameters, each a float, that are moved as far as still leaves the masses overlapping.
+    """The member's parameters, moved as far as they can be while the two distributions overlap. Each is a float.
 
     The moves are then halved so many more times. If that is negative they are doubled, and the masses move apart.
     """
     directions = {
-        name: source.integer(9, 31) * (-1) ** source.integer(0, 1) / _STEP_DIGITS for name in member.parameters
+        name: source.integer(_FEWEST_PARTS, _PARTS - 1) * (-1) ** source.integer(0, 1) / _PARTS
+        for name in member.parameters
     }
     with working(READING_BITS, RationalBalls):
         for level in range(1, _MOST_HALVINGS):
@@ -45,7 +47,7 @@ def _moved(member: Family, directions: dict[str, float], level: int, source: Sou
 
 
 def _step(domain: Domain, value: Any, share: float, source: Source) -> Any:
-    """By a share of the distance to the nearer end of its domain, or of its own size."""
+    """A value moved by a share of the distance to the nearer end of its domain, or of its own size."""
     if isinstance(domain, Simplex):
         return draw(Simplex(len(value)), source, {})
     if isinstance(value, Extended):

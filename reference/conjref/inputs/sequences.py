@@ -59,7 +59,7 @@ class Entries:
             raise InputError(f"{name}: expected a list of numbers with one entry for each observation, such as [3,4,1]")
         if len(value[: MAX_OBSERVATIONS + 1] if isinstance(value, range) else value) * repeat > MAX_OBSERVATIONS:
             raise InputError(f"{name}: more than the limit of {MAX_OBSERVATIONS:,} observations")
-        return cls(name, value, int(repeat))
+        return cls(name, value, int(repeat) if len(value) else 1)
 
     def __len__(self) -> int:
         return len(self.values) * self.repeat

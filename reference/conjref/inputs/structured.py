@@ -33,15 +33,15 @@ def read_structured(model: type[Structured], given: Mapping[str, Any], dims: dic
                 per = "each step between two observations" if column.between else "each observation"
                 raise InputError(f"{name} has {len(entries):,} entries; it needs {column.length(n):,}, one for {per}")
             if name == "data" and model.mask in given:
-                entries = _unmasked(entries, Entries.of(model.mask, given[model.mask]), dims)
+                entries = _zero_where_missing(entries, Entries.of(model.mask, given[model.mask]), dims)
             columns[name] = read_column(entries, column.entry, dims)
     inputs = StructuredInputs(prior, known, columns)
     known.check_data(inputs)
     return inputs
 
 
-def _unmasked(data: Entries, mask: Entries, dims: dict[str, int]) -> Entries:
-    """What stands in the row of a missing observation is of no account, so NaN there becomes zero."""
+def _zero_where_missing(data: Entries, mask: Entries, dims: dict[str, int]) -> Entries:
+    """The row of a missing observation is never used, so it may hold NaN, which becomes zero."""
     if isinstance(data.values, Sheet) or len(mask.values) != len(data.values):
         return data
     flags = read_column(mask, FLAG, dims).block
@@ -56,7 +56,7 @@ def _without_nan(row: Any) -> Any:
 
 
 def read_column(entries: Entries, domain: Domain, dims: dict[str, int]) -> Data:
-    """Where an entry is a vector of one number, that number alone will do."""
+    """Exact, valid entries. A vector of one number may be given as that number."""
     if isinstance(domain, Vector) and not isinstance(entries.values, Sheet) and not entries.width():
         entries = Entries(entries.name, [[x] for x in entries.values], entries.repeat)
     block = list(entries.read(domain, dims))

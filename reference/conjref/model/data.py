@@ -126,6 +126,7 @@ class Data:
 
     def total(self, term: Callable[..., Any], *covariates: str) -> Any:
         """The weighted sum of `term(x, *those covariates)`: the number 0 if there is nothing to add."""
+        # With no weights, one product at the end will do. A model of rounding needs one for each term, as budgets have.
         if fn.keeps_digits and type(self.block) is list and self.weights is None:
             columns = [self.covariates[name] for name in covariates]
             return fn.total(map(term, self.block, *columns), len(self)) * fn.number(self.repeat)
@@ -218,12 +219,15 @@ class Data:
 
     @cached_property
     def _moments(self) -> Array:
+        """The weighted sum of outer(v, v), where v is 1 followed by an observation's entries."""
         return self._summed(squares=True)
 
     @cached_property
     def _sums(self) -> Array:
         """The total weight, then each column's sum. The squares of one column come almost free in the same pass."""
-        return (self._summed(squares=False) if self.shape and "_moments" not in vars(self) else self._moments)[0]
+        if self.shape and "_moments" not in vars(self):
+            return self._summed(squares=False)[0]
+        return self._moments[0]
 
     def _summed(self, *, squares: bool) -> Array:
         total: Any = 0

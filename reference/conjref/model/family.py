@@ -57,7 +57,7 @@ class Family(Record):
             register(FAMILIES, cls)
 
     def support(self) -> Domain:
-        """With whole numbers for its sizes."""
+        """The domain of its points. Any sizes in it are whole numbers, and not names."""
         raise self._missing("support()")
 
     def log_kernel(self, x: Any) -> Number:
@@ -77,7 +77,7 @@ class Family(Record):
         return []
 
     def kept_mass(self) -> Number:
-        """Of the distribution that this one was cut from. It tells whether that was an everyday thing to do."""
+        """The share of its parent's mass that a truncated distribution keeps. A tiny one is no everyday input."""
         return fn.number(1)
 
     def fixed(self) -> dict[str, Any]:

@@ -71,14 +71,13 @@ class Parameter:
         return tuple(name for name, conversion in self.aliases.items() if not conversion.stored)
 
     def domain_under(self, name: str) -> Domain | Callable[[Any], Domain]:
-        """Of the values under one of its names."""
+        """The domain of the values under one of its names."""
         return (self.aliases[name].domain if name in self.aliases else None) or self.domain
 
     def read(self, value: Any, dims: dict[str, int]) -> Any:
         """A caller's value, made exact. A domain that depends on other parameters refuses an infinity later."""
-        if isinstance(self.domain, Domain) and not (
-            isinstance(self.domain, Interval | Integers) and self.domain.infinity
-        ):
+        may_be_infinite = isinstance(self.domain, Interval | Integers) and self.domain.infinity
+        if isinstance(self.domain, Domain) and not may_be_infinite:
             return self.domain.read(value, dims)
         return exact_or_infinite(value)
 
@@ -134,15 +133,8 @@ def parameter(
     usually_whole: most libraries take only whole numbers for it, so two drawn values in three are whole.
     optional: in a result, an implementation may leave it out.
     """
-    return Parameter(
-        domain if isinstance(domain, Domain) else guarded_rule(domain),
-        fixed,
-        default,
-        varies,
-        predictive_only,
-        usually_whole,
-        optional,
-    )
+    declared = domain if isinstance(domain, Domain) else guarded_rule(domain)
+    return Parameter(declared, fixed, default, varies, predictive_only, usually_whole, optional)
 
 
 def alias(of: Any, conversion: Conversion) -> Any:
@@ -219,7 +211,7 @@ class Record(Remembering):
 
     @classmethod
     def parameter_named(cls, name: str) -> Parameter:
-        """Under any of its names."""
+        """The parameter that has this as one of its names."""
         return next(p for p in cls.parameters.values() if name in p.names)
 
     def domain_of(self, name: str, **scope: Any) -> Domain:

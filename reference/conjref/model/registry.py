@@ -10,7 +10,7 @@ STRUCTURED: dict[str, Any] = {}
 
 
 def register(table: dict[str, Any], cls: Any) -> None:
-    """Running a definition again replaces it, as in a notebook; taking another class's id is a mistake."""
+    """Running a definition again replaces it, as in a notebook. Taking another class's id raises InputError."""
     taken = table.get(cls.id, cls)
     if taken.__qualname__ != cls.__qualname__ or is_shipped(taken) != is_shipped(cls):
         raise InputError(f"the id {cls.id!r} already belongs to {taken.__module__}.{taken.__qualname__}")

@@ -73,7 +73,7 @@ class Law:
 
 @dataclass(frozen=True)
 class Mistake:
-    """A known slip, with the result that it gives, worked out from the reference's answers."""
+    """A known mistake, with the result that it gives, worked out from the reference's answers."""
 
     words: str
     quantities: Collection[str]

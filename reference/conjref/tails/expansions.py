@@ -13,38 +13,50 @@ from conjref.tails.primitive import size_bits
 
 _GUARD_BITS = 32
 _STRIDE = 8  # terms between two looks at the remainder
+_NATS_PER_BIT, _BITS_PER_NAT = 0.7, 1.5  # each rounded up
+_SPARE_NATS = 8
+_LARGE_SHAPE = 12  # times the nats wanted: from here on, both series are slow near the peak
+_FAR_POINT = 1.2  # times the nats wanted: past this and a margin, the upper series gets there before it diverges
+_FAR_MARGIN = 20
+_TERMS_PER_NAT, _SPARE_TERMS = 40, 1_000  # after which a series is given up
 
 
 def expanded_tails(a: Number, b: Number | None, x: Number) -> tuple[Number, Number]:
     """The mass below and above `x`: a Gamma(a) variate if `b` is None, or else odds of Beta(a, b) of at most 1."""
     bits = fn.bits
-    nats = 0.7 * bits + 8
+    nats = _NATS_PER_BIT * bits + _SPARE_NATS  # minus the log of the relative error wanted
     point = x if b is None else x * b
-    sizes = [a, 1 + point] if b is None else [a, b]
-    with working(bits + _GUARD_BITS + size_bits(*sizes) + abs(fn.magnitude(x)).bit_length()):
+    with working(bits + _GUARD_BITS + _lost_bits(a, b, x)):
         above = bool(point > a)
-        if a > int(12 * nats) and 3 * a < 4 * point and 3 * point < 4 * a:
+        if a > int(_LARGE_SHAPE * nats) and 3 * a < 4 * point and 3 * point < 4 * a:
             with working(fn.bits + bits):
                 far = _Density(a, b, x).near_peak(above, nats)
-        elif above and point > int(1.2 * nats) + 20:
+        elif above and point > int(_FAR_POINT * nats) + _FAR_MARGIN:
             far = _Density(a, b, x).upper(nats)
         else:
             # The upper tail will be a difference, of about exp(-point).
-            lost = int(1.5 * float(point)) + 8 if above else 0
+            lost = int(_BITS_PER_NAT * float(point)) + 8 if above else 0
             with working(fn.bits + lost):
-                lower = _Density(a, b, x).lower(nats + 0.7 * (lost + max(0, -fn.magnitude(a))))
+                lower = _Density(a, b, x).lower(nats + _NATS_PER_BIT * (lost + max(0, -fn.magnitude(a))))
                 return lower, 1 - lower
         return (1 - far, far) if above else (far, 1 - far)
 
 
 def slope_in_log(a: Number, b: Number | None, x: Number) -> Number:
-    """Of the mass below `x`, in log x. Here `x` may be a ball, and the odds may be above 1."""
-    with working(fn.bits + size_bits(a, x if b is None else b)):
+    """The derivative in log x of the mass below `x`. Here `x` may be a ball, and the odds may be above 1."""
+    with working(fn.bits + _lost_bits(a, b, x)):
         density = _Density(a, b, x)
         return density.front(density.t)
 
 
+def _lost_bits(a: Number, b: Number | None, x: Number) -> int:
+    """What the terms of the log density can lose by cancelling."""
+    return size_bits(a, 1 + x if b is None else b) + abs(fn.magnitude(x)).bit_length()
+
+
 class _Density:
+    """The density at the top of this file, about the point t. `c` is 1/b, which is 0 for the Gamma."""
+
     def __init__(self, a: Number, b: Number | None, x: Number) -> None:
         self.a, self.b = fn.real(a), None if b is None else fn.real(b)
         if self.b is None:
@@ -59,13 +71,13 @@ class _Density:
         return fn.exp(self.a * fn.log(t) - decay - self.log_mass)
 
     def lower_ratio(self, t: Number) -> Callable[[int], Number]:
-        """Of successive terms of the lower tail's series. It moves steadily towards a limit of at most 1/2."""
+        """Term n + 1 of the lower tail's series over term n. It moves steadily towards a limit of at most 1/2."""
         odds = t * self.c
         start, step, base = (t + self.a * odds) / (1 + odds), odds / (1 + odds), self.a + 1
         return (lambda n: start / (base + n)) if self.b is None else lambda n: (start + step * n) / (base + n)
 
     def upper_ratio(self, t: Number) -> Callable[[int], Number]:
-        """Of successive terms when the upper tail is integrated by parts. They may grow again in the end."""
+        """Term n + 1 over term n, when the upper tail is integrated by parts. The terms may grow again in the end."""
         odds = t * self.c
         top, start = self.a - 1, t + odds
         return (lambda n: (top - n) / t) if self.b is None else lambda n: (top - n) / (start + odds * n)
@@ -77,9 +89,10 @@ class _Density:
         return self.front(self.t) * (1 / self.t + self.c) * _series(self.upper_ratio(self.t), nats)
 
     def near_peak(self, above: bool, nats: float) -> Number:
-        """Both series crawl here. Integrate the density's Taylor series out to where the rest is negligible."""
+        """The far tail, where both series are slow: an integral of the density's Taylor series, plus a bound."""
         a, t = self.a, self.t
         distance, variance = abs(t - a), a * (1 + a * self.c)
+        # A first guess at how far the density takes to fall by `nats`, a little short of where a normal's would.
         reach = variance * (1.6 * nats) / (fn.sqrt(distance * distance + variance * (2 * nats)) + distance)
         negligible = self.front(t) * fn.exp(fn.real(-nats))
         while not (height := self.front(end := fn.middle(t + reach if above else t - reach))) < negligible:
@@ -129,4 +142,4 @@ def _rest(term: Number, ratio: Number) -> Number:
 
 
 def _most_terms(nats: float) -> int:
-    return math.ceil(40 * nats) + 1_000
+    return math.ceil(_TERMS_PER_NAT * nats) + _SPARE_TERMS

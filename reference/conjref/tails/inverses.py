@@ -5,15 +5,17 @@ from collections.abc import Callable
 from conjref.arithmetic import NEG_INF, Balls, Number, fn, to_ball, to_mpf, unguarded, working
 from conjref.numerics.roots import positive_root
 from conjref.tails.line import Tails
-from conjref.tails.newton import quantile_by_newton
+from conjref.tails.newton import flatness_bits, quantile_by_newton
 from conjref.tails.primitive import monotone, size_bits
-from conjref.tails.special import beta_at, gamma_at, normal_tails
+from conjref.tails.special import normal_tails, tails_at
+
+_GUARD_BITS = 8
 
 
 def excess(tails: Tails, q: Number) -> Number:
     """A measure of cdf - q with the same sign, from whichever tail is the small one at the quantile."""
     ratio, side = (tails[1] / (1 - q), -1) if 2 * q > 1 else (tails[0] / q, 1)
-    # So far out that a ball has lost the tail's size, its sign is still of use to a search.
+    # A ball may be too wide for a logarithm, and still show that the tail is too small.
     return (NEG_INF if ratio < 1 and not ratio > 0 else fn.log(ratio)) * side
 
 
@@ -27,7 +29,11 @@ def normal_quantile(q: Number) -> Number:
         if fn.name == "arb":
             return [fn.real(tail).erfcinv() * fn.sqrt(2)]
         flat = max(0, -fn.magnitude(1 - tail))
-        return [_confirmed(lambda z: fn.log(tail / fn.erfc(z / fn.sqrt(2))), lambda tail: at(tail)[0], [tail], flat)]
+
+        def miss(z: Number) -> Number:
+            return fn.log(tail / fn.erfc(z / fn.sqrt(2)))
+
+        return [_from_arbs_root(miss, lambda tail: at(tail)[0], [tail], flat)]
 
     return side * monotone(at, falling=[tail])[0]
 
@@ -40,7 +46,7 @@ def student_quantile(df: Number, q: Number) -> Number:
 
 def _folded(q: Number) -> tuple[int, Number]:
     """The side of a symmetric distribution's centre, and the mass in the two tails together."""
-    with working(fn.bits + 8):
+    with working(fn.bits + _GUARD_BITS):
         side = fn.sign(2 * q - 1)
         return side, 2 * (1 - q if side > 0 else q)
 
@@ -66,15 +72,15 @@ def _odds_quantile(q: Number, a: Number | None, b: Number | None) -> Number:
 
     def f(x: Number) -> Number:
         if a is None:
-            with working(fn.bits + size_bits(b) + 16):
+            with working(fn.bits + size_bits(b) + 2 * _GUARD_BITS):
                 x = 1 / x
-            return excess(gamma_at(b, x)[::-1], q)
-        return excess(gamma_at(a, x) if b is None else beta_at(a, b, x), q)
+            return excess(tails_at(b, None, x)[::-1], q)
+        return excess(tails_at(a, b, x), q)
 
     shapes = [shape for shape in (a, b) if shape is not None]
-    flat = max(0, -min(map(fn.magnitude, shapes)))
+    flat = flatness_bits(a, b)
     if fn.name != "arb":
-        return _confirmed(f, _odds_quantile, [q, a, b], flat)
+        return _from_arbs_root(f, _odds_quantile, [q, a, b], flat)
     if a is None and (point := quantile_by_newton(1 - q, q, b, None)) is not None:
         return 1 / point
     if a is not None and (point := quantile_by_newton(q, 1 - q, a, b)) is not None:
@@ -87,8 +93,8 @@ def _odds_quantile(q: Number, a: Number | None, b: Number | None) -> Number:
             for shape, side in ((a, 1), (b, -1))
         )
         guess = fn.exp(fn.middle(top - bottom))
-    sharp = max(0, -fn.magnitude(width))
-    return positive_root(f, guess, spread=min(width * width, 1) / 16, extra_bits=flat + sharp)
+    narrow_bits = max(0, -fn.magnitude(width))
+    return positive_root(f, guess, spread=min(width * width, 1) / 16, extra_bits=flat + narrow_bits)
 
 
 def _log_gamma_guess(a: Number, z: Number) -> Number:
@@ -99,7 +105,7 @@ def _log_gamma_guess(a: Number, z: Number) -> Number:
     return max(power_law, fn.log(a) + 3 * fn.log(cube_root)) if cube_root > 0 else power_law
 
 
-def _confirmed(
+def _from_arbs_root(
     f: Callable[[Number], Number], on_arb: Callable[..., Number], arguments: list[Number], extra_bits: int
 ) -> Number:
     """mpmath solves its own equation, but starts from Arb's root, which saves it all but two evaluations."""

@@ -23,7 +23,7 @@ _LONGEST_BITS = 1_100  # of the end of a sum
 @unguarded
 def numeric_tails(family: OnLine, x: Number) -> Tails:
     low, high = family.extent()
-    digits = (fn.bits + _SPARE_BITS) * 302 // 1000 + 1
+    digits = _digits_for(fn.bits + _SPARE_BITS)
     with working(fn.bits + extra_bits(family)):
         if _is_short(family, low, high):
             masses, cut = all_masses(family.replace()), fn.floor(x - low) + 1
@@ -42,7 +42,7 @@ def numeric_tails(family: OnLine, x: Number) -> Tails:
 def numeric_mean(family: OnLine, f: Callable[..., Number], *others: OnLine) -> Number:
     """The expectation of `f(x, ...)`, which is also given the log density of each of the `others` at x."""
     low, high = family.extent()
-    digits = fn.bits * 302 // 1000 + 1
+    digits = _digits_for(fn.bits)
     with working(fn.bits + extra_bits(family, *others)):
         if _is_short(family, low, high):
             copies = [other.replace() for other in others]
@@ -51,8 +51,8 @@ def numeric_mean(family: OnLine, f: Callable[..., Number], *others: OnLine) -> N
             value = sum(f(x, *(copy.log_density(x) for copy in copies)) * mass for mass, x in terms)
             peak = max(terms, key=lambda term: term[0])[1]
         else:
-            own = _SharpDensity(family)
-            densities = [own if other is family else _SharpDensity(other) for other in others]
+            own = _MidpointDensity(family)
+            densities = [own if other is family else _MidpointDensity(other) for other in others]
 
             def moment(x: Number) -> list[Number]:
                 return [f(x, *(density(x) for density in densities))]
@@ -71,7 +71,13 @@ def numeric_mean(family: OnLine, f: Callable[..., Number], *others: OnLine) -> N
     return fn.widen(value, abs(value) * _rounding(family, peak) + sum(_rounding(other, peak) for other in others))
 
 
+def _digits_for(bits: int) -> int:
+    """The decimal digits that hold so many bits."""
+    return bits * 302 // 1000 + 1
+
+
 def extra_bits(*families: OnLine) -> int:
+    """What to add to the precision, for their log densities to keep it."""
     return _GUARD_BITS + size_bits(*numbers_in([family.given for family in families]))
 
 
@@ -88,10 +94,10 @@ def _rounding(family: OnLine, x: Number) -> Number:
     return (high - low) / 2
 
 
-class _SharpDensity:
+class _MidpointDensity:
     """The log density at the midpoints of the parameters, since radii would look to quadrature like roughness.
 
-    It remembers its last value. An entropy asks for that again, and a sum for the next mass, which is a ratio away.
+    It remembers its last value, since an entropy asks for it again, and a sum can get the next by `mass_ratio`.
     """
 
     def __init__(self, family: OnLine) -> None:
@@ -113,6 +119,7 @@ class _SharpDensity:
 
 
 def without_radius(x: Number) -> Number:
+    """A ball's midpoint. A rational or an infinity stays as it is."""
     return x if type(x) in (fmpq, Extended) else fn.middle(x)
 
 
@@ -120,11 +127,11 @@ def _mass(family: OnLine, low: Number, high: Number, digits: int) -> Number:
     if _is_short(family, low, high):
         fresh = family.replace()
         return sum(_masses(fresh, low, high, fn.exp(fresh.log_density(low))))
-    return fn.exp(_integral(family, _SharpDensity(family), low, high, digits).log_mass)
+    return fn.exp(_integral(family, _MidpointDensity(family), low, high, digits).log_mass)
 
 
 def all_masses(family: OnLine) -> list[Number]:
-    """Where their ratios are rational, a few masses are exact."""
+    """The mass of every count. They are exact if they are few and their ratios are rational."""
     low, high = family.extent()
     masses = _masses(family, low, high, fn.number(1) if high - low <= _EXACT_TERMS else fn.real(1))
     total = sum(masses)
@@ -140,7 +147,7 @@ def _masses(family: OnLine, low: Number, high: Number, first: Number) -> list[Nu
 
 def _integral(
     family: OnLine,
-    log_density: _SharpDensity,
+    log_density: _MidpointDensity,
     low: Number,
     high: Number,
     digits: int,

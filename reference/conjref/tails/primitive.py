@@ -1,4 +1,4 @@
-"""Making a special function as good as the arithmetic's own: a few ulps, plus what its arguments' radii truly cost."""
+"""Evaluating a special function on balls, so that its result is little wider than its arguments make it."""
 
 from collections.abc import Callable, Sequence
 

@@ -14,7 +14,7 @@ from conjref.tails.univariate import Univariate
 
 _TIE_BITS = 1_200  # to which two numbers must agree to be taken for equal, since no ball proves that
 _LARGEST_COUNT_BITS = 100
-_NEARBY = 500  # counts
+_NEARBY = 500  # counts, over which adding masses is quicker than a new cdf
 _NOT_UNIQUE = (UNDEFINED, UNDEFINED)
 
 Ends = tuple[Number, Number]
@@ -51,6 +51,7 @@ def _from_an_end(member: Univariate, mass: Number, mode: Number) -> Ends:
 
 
 def _is_symmetric(member: Univariate, low: Number, high: Number) -> bool:
+    """Judged at three pairs of points. That proves nothing, so what rests on it is only `converged`."""
     with working(fn.bits + _TIE_BITS):
         fresh, steps = member.replace(), [(high - low) / parts for parts in (3, 7, 101)]
         gaps = [fresh.log_kernel(low + step) - fresh.log_kernel(high - step) for step in steps]
@@ -96,7 +97,11 @@ class _Side:
 
         def miss(s: Number) -> Number:
             fallen = self.top - self.log_kernel(self._at(s))
-            return fn.log(fallen / drop) if fallen > 0 else -INF
+            if fallen > 0:
+                return fn.log(fallen / drop)
+            if fallen < drop:
+                return -INF
+            raise Imprecise("the density could not be compared with its peak")
 
         distance = positive_root(miss, self.guess)
         self.guess = fn.middle(distance)
@@ -144,8 +149,10 @@ class _Runs:
             return [k for k in range(start, stop + 1) if self._holds(k, width)]
         best = {_least(lambda k: not self._gains(k, width), start, stop)}
         if start < stop:  # about a valley, the best is at an end
-            best |= set() if self._gains(start, width) else {start}
-            best |= {stop} if self._gains(stop - 1, width) else set()
+            if not self._gains(start, width):
+                best.add(start)
+            if self._gains(stop - 1, width):
+                best.add(stop)
         if neighbours:
             best = {k + step for k in best for step in (-1, 0, 1)}
         return [k for k in sorted(best) if start <= k <= stop and self._holds(k, width)]
@@ -164,7 +171,7 @@ class _Runs:
             return bool(spare >= 0)
         if fn.name == "arb" and fn.bits < _TIE_BITS:
             raise Imprecise("a run's mass could not be told from the one asked for")
-        fn.estimate(spare, 0)
+        fn.estimate(spare, 0)  # so that the result is not called proved
         return True
 
 

@@ -10,6 +10,7 @@ from conjref.tails.expansions import expanded_tails, slope_in_log
 from conjref.tails.line import Tails
 from conjref.tails.primitive import monotone
 
+_GUARD_BITS = 8
 _EXACT_BITS = 1_200  # of the largest rational tail that is worked out exactly
 _NARROW = 2.0**-10  # by which the log density may change over a ball, for its slope to be bounded tightly
 
@@ -39,7 +40,7 @@ def student_tails(df: Number, t: Number) -> Tails:
 @unguarded
 def incomplete_gamma(a: Number, x: Number) -> Tails:
     """The tails of Gamma(a, rate 1) at x > 0."""
-    return _about_middle(a, None, x) or monotone(lambda x, a: gamma_at(a, x), rising=[x], falling=[a])
+    return _about_middle(a, None, x) or monotone(lambda x, a: tails_at(a, None, x), rising=[x], falling=[a])
 
 
 @unguarded
@@ -49,21 +50,25 @@ def incomplete_beta(a: Number, b: Number, odds: Number) -> Tails:
         return (fn.number(1) / 2,) * 2
     if _has_short_rational_tails(a, b, odds):
         trials = int(a + b) - 1
-        below = sum(comb(trials, k) * odds**k for k in range(int(a))) / (1 + odds) ** trials
-        return 1 - below, below
+        above = sum(comb(trials, k) * odds**k for k in range(int(a))) / (1 + odds) ** trials  # a binomial's cdf
+        return 1 - above, above
     by_slope = _about_middle(a, b, odds)
-    return by_slope or monotone(lambda odds, b, a: beta_at(a, b, odds), rising=[odds, b], falling=[a])
+    return by_slope or monotone(lambda odds, b, a: tails_at(a, b, odds), rising=[odds, b], falling=[a])
 
 
 def _about_middle(a: Number, b: Number | None, x: Number) -> Tails | None:
-    """With exact shapes and a narrow ball for x, one evaluation and a bound on the slope do in place of two."""
-    shapes = [a] if b is None else [a, b]
-    if not (type(x) is arb and x > 0 and not x.is_exact() and all(_is_exact(shape) and shape > 0 for shape in shapes)):
+    """The tails at the middle of a ball, widened by a bound on their slope over it. That halves the work.
+
+    None unless the shapes are exact, and x is a narrow ball.
+    """
+    if type(x) is not arb or x.is_exact() or not x > 0:
+        return None
+    if not all(_is_exact(shape) and shape > 0 for shape in ([a] if b is None else [a, b])):
         return None
     stretch = x.rad() / x.lower()  # at least the ball's radius in log x
     if not stretch * (a + (x if b is None else b)) < _NARROW:
         return None
-    tails = monotone(lambda x: gamma_at(a, x) if b is None else beta_at(a, b, x), rising=[x.mid()])
+    tails = monotone(lambda x: tails_at(a, b, x), rising=[x.mid()])
     change = slope_in_log(a, b, x) * stretch
     return tuple(fn.widen(tail, change) for tail in tails)
 
@@ -77,19 +82,14 @@ def _has_short_rational_tails(a: Number, b: Number, odds: Number) -> bool:
     return whole and type(odds) is fmpq and (a + b) * odds.height_bits() <= _EXACT_BITS
 
 
-def gamma_at(a: Number, x: Number) -> Tails:
-    """`incomplete_gamma` for exact arguments."""
-    return expanded_tails(a, None, x)
-
-
-def beta_at(a: Number, b: Number, odds: Number) -> Tails:
-    """`incomplete_beta` for exact arguments."""
-    if odds > 1:
+def tails_at(a: Number, b: Number | None, x: Number) -> Tails:
+    """For exact arguments, `incomplete_gamma` if `b` is None, and otherwise `incomplete_beta` at the odds `x`."""
+    if b is not None and x > 1:
         # The rounding of the reciprocal is magnified by as much as the parameters are large.
-        with working(fn.bits + 8 + max(0, fn.magnitude(a + b))):
-            odds = 1 / odds
-        return expanded_tails(b, a, odds)[::-1]
-    return expanded_tails(a, b, odds)
+        with working(fn.bits + _GUARD_BITS + max(0, fn.magnitude(a + b))):
+            x = 1 / x
+        return expanded_tails(b, a, x)[::-1]
+    return expanded_tails(a, b, x)
 
 
 @unguarded
@@ -97,7 +97,8 @@ def first_passage_tails(level: Number, drift: Number) -> Tails:
     """The chances that Brownian motion with this drift has, and has not, reached the level by time 1."""
 
     def at(drift: Number, level: Number) -> Tails:
-        with working(fn.bits + 3 * max(0, fn.magnitude(level + drift)) + max(0, -fn.magnitude(level)) + 8):
+        cancelled = 3 * max(0, fn.magnitude(level + drift)) + max(0, -fn.magnitude(level))
+        with working(fn.bits + cancelled + _GUARD_BITS):
             direct, short = normal_tails(drift - level)
             reflected = fn.exp(2 * level * drift) * fn.erfc((level + drift) / fn.sqrt(2)) / 2
             return direct + reflected, short - reflected

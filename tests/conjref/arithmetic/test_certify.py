@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from flint import fmpq
 
-from conjref import InputError, NotCertified, certify, evaluate
+from conjref import InputError, NotCertified, certify, evaluate, evaluate_many
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Balls, Floats, exact, fn, to_float, working
 
 
@@ -91,6 +91,32 @@ def test_infinities_mix_with_either_arithmetic(arithmetic):
         assert (two - INF, -two * NEG_INF, INF - INF, fn.log(0 * two)) == (NEG_INF, INF, UNDEFINED, NEG_INF)
         assert fn.exp(NEG_INF) == fn.xlogy(0 * two, 0 * two) == 0
     assert pickle.loads(pickle.dumps(INF)) is INF
+
+
+def test_infinity_waits_for_the_sign_of_its_factor():
+    def tiny():
+        return fn.sqrt(2) - (fn.sqrt(2) + fn.number(1) / 10**200)
+
+    assert certify(lambda: INF * tiny()).text() == "-inf"
+    assert certify(lambda: INF ** tiny()).text() == "0"
+
+
+@pytest.mark.parametrize("arguments", [(0,), ("many",), (80, "arb")])
+def test_a_block_that_cannot_start_leaves_the_precision_alone(arguments):
+    before = (flint.ctx.prec, fn.bits, fn.name)
+    with pytest.raises(InputError, match="number of bits"), working(*arguments):
+        pass
+    assert (flint.ctx.prec, fn.bits, fn.name) == before
+
+
+def test_a_refusal_does_not_show_a_tiny_number_as_zero():
+    with pytest.raises(InputError, match="got a negative number within"):
+        evaluate("poisson.mean", params={"rate": "-1e-400"})
+
+
+def test_a_case_that_is_no_mapping_is_refused():
+    with pytest.raises(InputError, match="case 2: expected a mapping"):
+        evaluate_many("poisson.mean", [{"params": {"rate": 1}}, 3])
 
 
 def test_threads_get_right_answers_and_leave_precision_alone():

@@ -37,6 +37,11 @@ from conjref.verify.points import Point
         (lambda: fn.exp(1) * math.lgamma(0.5), "fn.log"),
         (lambda: math.exp(fn.exp(-99)), "in place of math"),
         (lambda: math.pi, "fn.pi()"),
+        (lambda: np.float32(0.7), "fn.log"),
+        (lambda: mpmath.mpf(1) / 3, "in place of mpmath"),
+        (lambda: fn.log(mpmath.mpf(1) / 3), "in place of mpmath"),
+        (lambda: fn.exp(1) * mpmath.pi, "in place of mpmath"),
+        (lambda: mpmath.gamma(fn.sqrt(2)) + fn.pi(), "in place of mpmath"),
         (lambda: [fn.exp(1), 0.1], "Fraction(1, 10)"),
         (lambda: Gamma(shape=fn.number(2), rate=0.1).expectation(), "Fraction(1, 10)"),
         (lambda: incomplete_gamma(fn.number(2), 0.1), "Fraction(1, 10)"),
@@ -68,6 +73,7 @@ def test_the_refusal_names_the_line():
         (lambda: (-fn.pi()) ** 3 + fn.number(5) ** Fraction(1, 3), "-(pi**3) + cbrt(5)"),
         (lambda: fn.number(7) if fn.number(1) > 0.5 else fn.number(0), "mpf(7)"),
         (lambda: Fraction(2, 7), "mpf(2) / 7"),
+        (lambda: fn.pi() * mpmath.mpf(1.5), "3 * pi / 2"),
         (lambda: 1 - fn.exp(-fn.exp(-(10**6))), "exp(-(10**6))"),
         (
             lambda: integrate(lambda x: fn.log(1 - x**3) / -1.25, PROBABILITY, guess=0.3).log_mass,
@@ -81,10 +87,17 @@ def test_exact_numbers_work_on_both_arithmetics(formula, expected):
         assert abs(value.value / eval(expected, vars(mpmath)) - 1) < 1e-29
 
 
-def test_a_comparison_that_cannot_be_decided_is_not_taken_for_false():
+@pytest.mark.parametrize(
+    ("compare", "expected"), [(lambda x, y: x >= y, 1), (lambda x, y: x == y, 0), (lambda x, y: x != y, 1)]
+)
+def test_a_comparison_that_cannot_be_decided_is_not_taken_for_false(compare, expected):
     with pytest.raises(NotCertified):
-        certify(lambda: fn.number(int(fn.sqrt(2) * fn.sqrt(2) >= 2)), 10)
-    assert certify(lambda: fn.number(int(fn.sqrt(2) + fn.number(1) / 10**200 > fn.sqrt(2))), 10).floats() == 1
+        certify(lambda: int(compare(fn.sqrt(2) * fn.sqrt(2), 2)), 10)
+    assert certify(lambda: int(compare(fn.sqrt(2) + fn.number(1) / 10**200, fn.sqrt(2))), 10).floats() == expected
+
+
+def test_a_ball_equals_itself():
+    assert certify(lambda: int((root := fn.sqrt(2)) == root), 10).floats() == 1
 
 
 @pytest.mark.parametrize("name", [name for name, family in catalogue.families().items() if not family.quadrature_axes])

@@ -133,6 +133,22 @@ def test_the_quantile_of_a_ratio(q):
     assert agree(value("beta.ratio_quantile", params=beta(2, 1), other=beta(3, 1), q=q), expected)
 
 
+def ratio_cdf(b, d, ratio):
+    """Of Beta(1, b) over Beta(1, d). Below 1 it is 1 - E[(1 - ratio Y)^b], which is Euler's integral."""
+    return 1 - mp.hyp2f1(-b, 1, 1 + d, ratio) if ratio <= 1 else 1 - ratio_cdf(d, b, 1 / ratio)
+
+
+@pytest.mark.parametrize(
+    ("b", "d", "q"),
+    [(0.002, 0.003, "0.3"), (0.002, 0.003, "0.03"), (0.05, 0.03, "0.65"), (0.002, 3, "0.01"), (0.5, 0.25, "2/3")],
+    ids=["1 to all digits", "below 1", "just above 1", "one pole", "exactly 1"],
+)
+def test_the_quantile_of_a_ratio_of_arms_with_poles_at_one(b, d, q):
+    found = evaluate("beta.ratio_quantile", params=beta(1, b), other=beta(1, d), q=q, digits=20).value
+    below, above = (ratio_cdf(mp.mpf(b), mp.mpf(d), found * (1 + side * mp.mpf("1e-20"))) for side in (-1, 1))
+    assert below < mp.mpf(q) < above
+
+
 def test_supports_that_do_not_meet_settle_it():
     low, high = {"low": 0, "high": 1}, {"low": 2, "high": 5}
     assert value("uniform.probability_greater", params=low, other=high) == 0

@@ -30,7 +30,6 @@ FOR_SAMPLERS = Reach(positive=(ranges.LEAST_POWER, 9))  # they change their meth
 BENIGN = Reach((0.1, 0.9), (0, 0.9), -0.9, (2, 7), (2, 3), 1, 0.05, special=False)
 # Where every value takes a quadrature, whose time grows with the parameters.
 MODERATE = Reach((-1, 3), (-2, 2), -2, (1, 500), (1, 4), 2, 1e-6)
-FOR_COMPARISONS = Reach(positive=(-1, ranges.MOST_POWER))  # beside a sharper pole, one answer can take minutes
 
 
 def reach_of(op: Operation) -> Reach:
@@ -40,7 +39,7 @@ def reach_of(op: Operation) -> Reach:
         return FOR_SAMPLERS
     if op.quadrature_axes or (op.compares and sums_tails):
         return MODERATE
-    return FOR_COMPARISONS if op.compares else EVERYDAY
+    return EVERYDAY
 
 
 @dataclass(frozen=True)

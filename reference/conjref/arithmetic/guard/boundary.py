@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable
 from functools import cache, cached_property, partial, wraps
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 from conjref.arithmetic.context import fn
 from conjref.arithmetic.exact import Number
 from conjref.arithmetic.guard.checked import Checked, Near, checked, unchecked
-from conjref.arithmetic.guard.literals import inexact, is_ours, is_plainly_exact
+from conjref.arithmetic.guard.literals import MPMATH_NUMBERS, inexact, is_ours, is_plainly_exact, plain_float
 from conjref.arithmetic.interface import Arithmetic
 from conjref.arithmetic.trees import map_numbers
 from conjref.errors import DividesByZero, FormulaError, NotTraceable, unknown
@@ -93,9 +95,14 @@ def _entering(value: Any) -> Any:
 
 
 def _leaving(formula: Callable[..., Any], result: Any) -> Any:
+    """A formula's result in plain numbers. Raises FormulaError for one that something else has rounded."""
+    where = getattr(formula, "__qualname__", "a function")
+
     def plain(x: Any) -> Any:
-        if isinstance(x, float) and math.isfinite(x) and not is_plainly_exact(x):
-            raise inexact(x, f"{getattr(formula, '__qualname__', 'a function')}")
+        if isinstance(x, MPMATH_NUMBERS):
+            x = plain_float(x, where)
+        if isinstance(x, float | np.floating) and math.isfinite(x) and not is_plainly_exact(float(x)):
+            raise inexact(float(x), where)
         return unchecked(x)
 
     return map_numbers(plain, result)

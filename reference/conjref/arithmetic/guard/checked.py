@@ -16,9 +16,12 @@ from flint import arb, fmpq, fmpz
 from conjref.arithmetic import floats
 from conjref.arithmetic.context import fn
 from conjref.arithmetic.exact import Number
-from conjref.arithmetic.guard.literals import in_users_code, literal, refusal
+from conjref.arithmetic.guard.literals import MPMATH_NUMBERS, in_formula, in_users_code, literal, refusal
 from conjref.arithmetic.interface import Proportion
 from conjref.errors import Imprecise
+
+_LARGEST_EXACT_POWER = 1_000  # past this a rational's power would swell, so it is taken through logarithms
+_LARGEST_WHOLE = 2**62  # that is recognised as an int
 
 
 class Near(NamedTuple):
@@ -36,6 +39,8 @@ def _comparison(compare: Callable[[Any, Any], Any], opposite: Callable[[Any, Any
         if (difference := _combined(self, other, y, -1)) and difference.whole == 0:
             x, y = difference.offset, 0
         if not (answer := compare(x, y)) and not opposite(x, y) and in_users_code():
+            if self is other or x is y:
+                return compare(0, 0)
             raise Imprecise("a comparison could not be decided")
         return answer
 
@@ -81,11 +86,8 @@ class Checked:
             return fn.power(self, checked(y))
         if whole == 2:
             return self * self  # Arb's own power of a ball about zero has no value
-        return (
-            fn.power(self, whole)
-            if self.near and self.near.whole == 1 and self.plain > 0
-            else checked(self.plain**whole)
-        )
+        is_near_one = self.near and self.near.whole == 1 and self.plain > 0
+        return fn.power(self, whole) if is_near_one else checked(self.plain**whole)
 
     def __rpow__(self, other: Any) -> Any:
         return NotImplemented if (y := _operand(other)) is NotImplemented else checked(fn.number(y)) ** self
@@ -102,12 +104,6 @@ class Checked:
     def __abs__(self) -> Any:
         return self if self.plain > 0 else -self if self.plain < 0 else checked(abs(self.plain))
 
-    def __eq__(self, other: object) -> Any:
-        return NotImplemented if (y := _operand(other)) is NotImplemented else self.plain == y
-
-    def __ne__(self, other: object) -> Any:
-        return NotImplemented if (y := _operand(other)) is NotImplemented else self.plain != y
-
     def __hash__(self) -> int:
         return hash(self.plain)
 
@@ -123,13 +119,14 @@ class Checked:
     __rxor__ = __xor__
     __radd__ = __add__
     __rmul__ = __mul__
+    __eq__ = _comparison(operator.eq, operator.ne)
+    __ne__ = _comparison(operator.ne, operator.eq)
     __lt__ = _comparison(operator.lt, operator.ge)
     __le__ = _comparison(operator.le, operator.gt)
     __gt__ = _comparison(operator.gt, operator.le)
     __ge__ = _comparison(operator.ge, operator.lt)
 
 
-_LARGEST_EXACT_POWER = 1_000  # past this a rational's power would swell, so it is taken through logarithms
 _KINDS = {
     base: type(f"Checked{name}", (Checked, base), {"__slots__": ("plain", "near")})
     for name, base in (("Rational", fmpq), ("Ball", arb), ("Float", floats.context.mpf))
@@ -168,6 +165,8 @@ def _operand(x: Any) -> Any:
         return _operand(x.item())
     if isinstance(x, float | numbers.Rational | Decimal):
         return unchecked(fn.number(literal(x))) if fn.name else literal(x)
+    if isinstance(x, MPMATH_NUMBERS) and in_formula():
+        return unchecked(fn.number(literal(x)))
     return NotImplemented
 
 
@@ -175,7 +174,7 @@ def _whole(x: Number) -> int | None:
     """The number as an int, if it is known to be one that is not huge."""
     if isinstance(x, int | fmpz):
         return int(x)
-    if isinstance(x, _OUR_NUMBERS) and abs(x) < 2**62 and x == (whole := round(float(x))):
+    if isinstance(x, _OUR_NUMBERS) and abs(x) < _LARGEST_WHOLE and x == (whole := round(float(x))):
         return whole
     return None
 

@@ -7,6 +7,8 @@ from fractions import Fraction
 from types import FrameType
 from typing import Any
 
+import mpmath
+
 from conjref.arithmetic.exact import Number, exact
 from conjref.arithmetic.extended import extended
 from conjref.errors import FormulaError
@@ -22,6 +24,9 @@ _CONSTANTS = {
     math.log(2): "fn.log(2)",
 }
 
+# Of mpmath's public context, whose precision is not ours to raise.
+MPMATH_NUMBERS = (mpmath.mpf, type(mpmath.pi))
+
 _OURS = ("conjref.", "conjcheck.")
 # These are formulas too, so a float there has come from a user. Our other modules steer searches with floats.
 _OUR_FORMULAS = ("conjref.families.", "conjref.pairs.", "conjref.model.", "conjref.domains")
@@ -33,12 +38,25 @@ def is_ours(module: str | None) -> bool:
 
 
 def literal(x: Any) -> Number:
-    """A Fraction, a Decimal or a float, as an exact number. Raises FormulaError for a formula's inexact float."""
+    """A Fraction, a Decimal, a float or an mpmath number, made exact. Raises FormulaError if it has been rounded."""
+    if isinstance(x, MPMATH_NUMBERS):
+        x = plain_float(x)
     if isinstance(x, float) and not math.isfinite(x):
         return extended(x)
     if isinstance(x, float) and not is_plainly_exact(x) and in_formula():
         raise inexact(x)
     return exact(x)
+
+
+def plain_float(x: Any, where: str = "") -> float:
+    """An mpmath number as a float. Raises FormulaError unless it is infinite, NaN or plainly exact."""
+    value = float(x)
+    if mpmath.isfinite(x) and not (value == x and is_plainly_exact(value)):
+        instead = "Use fn.log, fn.loggamma, fn.pi() and the like in place of mpmath"
+        raise refusal(
+            "holds an mpmath number, which has only 16 digits unless mpmath was asked for more", instead, where
+        )
+    return value
 
 
 def is_plainly_exact(x: float) -> bool:

@@ -15,6 +15,7 @@ from conjref.arithmetic.exact import Array, Number
 from conjref.arithmetic.tables.columns import PIECE_BITS, Column, Rows
 
 _CHUNK = 1 << (53 - 2 * PIECE_BITS)
+_SAMPLED = 1_000  # rows that are looked at to judge a column's range
 _WIDE = 8  # pieces between a column's smallest and largest values, past which sorting by size pays
 
 
@@ -31,6 +32,7 @@ class _Cut:
         return cls(fmpq(column.radix) ** low, [column.radix ** (power - low) for power in powers], list(pieces))
 
     def times(self, other: "_Cut") -> "_Cut":
+        """Row by row. Each product of two pieces is cut into two pieces again."""
         units, pieces = [], []
         for unit, piece in zip(self.units, self.pieces, strict=True):
             for other_unit, other_piece in zip(other.units, other.pieces, strict=True):
@@ -66,7 +68,7 @@ def sums_by(groups: NDArray[np.intp], count: int, column: Column) -> list[Number
 
 def _chunks(column: Column) -> Iterator[Rows]:
     """Values of like size need few pieces between them, so a column of very wide range is visited in order of size."""
-    sizes = column.take(slice(None, None, len(column) // 1000 + 1)).sizes()
+    sizes = column.take(slice(None, None, len(column) // _SAMPLED + 1)).sizes()
     wide = len(column) > 0 and int(sizes.max()) - int(sizes.min()) > _WIDE
     order = np.argsort(column.sizes(), kind="stable") if wide else None
     for start in range(0, len(column), _CHUNK):

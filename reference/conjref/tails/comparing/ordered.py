@@ -15,7 +15,8 @@ from conjref.tails.comparing.panels import Curve, Panel, Part, Product, first_pa
 
 _GUARD_BITS = 48
 _BITS_STEP = 64  # precisions are rounded up to this, so that few rules are ever made
-_DEGREES = (24, 320)
+_DEGREES = (24, 320)  # of a panel's polynomial: the least and the most
+_DEGREE_STEP = 8
 _SHARE_BITS = 6  # one panel may use up so small a share of the tolerance
 _MOST_PARTS = 600
 _MOST_ROUNDS = 400
@@ -41,9 +42,9 @@ def ordered_integrals(wanted: Sequence[Ordered], bits: int) -> list[Number]:
     curves = list(dict.fromkeys(curve for each in wanted for curve in (*each.at, *each.below, *each.above)))
     totals = [Ordered((curve,)) for curve in curves if curve.is_density]
     least, most = _DEGREES
-    degree = min(max(bits * 2 // 5 // 8 * 8 + 8, least), most)
-    for factor in (1, 4):
-        with working((max(fn.bits, bits + _GUARD_BITS) * factor // _BITS_STEP + 1) * _BITS_STEP):
+    degree = min(max(_next_multiple(bits * 2 // 5, _DEGREE_STEP), least), most)
+    for factor in (1, 4):  # of the precision: the second try is for a density that cancels
+        with working(_next_multiple(max(fn.bits, bits + _GUARD_BITS) * factor, _BITS_STEP)):
             tolerance = fn.real(2) ** -bits
             try:
                 found = _refine(first_parts(curves, rule_of(degree)), [*wanted, *totals], tolerance)
@@ -55,18 +56,23 @@ def ordered_integrals(wanted: Sequence[Ordered], bits: int) -> list[Number]:
     raise NotConverged("a density could not be evaluated where its mass lies")
 
 
+def _next_multiple(n: int, step: int) -> int:
+    return (n // step + 1) * step
+
+
 def _refine(parts: list[Part], wanted: Sequence[Ordered], tolerance: Number) -> list[Number]:
     """Bounds decide what to refine for as long as they can, since they cost far less than the values."""
     values: dict[Ordered, Number] = {}
     for _ in range(_MOST_ROUNDS):
         bounds = {each: _Bounds(parts, each) for each in wanted if each not in values}
         rough = {i for bound in bounds.values() for i in _over(bound.errors, bound.total * tolerance)}
-        for each, bound in () if rough else bounds.items():
-            value, errors = _value(parts, each, bound)
-            if over := list(_over(errors, abs(fn.middle(value)) * tolerance)):
-                rough.update(over)
-            else:
-                values[each] = _finished(value, sum(errors))
+        if not rough:
+            for each, bound in bounds.items():
+                value, errors = _value(parts, each, bound)
+                if over := list(_over(errors, abs(fn.middle(value)) * tolerance)):
+                    rough.update(over)
+                else:
+                    values[each] = _finished(value, sum(errors))
         if not rough:
             return [values[each] for each in wanted]
         parts = [new for i, part in enumerate(parts) for new in (part.refined() if i in rough else [part])]
@@ -76,6 +82,7 @@ def _refine(parts: list[Part], wanted: Sequence[Ordered], tolerance: Number) -> 
 
 
 def _over(errors: list[Number], allowed: Number) -> Iterator[int]:
+    """The parts that have more than their share of the error allowed."""
     share = fn.middle(allowed / 2**_SHARE_BITS)
     return (i for i, error in enumerate(errors) if error > share)
 

@@ -24,7 +24,10 @@ _REMAINDER_FACTOR = 1024  # what lies beyond an end is taken to be this many las
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """A positive function between two ends, and 0 elsewhere. It is that of `scale` times the variable of `log`."""
+    """A function that is positive between two ends, and 0 elsewhere, given by its logarithm.
+
+    With a `scale`, it is the density of that multiple of the variable. The ends and breaks are those before scaling.
+    """
 
     log: Callable[[Number], Number]
     low: Number = NEG_INF
@@ -38,7 +41,9 @@ class Curve:
 
     def place(self, x: Number) -> Number:
         """An end or a break, as an exact point of the line."""
-        return x if isinstance(x, Extended) else without_radius(without_radius(fn.number(x)) * self.scale)
+        if isinstance(x, Extended):
+            return x
+        return without_radius(without_radius(fn.number(x)) * self.scale)
 
 
 Product: TypeAlias = tuple[Curve, ...]  # with none, the constant 1
@@ -58,11 +63,11 @@ class Rule:
         def antiderivative(k: int, j: int) -> Number:
             return chebyshev(k + 1, j) / (2 * (k + 1)) - (chebyshev(k - 1, j) / (2 * (k - 1)) if k != 1 else 0)
 
-        both = range(n + 1)
-        shares = [fn.real(1) / (2 if k in (0, n) else 1) for k in both]
-        coefficients = [[chebyshev(k, j) * (2 * shares[k] / n) * shares[j] for j in both] for k in both]
-        starts = [antiderivative(k, 0) for k in both]
-        integrals = [[antiderivative(k, j) - starts[k] for k in both] for j in both]
+        indices = range(n + 1)
+        shares = [fn.real(1) / (2 if k in (0, n) else 1) for k in indices]
+        coefficients = [[chebyshev(k, j) * (2 * shares[k] / n) * shares[j] for j in indices] for k in indices]
+        starts = [antiderivative(k, 0) for k in indices]
+        integrals = [[antiderivative(k, j) - starts[k] for k in indices] for j in indices]
         self._running = _matrix(integrals) @ _matrix(coefficients)
         self._summary = _matrix([self._running.rows()[-1], *coefficients[-_LAST_COEFFICIENTS:]])
 
@@ -270,6 +275,7 @@ def _distinct(points: list[Number]) -> list[Number]:
 def _height(log: Number) -> Number:
     if log is NEG_INF:
         return fn.real(0)
-    if isinstance(log, Extended) or not (log < 1 or log > 0 or abs(log) < 2):
+    is_usable = log < 1 or log > 0 or abs(log) < 2  # false for NaN, and for a wide ball about zero
+    if isinstance(log, Extended) or not is_usable:
         raise Imprecise("a density could not be evaluated")
     return weight(log)

@@ -134,7 +134,8 @@ class _Search:
 
     def _step(self, at: Number, bits: int) -> tuple[Number, Number]:
         """Newton's step, and `unit`. Outside the ratio's support both are infinite."""
-        ratio = self._ratio(at, bits)
+        with working(bits + _leading_zeros(at)):
+            ratio = fn.middle(fn.exp(at))
         tail, slope = _tail(self.first, self.second, ratio, bits + self.added_bits, with_slope=True)
         if tail == 0 or slope == 0:
             return INF if tail == 0 else NEG_INF, INF
@@ -156,10 +157,6 @@ class _Search:
             levels = q / 2, fn.sqrt(q)
             low, high = (fn.middle(fn.log(first.quantile(t)) - fn.log(second.quantile(1 - t))) for t in levels)
         return low, (low + high) / 2, high
-
-    def _ratio(self, at: Number, bits: int) -> Number:
-        with working(bits):
-            return fn.middle(fn.exp(at))
 
     def _straight_for(self, at: Number, unit: Number) -> Number:
         """About how far from `at` the tangent stays close to the curve."""
@@ -191,9 +188,8 @@ class _CuspSearch(_Search):
         def tail_at(ratio: Number) -> Number:
             return _tail(self.first, self.second, fn.middle(ratio), _ROUGH_BITS + self.added_bits)[0]
 
-        is_known_side = not fn.is_zero(self.rise)
-        not_below = (is_known_side and self.rise > 0) or tail_at(1 - self.nearest) < self.q
-        if not_below and ((is_known_side and self.rise < 0) or tail_at(1 + self.nearest) > self.q):
+        is_not_below = self.rise > 0 or tail_at(1 - self.nearest) < self.q
+        if is_not_below and (self.rise < 0 or tail_at(1 + self.nearest) > self.q):
             return fn.estimate(fn.real(1), self.nearest)
         return super().quantile()
 
@@ -205,9 +201,6 @@ class _CuspSearch(_Search):
             high = min(high, -self.nearest / 2)
         is_open = isinstance(low, Extended) or isinstance(high, Extended)
         return low, fn.real(fn.sign(self.rise)) if is_open else (low + high) / 2, high
-
-    def _ratio(self, at: Number, bits: int) -> Number:
-        return super()._ratio(at, bits + _leading_zeros(at))
 
     def _straight_for(self, at: Number, unit: Number) -> Number:
         return min(unit, abs(at))
