@@ -148,6 +148,15 @@ def test_integer_overflow():
     assert broken(result_of("beta.variance", variance)) == {"types-overflow"}
 
 
+def test_integer_overflow_at_everyday_parameters_is_wrong():
+    def variance(params):
+        a, b = np.array([params.alpha, params.beta])
+        return a * b * (a + b) ** 2 / ((a + b) ** 4 * (a + b + 1.0))
+
+    failure = result_of("beta.variance", variance).failures[0]
+    assert (failure.case, failure.verdict, failure.range) == ("types-overflow", "wrong", "everyday")
+
+
 def test_lists_are_sent_only_where_declared():
     def update(prior, data):
         counts = [sum(label == k for label in data) for k in range(len(prior.alpha))]

@@ -11,8 +11,9 @@ from conjcheck.harness.adapter.arguments import Style
 from conjcheck.harness.checks.laws import fullest
 from conjcheck.harness.examiner import Examiner, Outcome
 
-# As 64-bit integers, the cube of such a parameter overflows, and so does the square of such an observation.
-_LARGE_PARAMETER = 2**22
+# As 64-bit integers, the fourth power of a parameter overflows at the first factor, which leaves it an everyday one.
+# Its cube overflows at the second, and so does the square of such an observation.
+_PARAMETER_FACTORS = (2**15, 2**22)
 _LARGE_OBSERVATION = 2**31
 
 
@@ -34,7 +35,8 @@ def overflow(examiner: Examiner, passed: list[Outcome]) -> Iterator[Outcome | No
     for base in sorted(passed, key=lambda o: (not o.case.n, len(o.case.inputs)))[:1]:
         inputs = base.case.inputs
         scalars = [path for path in input_paths(inputs) if isinstance(value_at(inputs, path), float)]
-        yield from _large(examiner, inputs, scalars, _LARGE_PARAMETER, "Python ints")
+        for factor in _PARAMETER_FACTORS:
+            yield from _large(examiner, inputs, scalars, factor, "Python ints")
         if base.case.n:
             yield from _large(examiner, inputs, [("data",)], _LARGE_OBSERVATION, "NumPy ints")
 
