@@ -130,6 +130,7 @@ class OperationResult(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=T
     fault: str = ""  # an exception in conjcheck itself, which left it uncertified or left a failure unexplained
     tolerance: float | None = None  # relative, declared by the adapter
     accepts: dict[str, Declared] = {}
+    promises: tuple[str, ...] = ()  # declarations that add to what is checked, such as "broadcasts x"
     draws: int | None = None  # behind a Monte Carlo estimate, as declared
     declined: dict[str, int] = {}  # how many cases, for each reason
     looks_like: str = ""

@@ -154,6 +154,15 @@ def test_narrowing_it_fails_a_baseline_and_widening_it_does_not(tmp_path):
     assert "narrowed in prior.shape" in run(library(1e3), baseline=path).operations[POSTERIOR].gate_note
 
 
+@pytest.mark.parametrize("declaration", [{"broadcasts": ["params"]}, {"lists": True}])
+def test_dropping_a_promise_fails_a_baseline(tmp_path, declaration):
+    def library(**declared):
+        return adapter_of({"gamma.mean": lambda params: params.shape / params.rate}, **declared)
+
+    write_baseline(run(library(**declaration)), path := tmp_path / "baseline.json")
+    assert [run(library(**declared), baseline=path).status for declared in (declaration, {})] == [0, 1]
+
+
 def test_a_function_that_declines_most_everyday_cases_fails_until_it_says_what_it_accepts(tmp_path, capsys):
     def mean(params):
         if params.shape > 5:

@@ -71,6 +71,16 @@ class Capability:
         wanted = [*op.takes(Point), *op.takes(Probability)] if declared is True else declared or ()
         return [name for name in wanted if name in _batchable(op) and self.names(name)]
 
+    @property
+    def promises(self) -> tuple[str, ...]:
+        """The declarations that add to what is checked."""
+        promises = [f"broadcasts {name}" for name in self.batched]
+        if self.signature.lists:
+            promises.append("takes lists")
+        if self.op.is_random and not self.signature.correlated:
+            promises.append("gives independent draws")
+        return tuple(promises)
+
     @cached_property
     def demand(self) -> Demand:
         return Demand(self.accepts, self.dtype, tuple(self.optional_inputs), self.sees_data, self.names("known"))

@@ -40,6 +40,7 @@ class KnownOperation(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
     declines: bool = False  # over half of the everyday cases
     answered: str = ""  # the fixture cases that were not declined, with spaces between so that the file stays short
     accepts: dict[str, Declared] = {}
+    promises: tuple[str, ...] = ()
     tolerance: float = 0.0
     draws: int | None = None
     # From format 1, which knew verdicts alone: no digits, regions or sweep, and laws only where `thorough` says so.

@@ -94,7 +94,7 @@ def gated(name: str, result: OperationResult, known: KnownOperation | None, fail
 
 def _weakened(name: str, result: OperationResult, known: KnownOperation) -> list[str]:
     """The ways in which the function promises less than it did."""
-    notes = []
+    notes = [f"it no longer says that it {promise}" for promise in known.promises if promise not in result.promises]
     if result.declines_most and not (known.declines or known.verdicts_only):
         notes.append("it now declines most everyday cases")
     if (result.tolerance or 0.0) > known.tolerance:

@@ -79,6 +79,7 @@ def _known(result: OperationResult, reason: str) -> KnownOperation:
         declines=result.declines_most,
         answered=" ".join(result.answered),
         accepts=result.accepts,
+        promises=result.promises,
         tolerance=result.tolerance or 0.0,
         draws=result.draws,
     )

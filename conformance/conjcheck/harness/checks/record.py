@@ -175,6 +175,7 @@ def _counted(examiner: Examiner, evidence: Evidence, available: int) -> Operatio
         checks=tuple(evidence.checks),
         tolerance=capability.tolerance or None,
         accepts=dict(capability.accepts.declared),
+        promises=capability.promises,
         draws=capability.draws,
         declined=declined_in(evidence.fixed + evidence.swept) or nothing,
         cases=tuple(rows[:listed]),
