@@ -106,17 +106,21 @@ class Point:
 
     @cached_property
     def member(self) -> Family:
-        """A family's exact member.
+        """A family's exact member."""
+        return self.drawn(self.source("parameters"), {}, {})
 
-        One endless sum inside another is quick only where the terms die early, so that takes the steepest of several.
+    def drawn(self, source: Source, dims: dict[str, int], kept: dict[str, Any]) -> Family:
+        """A member of the family, with some parameters `kept` at given values.
+
+        One endless sum inside another is quick only where the terms die early, so that takes the steepest of many.
         """
-        member = draw_member(self.subject, self.source("parameters"))
+        member = draw_member(self.subject, source, dims).replace(**kept)
         with working(_ROUGH_BITS, RationalBalls):
             support = member.support()
             if not isinstance(support, Counts) or support.total is not None or support.size == 1:
                 return member
-            source = self.source("spread", replace(self.regime, octaves=(0, 8), edge=(1, 6)))
-            members = [draw_member(self.subject, source) for _ in range(_CANDIDATES)]
+            wide = self.source(f"spread {source.integer(0, 2**32)}", replace(self.regime, octaves=(0, 8), edge=(1, 6)))
+            members = [draw_member(self.subject, wide, member.dims()).replace(**kept) for _ in range(_CANDIDATES)]
             return max(members, key=partial(_least_fall, int(support.size)))
 
     @property

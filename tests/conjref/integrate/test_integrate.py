@@ -241,6 +241,17 @@ def test_an_elliptical_integral(arb):
     assert close(result.log_mass, mpmath.log(mpmath.pi**2 / 4 / mpmath.sqrt(18)))
 
 
+def test_the_moments_that_an_elliptical_density_lacks(arb):
+    shape = lift(exact_array([[100, -99], [-99, 100]], 2))
+
+    def moments(x):
+        return [x[0] + 1, 1 - x[0] * x[0], x[0] * x[1]]
+
+    found = integrate(lambda x: -1.75 * fn.log(1 + x @ shape @ x), Vector(2), moments, digits=42)
+    assert close(found.means[0], 1)
+    assert found.means[1:] == [-INF, UNDEFINED]
+
+
 def test_many_dimensions_that_do_not_separate_are_refused(arb):
     with pytest.raises(NotConverged, match="separate"):
         integrate(lambda p: fn.log(p[0] + 1e-30 * p[1] * p[2]), Simplex(4), digits=40)

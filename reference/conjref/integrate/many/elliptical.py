@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from conjref.arithmetic import Array, Extended, Number, fn
+from conjref.arithmetic import INF, Array, Extended, Number, fn
 from conjref.errors import NotConverged
 from conjref.integrate.line import over_interval
 from conjref.integrate.many.factors import Log, cholesky, derivatives, identity, middles, slanted
@@ -16,6 +16,7 @@ from conjref.integrate.tally import Integrand, Sample, Tally, agree
 _TRIAL_RADII = (0.7, 5)  # at which the integrand must be the same in all directions
 _STEP_BITS = 24  # of a difference; each refinement of the axes gains about as many
 _NEWTON_STEPS, _BISECTIONS = 6, 40
+_FAR_DECADES = 40  # of the radius at which the signs of a divergent moment are read
 _AT_CENTRE = 1e-16  # Newton's decrement, squared
 
 
@@ -42,10 +43,29 @@ def over_ellipsoids(f: Integrand, d: int, nats: float) -> Tally:
         log=lambda r: f.log(centre + axes[0] * r) + (d - 1) * fn.log(r), sample=lambda r, nats: around(r, axes)
     )
     tally = over_interval(radial, 0, None, nats)
-    if any(isinstance(s, Extended) for s in tally.sums):
-        raise NotConverged("a moment diverges")
+    sums = list(tally.sums)
+    if endless := [i for i, total in enumerate(sums) if isinstance(total, Extended)]:
+        radius = fn.real(10) ** _FAR_DECADES
+        rows = [*axes, *turned, *_diagonals(d) * abs(axes).max()]
+        far = [f.sample(centre + row * (side * radius), nats)[1] for row in rows for side in (1, -1)]
+        for i in endless:
+            sums[i] = _divergent([moments[i - 1] for moments in far])
     log_sphere = fn.log(2) + fn.log(fn.pi()) * d / 2 - fn.loggamma(fn.real(d) / 2)
-    return Tally(tally.log_unit + log_sphere + fn.log(abs(fn.det(axes))), tally.sums, tally.sizes, centre)
+    return Tally(tally.log_unit + log_sphere + fn.log(abs(fn.det(axes))), sums, tally.sizes, centre)
+
+
+def _diagonals(d: int) -> Array:
+    """As rows. A product of two coordinates takes both signs on these, however narrow the ellipsoid."""
+    unit = identity(d)
+    return np.array([*unit, *(a + b * side for a, b in combinations(unit, 2) for side in (1, -1))])
+
+
+def _divergent(values: list[Number]) -> Number:
+    """A moment that diverges, from its values far out in all directions: UNDEFINED if large ones have both signs."""
+    if any(isinstance(value, Extended) for value in values):
+        raise NotConverged("a moment is not finite far from the centre")
+    least = max(abs(fn.middle(value)) for value in values) / 10 ** (_FAR_DECADES // 2)
+    return sum(INF * fn.middle(value) for value in values if abs(fn.middle(value)) >= least)
 
 
 def _ellipsoid(log_f: Log, d: int) -> tuple[Array, Array]:

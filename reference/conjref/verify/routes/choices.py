@@ -24,6 +24,7 @@ from conjref.verify.routes.questions import Question
 
 _PROBABILITIES = (fmpq(3, 8), 1 - fmpq(1, 2**30))
 _ATTEMPTS = 20
+_NEIGHBOURS = 3
 
 
 class Examples:
@@ -56,7 +57,7 @@ class Examples:
         kept = member.fixed() | _counts(member)
         for attempt in range(_ATTEMPTS * 4):
             if attempt < _ATTEMPTS:
-                other = draw_member(self.point.subject, source, member.dims()).replace(**kept)
+                other = self.point.drawn(source, member.dims(), kept)
             elif found:
                 break
             else:  # no drawn member covers a wide support, but one that is near often does
@@ -67,7 +68,7 @@ class Examples:
                 continue
             if covers and other.given.keys() - kept.keys():
                 found.append(other.given)
-            if len(found) == 3:
+            if len(found) == _NEIGHBOURS:
                 break
         return found
 
