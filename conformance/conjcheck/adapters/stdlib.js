@@ -1,7 +1,10 @@
-// The distributions of stdlib, without their medians and samplers.
-// Where `npm install @stdlib/stats` has been run: conjcheck run --exec "node PATH/stdlib.js"
+// The distributions of stdlib, and its samplers.
+// Where `npm install @stdlib/stats @stdlib/random` has been run: conjcheck run --exec "node PATH/stdlib.js"
 
 const load = require("node:module").createRequire(`${process.cwd()}/`);
+
+const FEW = { max: 1e4 }; // it takes a step for each draw
+const end = (value) => ({ inf: Infinity, "-inf": -Infinity })[value] ?? value;
 
 // For each family: stdlib's name, its arguments, and the inputs that it takes if those are limited.
 const families = {
@@ -15,7 +18,9 @@ const families = {
   f: ["f", (p) => [p.df1, p.df2]],
   gamma: ["gamma", (p) => [p.shape, p.rate]],
   geometric: ["geometric", (p) => [p.p]],
+  hypergeometric: ["hypergeometric", (p) => [p.population, p.successes, p.draws], { "params.draws": FEW }],
   inverse_gamma: ["invgamma", (p) => [p.shape, p.scale]],
+  inverse_gaussian: ["wald", (p) => [p.mean, p.shape]],
   laplace: ["laplace", (p) => [p.loc, p.scale]],
   lognormal: ["lognormal", (p) => [p.mu, p.sigma]],
   negative_binomial: ["negative-binomial", (p) => [p.successes, p.p]],
@@ -24,6 +29,7 @@ const families = {
   poisson: ["poisson", (p) => [p.rate]],
   rayleigh: ["rayleigh", (p) => [p.scale]],
   student_t: ["t", (p) => [p.df], { "params.loc": 0, "params.scale": 1 }],
+  truncated_normal: ["truncated-normal", (p) => [end(p.low), end(p.high), p.mean, p.sd]],
   uniform: ["uniform", (p) => [p.low, p.high]],
   weibull: ["weibull", (p) => [p.shape, p.scale]],
 };
@@ -36,6 +42,7 @@ const quantities = {
   logcdf: ["x", "logcdf"],
   quantile: ["q", "quantile"],
   mean: [null, "mean"],
+  median: [null, "median"],
   mode: [null, "mode"],
   variance: [null, "variance"],
   sd: [null, "stdev"],
@@ -44,17 +51,33 @@ const quantities = {
   entropy: [null, "entropy"],
 };
 
+const samplers = load("@stdlib/random/base");
 const operations = {};
 
+// Not every distribution has an index of its functions, so each is looked for as a package of its own.
+function find(name, key) {
+  try {
+    return load(`@stdlib/stats/base/dists/${name}/${key}`);
+  } catch (error) {
+    if (error.code !== "MODULE_NOT_FOUND") throw error;
+  }
+}
+
 for (const [family, [name, args, accepts]] of Object.entries(families)) {
-  const functions = load(`@stdlib/stats/base/dists/${name}`);
   for (const [quantity, [own, ...names]] of Object.entries(quantities)) {
-    const method = names.map((key) => functions[key]).find(Boolean);
+    const method = names.map((key) => find(name, key)).find(Boolean);
     if (!method) continue;
     const first = own ? [own] : [];
     const run = (inputs) => method(...first.map((key) => inputs[key]), ...args(inputs.params));
     operations[`${family}.${quantity}`] = { inputs: ["params", ...first], accepts, run };
   }
+  const sampler = samplers[name.replace(/-(.)/g, (_, letter) => letter.toUpperCase())];
+  if (!sampler) continue;
+  const run = ({ params, size, seed }) => {
+    const draw = sampler.factory(...args(params), { seed: [seed + 1] }); // a seed must be positive
+    return Array.from({ length: size }, () => draw());
+  };
+  operations[`${family}.sample`] = { inputs: ["params", "size", "seed"], accepts, run };
 }
 
 const encode = (key, value) => (typeof value === "number" && !Number.isFinite(value) ? String(value) : value);
