@@ -15,7 +15,11 @@ SEED = 0
 
 
 def two_numbers(params):
-    return (params.alpha, params.beta) if "alpha" in vars(params) else (params.shape, params.rate)
+    """Of a beta, a Gamma or an inverse Gamma."""
+    given = vars(params)
+    if "alpha" in given:
+        return params.alpha, params.beta
+    return params.shape, params.rate if "rate" in given else params.scale
 
 
 def variants(prior, data, others):
@@ -45,6 +49,7 @@ def decisions(pair, evaluate):
 
 decisions("bernoulli-beta", evaluation.eval_bernoulli_agg)
 decisions("poisson-gamma", evaluation.eval_poisson_agg)
+decisions("exponential-inverse_gamma", evaluation.eval_exponential_agg)  # it compares means, not rates
 
 for name, draw in {
     "bernoulli-beta": posteriors.beta_posteriors_all,
@@ -52,12 +57,6 @@ for name, draw in {
     "exponential-gamma": posteriors.exp_gamma_posteriors_all,
 }.items():
     adapter.implements(f"{name}.posterior.sample")(partial(sample, draw))
-
-
-@adapter.implements("exponential-gamma.posterior.probability_best", draws=DRAWS)
-def highest_rate(prior, data, others):
-    """Its exponential test compares means, so the highest rate is the least of them."""
-    return evaluation.eval_exponential_agg(*variants(prior, data, others), DRAWS, SEED, min_is_best=True)[0]
 
 
 @adapter.implements("categorical-dirichlet.posterior.sample")

@@ -1,10 +1,10 @@
-"""FilterPy's `KalmanFilter` with its smoother, and its normal densities."""
+"""FilterPy's `KalmanFilter` with its smoother, its other linear filters, and its normal densities."""
 
 from importlib.metadata import version
 
 import numpy as np
-from filterpy import stats
-from filterpy.kalman import KalmanFilter
+from filterpy import kalman, stats
+from filterpy.kalman import InformationFilter, KalmanFilter, SquareRootKalmanFilter
 
 from conjcheck import Adapter
 
@@ -71,3 +71,55 @@ def log_evidence(models):
 
 adapter.implements("normal.pdf")(lambda params, x: stats.gaussian(x, params.mean, params.variance))
 adapter.implements("multivariate_normal.logpdf")(lambda params, x: stats.logpdf(x, params.mean, params.covariance))
+
+# The other filters are asked about a state that does not move, for which an update is a conjugate one.
+VECTORS, REGRESSION = "multivariate_normal-multivariate_normal", "linear_regression-multivariate_normal"
+SOME = {"n": {"min": 1, "max": 1000}}
+
+
+@adapter.implements("normal-normal.posterior", accepts=SOME)
+def product(prior, known, data):
+    mean, variance = prior.mean, prior.variance
+    for z in data:
+        mean, variance = stats.mul(mean, variance, z, known.variance)
+    return {"mean": mean, "variance": variance}
+
+
+@adapter.implements("normal-normal.log_evidence", accepts=SOME)
+def evidence_by_function(prior, known, data):
+    x, covariance, total = np.array([prior.mean]), np.array([[prior.variance]]), 0.0
+    for z in data:
+        x, covariance, *_, log_likelihood = kalman.update(x, covariance, z, known.variance, np.eye(1), return_all=True)
+        total += log_likelihood
+    return total
+
+
+@adapter.implements(f"{VECTORS}.posterior", accepts=SOME)
+def square_root_posterior(prior, known, data):
+    model = SquareRootKalmanFilter(dim_x=len(prior.mean), dim_z=len(prior.mean))
+    model.x, model.P = prior.mean.astype(float), prior.covariance
+    model.H, model.R = np.eye(len(prior.mean)), known.covariance
+    for z in data:
+        model.update(z)
+    return {"mean": model.x_post, "covariance": model.P_post}
+
+
+def information_steps(prior, emissions, precision, data, **options):
+    model = InformationFilter(dim_x=len(prior.mean), dim_z=len(precision), **options)
+    model.x, model.P_inv, model.R_inv = prior.mean, prior.precision, precision
+    for model.H, z in zip(emissions, data, strict=True):
+        model.update(z)
+        yield model
+
+
+@adapter.implements(f"{VECTORS}.log_evidence", accepts=SOME)
+def information_evidence(prior, known, data):
+    emissions = [np.eye(len(prior.mean))] * len(data)
+    return sum(model.log_likelihood for model in information_steps(prior, emissions, known.precision, data))
+
+
+@adapter.implements(f"{REGRESSION}.posterior", accepts=SOME)
+def information_posterior(prior, known, design, data):
+    noise = np.array([[known.precision]])
+    *_, model = information_steps(prior, design[:, None], noise, data[:, None], compute_log_likelihood=False)
+    return {"mean": model.x_post, "precision": model.P_inv_post}

@@ -53,7 +53,10 @@ def family(name, module, arguments, variables, accepts=None, differentiated=DIFF
 
 def standard_ends(p):
     """In standard deviations from the mean. An infinite end is a constant, so that no derivative passes through it."""
-    return [jnp.where(jnp.isinf(end), end, (jnp.nan_to_num(end, posinf=0, neginf=0) - p.mean) / p.sd) for end in (p.low, p.high)]
+    return [
+        jnp.where(jnp.isinf(end), end, (jnp.nan_to_num(end, posinf=0, neginf=0) - p.mean) / p.sd)
+        for end in (p.low, p.high)
+    ]
 
 
 family("bernoulli", stats.bernoulli, lambda p: [p.p], "p", differentiated=["logpdf", "cdf"])

@@ -1,26 +1,17 @@
-"""pykalman's standard `KalmanFilter`. Its covariances are documented as constant in time, so none varies here."""
+"""pykalman's linear filters. Their covariances are documented as constant in time, so none varies here.
+
+The square-root filters are the targets `pykalman:cholesky` and `pykalman:bierman`.
+"""
 
 from importlib.metadata import version
 
 import numpy as np
 from pykalman import KalmanFilter
+from pykalman.sqrt import BiermanKalmanFilter, CholeskyKalmanFilter
 
 from conjcheck import Adapter
 
-adapter = Adapter("pykalman", version=version("pykalman"))
-
 SERIES = {"n": {"min": 2}}  # it reads a single row of data as a series of scalars
-
-
-def model(prior, known, transitions, emissions):
-    return KalmanFilter(
-        transition_matrices=known.transition if transitions is None else transitions,
-        observation_matrices=known.emission if emissions is None else emissions,
-        transition_covariance=known.process_covariance,
-        observation_covariance=known.noise_covariance,
-        initial_state_mean=prior.mean,
-        initial_state_covariance=prior.covariance,
-    )
 
 
 def masked(data, observed):
@@ -30,18 +21,29 @@ def masked(data, observed):
     return series
 
 
-@adapter.implements("linear_gaussian.filter", accepts=SERIES)
-def kalman_filter(prior, known, data, observed=None, transitions=None, emissions=None):
-    means, covariances = model(prior, known, transitions, emissions).filter(masked(data, observed))
-    return {"mean": means, "covariance": covariances}
+def adapter_for(name, kind):
+    adapter = Adapter(name, version=version("pykalman"))
+
+    def implements(quantity, method):
+        @adapter.implements(f"linear_gaussian.{quantity}", accepts=SERIES)
+        def ask(prior, known, data, observed=None, transitions=None, emissions=None):
+            model = kind(
+                transition_matrices=known.transition if transitions is None else transitions,
+                observation_matrices=known.emission if emissions is None else emissions,
+                transition_covariance=known.process_covariance,
+                observation_covariance=known.noise_covariance,
+                initial_state_mean=prior.mean,
+                initial_state_covariance=prior.covariance,
+            )
+            result = method(model, masked(data, observed))
+            return dict(zip(("mean", "covariance"), result, strict=True)) if isinstance(result, tuple) else result
+
+    implements("filter", kind.filter)
+    implements("smoother", kind.smooth)
+    implements("log_evidence", kind.loglikelihood)
+    return adapter
 
 
-@adapter.implements("linear_gaussian.smoother", accepts=SERIES)
-def smoother(prior, known, data, observed=None, transitions=None, emissions=None):
-    means, covariances = model(prior, known, transitions, emissions).smooth(masked(data, observed))
-    return {"mean": means, "covariance": covariances}
-
-
-@adapter.implements("linear_gaussian.log_evidence", accepts=SERIES)
-def log_evidence(prior, known, data, observed=None, transitions=None, emissions=None):
-    return model(prior, known, transitions, emissions).loglikelihood(masked(data, observed))
+adapter = adapter_for("pykalman", KalmanFilter)
+cholesky = adapter_for("pykalman-cholesky", CholeskyKalmanFilter)
+bierman = adapter_for("pykalman-bierman", BiermanKalmanFilter)

@@ -67,7 +67,9 @@ def family(name, build, has="", gradients="logpdf", counts="", accepts=None):
     counts = counts.split()
 
     def at_point(graph, params, x):
-        return evaluate(graph, arguments(build, counts, params) | {"x": np.asarray(x, None if "x" in counts else float)})
+        return evaluate(
+            graph, arguments(build, counts, params) | {"x": np.asarray(x, None if "x" in counts else float)}
+        )
 
     def at_level(graph, params, q):
         return evaluate(graph, arguments(build, counts, params) | {"q": np.asarray(q, float)})
@@ -143,10 +145,14 @@ family("dirichlet_multinomial", lambda trials, alpha: pm.DirichletMultinomial.di
 family("multinomial", lambda trials, p: pm.Multinomial.dist(trials, p), counts="trials x")
 family("multivariate_normal", lambda mean, covariance: pm.MvNormal.dist(mean, covariance))
 family("multivariate_t", lambda df, loc, shape_matrix: pm.MvStudentT.dist(df, mu=loc, scale=shape_matrix))
-family("wishart", lambda df, scale: pm.Wishart.dist(df, scale), gradients="", counts="df", accepts={"params.df": "integer"})
+family(
+    "wishart", lambda df, scale: pm.Wishart.dist(df, scale), gradients="", counts="df", accepts={"params.df": "integer"}
+)
 family(
     "matrix_normal",
-    lambda mean, row_covariance, column_covariance: pm.MatrixNormal.dist(mean, row_covariance, colcov=column_covariance),
+    lambda mean, row_covariance, column_covariance: pm.MatrixNormal.dist(
+        mean, row_covariance, colcov=column_covariance
+    ),
 )
 
 family(
@@ -154,10 +160,30 @@ family(
     lambda mean, sd, low=None, high=None: pm.TruncatedNormal.dist(mean, sd, lower=low, upper=high),
     "logcdf",
 )
-family("truncated_exponential", lambda rate, low=None, high=None: truncated(pm.Exponential.dist(rate), low, high), "logcdf quantile")
-family("truncated_gamma", lambda shape, rate, low=None, high=None: truncated(pm.Gamma.dist(shape, rate), low, high), "logcdf", "")
-family("truncated_beta", lambda alpha, beta, low=None, high=None: truncated(pm.Beta.dist(alpha, beta), low, high), "logcdf", "")
-family("truncated_poisson", lambda rate, low=None, high=None: truncated(pm.Poisson.dist(rate), low, high), "logcdf", "", "low high x")
+family(
+    "truncated_exponential",
+    lambda rate, low=None, high=None: truncated(pm.Exponential.dist(rate), low, high),
+    "logcdf quantile",
+)
+family(
+    "truncated_gamma",
+    lambda shape, rate, low=None, high=None: truncated(pm.Gamma.dist(shape, rate), low, high),
+    "logcdf",
+    "",
+)
+family(
+    "truncated_beta",
+    lambda alpha, beta, low=None, high=None: truncated(pm.Beta.dist(alpha, beta), low, high),
+    "logcdf",
+    "",
+)
+family(
+    "truncated_poisson",
+    lambda rate, low=None, high=None: truncated(pm.Poisson.dist(rate), low, high),
+    "logcdf",
+    "",
+    "low high x",
+)
 
 KERNELS = {"rbf": "ExpQuad", "matern12": "Matern12", "matern32": "Matern32", "matern52": "Matern52"}
 KNOWN = ["mean", "variance", "lengthscale", "noise_variance"]
@@ -184,7 +210,9 @@ def prediction(kernel, symbols):
 
 
 def on_data(graph, known, design, data, **new):
-    designs = {name: np.pad(x, [(0, 0), (0, MOST_COLUMNS - x.shape[1])]) for name, x in ({"design": design} | new).items()}
+    designs = {
+        name: np.pad(x, [(0, 0), (0, MOST_COLUMNS - x.shape[1])]) for name, x in ({"design": design} | new).items()
+    }
     values = {name: known[name] for name in KNOWN} | designs | {"data": data}
     return evaluate(graph, {name: np.asarray(value, float) for name, value in values.items()})
 

@@ -61,7 +61,15 @@ adapter.stateful(
 )
 
 
+def normal(model, known):
+    return model.predict_dist_one(dict(enumerate(known.regressors.tolist())))
+
+
 @adapter.implements(f"{REGRESSION}.predictive")
 def predictive(model, known):
-    normal = model.predict_dist_one(dict(enumerate(known.regressors.tolist())))
-    return {"mean": normal.mu, "sd": normal.sigma}
+    return {"mean": normal(model, known).mu, "sd": normal(model, known).sigma}
+
+
+adapter.implements(f"{REGRESSION}.predictive.pdf")(lambda model, known, x: normal(model, known)(x))
+adapter.implements(f"{REGRESSION}.predictive.logpdf")(lambda model, known, x: normal(model, known).log_pdf(x))
+adapter.implements(f"{REGRESSION}.predictive.cdf")(lambda model, known, x: normal(model, known).cdf(x))

@@ -3,7 +3,7 @@
 
 const load = require("node:module").createRequire(`${process.cwd()}/`);
 
-const FEW = { max: 1e4 }; // it takes a step for each draw
+const FEW = { max: 1e4 }; // its sums take a step for each draw or trial
 const end = (value) => ({ inf: Infinity, "-inf": -Infinity })[value] ?? value;
 
 // For each family: stdlib's name, its arguments, and the inputs that it takes if those are limited.
@@ -79,6 +79,8 @@ for (const [family, [name, args, accepts]] of Object.entries(families)) {
   };
   operations[`${family}.sample`] = { inputs: ["params", "size", "seed"], accepts, run };
 }
+
+operations["binomial.entropy"].accepts = { "params.trials": FEW };
 
 const encode = (key, value) => (typeof value === "number" && !Number.isFinite(value) ? String(value) : value);
 

@@ -101,7 +101,7 @@ def _entry(whole: Any, index: Any) -> Callable[[Any], Any]:
 
 def _on_simplex(f: Function, at: Array, confined: bool) -> Array:
     """Toward each vertex in turn, which keeps the sum at 1. Those slopes differ from the centred ones by a constant."""
-    least = min(p for p in at if p > 0)
+    least = min((p for p in at if p > 0), default=fn.number(1))  # a point off the simplex may have none
 
     def toward(vertex: Array, p: Number) -> Slope:
         return _slope(f.through(lambda step: at + (vertex - at) * step), least, int(confined and p == 0))

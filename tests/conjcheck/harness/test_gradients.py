@@ -7,8 +7,10 @@ import pytest
 from scipy.special import digamma, expit, log_expit, log_ndtr, ndtr
 
 import conjcheck
+from conjcheck.cases.live import live_case
 from conjcheck.fixtures.export import export_fixtures
 from conjcheck.fixtures.generate import generate_fixtures
+from conjref.operations import operation
 
 
 def result_of(name, function, sweep=0, **options):
@@ -162,3 +164,9 @@ def test_a_gradient_is_exported_under_one_naming(tmp_path):
     for case in cases:
         by_hand = case["inputs"]["x"] - expit(case["inputs"]["params"]["logit"])
         assert case["expected"] == {"logit": pytest.approx(by_hand, abs=1e-15)}
+
+
+def test_a_point_with_no_positive_share_has_no_case():
+    """Rounding a failure's inputs can give such a point."""
+    inputs = {"params": {"alpha": [2.0, 3.0]}, "x": [0.0, 0.0]}
+    assert live_case(operation("dirichlet.logpdf.gradient"), inputs) is None
