@@ -83,6 +83,7 @@ family("von_mises", stats.vonmises, lambda p: [p.concentration], "", {"params.lo
 adapter.implements("poisson.entropy")(lambda params: stats.poisson.entropy(params.rate))
 
 DRAWS = 4000  # in every call, since another number would be compiled afresh
+ONE_SHAPE = {"dirichlet": {"k": 3}, "multinomial": {"k": 3}, "multivariate_normal": {"d": 3}}  # for the same reason
 SAMPLERS = {
     "bernoulli": lambda key, p, n: random.bernoulli(key, p.p, n).astype(int),
     "beta": lambda key, p, n: random.beta(key, p.alpha, p.beta, n),
@@ -90,7 +91,7 @@ SAMPLERS = {
     "categorical": lambda key, p, n: random.categorical(key, jnp.log(p.p), shape=n),
     "chi_squared": lambda key, p, n: random.chisquare(key, p.df, n),
     "dirichlet": lambda key, p, n: random.dirichlet(key, p.alpha, n),
-    "discrete_uniform": lambda key, p, n: random.randint(key, n, p.low, p.high + 1),
+    "discrete_uniform": lambda key, p, n: random.randint(key, n, int(p.low), int(p.high) + 1),
     "exponential": lambda key, p, n: p.scale * random.exponential(key, n),
     "f": lambda key, p, n: random.f(key, p.df1, p.df2, n),
     "gamma": lambda key, p, n: p.scale * random.gamma(key, p.shape, n),
@@ -112,8 +113,9 @@ SAMPLERS = {
 
 
 def sample(name, params, size, seed):
-    return np.asarray(SAMPLERS[name](random.key(seed), params, (DRAWS,)))[:size]
+    floats = SimpleNamespace(**{key: np.asarray(value, float) for key, value in vars(params).items()})
+    return np.asarray(SAMPLERS[name](random.key(seed), floats, (DRAWS,)))[:size]
 
 
 for name in SAMPLERS:
-    adapter.implements(f"{name}.sample", max_size=DRAWS)(partial(sample, name))
+    adapter.implements(f"{name}.sample", max_size=DRAWS, accepts=ONE_SHAPE.get(name, {}))(partial(sample, name))

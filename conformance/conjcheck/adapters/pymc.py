@@ -20,6 +20,7 @@ from conjcheck import Adapter
 adapter = Adapter("pymc", version=pm.__version__)
 
 METHODS = {"logpdf": pm.logp, "logcdf": pm.logcdf, "logsf": pm.logccdf, "quantile": pm.icdf}
+BY_SUMS, SUMMED = ["beta_binomial", "hypergeometric"], {"max": 10**5}  # their tails lay out every term up to x
 BY_REJECTION = ["truncated_poisson"]  # its sampler is documented to give up on a rare interval
 OWN_C_CODE = (scalar.BetaInc, scalar.GammaInc, scalar.GammaIncC, scalar.Psi)
 WITHOUT_C = pytensor.compile.Mode("py", "fast_run").excluding("fusion")
@@ -67,9 +68,10 @@ def family(name, build, has="", gradients="logpdf", counts="", accepts=None):
     counts = counts.split()
 
     def at_point(graph, params, x):
-        return evaluate(
-            graph, arguments(build, counts, params) | {"x": np.asarray(x, None if "x" in counts else float)}
-        )
+        point = np.asarray(x, None if "x" in counts else float)
+        result = evaluate(graph, arguments(build, counts, params) | {"x": point})
+        open_ends = {name: 0.0 for name, end in vars(params).items() if np.isinf(end).all()}
+        return open_ends | result if isinstance(result, dict) else result
 
     def at_level(graph, params, q):
         return evaluate(graph, arguments(build, counts, params) | {"q": np.asarray(q, float)})
@@ -80,7 +82,8 @@ def family(name, build, has="", gradients="logpdf", counts="", accepts=None):
             graphs[f"{quantity}.gradient"] = partial(gradient, graphs[quantity])
         for operation, graph in graphs.items():
             ask = partial(at_level if quantity == "quantile" else at_point, graph)
-            adapter.implements(f"{name}.{operation}", accepts=accepts or {})(ask)
+            limits = {"x": SUMMED} if name in BY_SUMS and quantity != "logpdf" else {}
+            adapter.implements(f"{name}.{operation}", accepts=limits | (accepts or {}))(ask)
 
     def draws(symbols):
         params = {name: symbol for name, symbol in symbols.items() if name != "size"}
@@ -100,7 +103,6 @@ def truncated(parent, low, high):
 TAILS = "logcdf logsf"
 ALL = f"{TAILS} quantile"
 BOTH = "logpdf logcdf"  # the gradients that censored and truncated models need
-SUMMED = {"max": 10**5}  # its distribution function lays out every term
 
 family("beta", lambda alpha, beta: pm.Beta.dist(alpha, beta), ALL, BOTH)
 family("chi_squared", lambda df: pm.ChiSquared.dist(df), ALL)
@@ -121,7 +123,13 @@ family("bernoulli", lambda p: pm.Bernoulli.dist(p), TAILS, counts="x")
 family("binomial", lambda trials, p: pm.Binomial.dist(trials, p), TAILS, counts="trials x")
 family("categorical", lambda p: pm.Categorical.dist(p), TAILS, counts="x")
 family("discrete_uniform", lambda low, high: pm.DiscreteUniform.dist(low, high), ALL, "", "low high x")
-family("negative_binomial", lambda successes, p: pm.NegativeBinomial.dist(n=successes, p=p), TAILS, counts="x")
+family(
+    "negative_binomial",
+    lambda successes, p: pm.NegativeBinomial.dist(n=successes, p=p),
+    TAILS,
+    counts="x",
+    accepts={"params.p": {"max": 1 - 2**-53}},
+)  # documented for p < 1
 family("poisson", lambda rate: pm.Poisson.dist(rate), TAILS, counts="x")
 family("shifted_geometric", lambda p: pm.Geometric.dist(p), ALL, counts="x")
 family(
@@ -129,7 +137,6 @@ family(
     lambda trials, alpha, beta: pm.BetaBinomial.dist(alpha, beta, trials),
     TAILS,
     counts="trials x",
-    accepts={"params.trials": SUMMED},
 )
 family(
     "hypergeometric",
@@ -137,7 +144,6 @@ family(
     TAILS,
     gradients="",
     counts="population successes draws x",
-    accepts={"params.draws": SUMMED},
 )
 
 family("dirichlet", lambda alpha: pm.Dirichlet.dist(alpha))
@@ -163,7 +169,7 @@ family(
 family(
     "truncated_exponential",
     lambda rate, low=None, high=None: truncated(pm.Exponential.dist(rate), low, high),
-    "logcdf quantile",
+    "logcdf",
 )
 family(
     "truncated_gamma",

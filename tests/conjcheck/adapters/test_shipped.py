@@ -43,6 +43,8 @@ def agrees(found):
         ("bayesian-testing", "bayesian_testing", ["poisson-gamma.posterior.probability_greater"]),
         ("bayesianbandits", "bayesianbandits", ["*.posterior"]),
         ("jax", "jax", ["gamma.logpdf", "student_t.logpdf"]),
+        ("pymc", "pymc", ["gamma.logpdf", "weibull.logcdf.gradient"]),
+        ("dynamax", "dynamax", ["normal-normal_inverse_gamma.posterior", "normal_inverse_gamma.mode"]),
         ("pyro", "pyro", ["poisson-gamma.posterior", "negative_binomial.mean"]),
         ("torch", "torch", ["gamma.logpdf", "gamma.kl.gradient", "negative_binomial.logpdf"]),
         ("torch-float32", "torch", ["gamma.logpdf", "wishart.mean"]),
