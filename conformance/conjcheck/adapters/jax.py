@@ -91,7 +91,7 @@ SAMPLERS = {
     "categorical": lambda key, p, n: random.categorical(key, jnp.log(p.p), shape=n),
     "chi_squared": lambda key, p, n: random.chisquare(key, p.df, n),
     "dirichlet": lambda key, p, n: random.dirichlet(key, p.alpha, n),
-    "discrete_uniform": lambda key, p, n: random.randint(key, n, int(p.low), int(p.high) + 1),
+    "discrete_uniform": lambda key, p, n: random.randint(key, n, p.low.astype(int), p.high.astype(int) + 1),
     "exponential": lambda key, p, n: p.scale * random.exponential(key, n),
     "f": lambda key, p, n: random.f(key, p.df1, p.df2, n),
     "gamma": lambda key, p, n: p.scale * random.gamma(key, p.shape, n),
@@ -112,9 +112,14 @@ SAMPLERS = {
 }
 
 
+@partial(jax.jit, static_argnums=0)
+def draws(name, key, params):
+    return SAMPLERS[name](key, SimpleNamespace(**params), (DRAWS,))
+
+
 def sample(name, params, size, seed):
-    floats = SimpleNamespace(**{key: np.asarray(value, float) for key, value in vars(params).items()})
-    return np.asarray(SAMPLERS[name](random.key(seed), floats, (DRAWS,)))[:size]
+    floats = {key: np.asarray(value, float) for key, value in vars(params).items()}
+    return np.asarray(draws(name, random.key(seed), floats))[:size]
 
 
 for name in SAMPLERS:
