@@ -151,20 +151,24 @@ regression = update(matrix_normal_inverse_wishart, dd.mniw_posterior_update, "me
 
 @adapter.implements("normal-normal_inverse_gamma.posterior")
 def scalar_posterior(prior, data):
+    data = floats(data)
     return scalar(prior, data.sum(), data @ data, len(data))
 
 
 @adapter.implements("multivariate_normal-normal_inverse_wishart.posterior", accepts=SMALL)
 def vector_posterior(prior, data):
+    data = floats(data)
     return vector(prior, data.sum(axis=0), data.T @ data, len(data))
 
 
 @adapter.implements("multivariate_normal-inverse_wishart.posterior", accepts=SMALL)
 def scatter_posterior(prior, known, data):
-    return scatter(prior, (data - known.mean).T @ (data - known.mean), len(data))
+    residuals = floats(data) - known.mean
+    return scatter(prior, residuals.T @ residuals, len(data))
 
 
 @adapter.implements("multivariate_regression-matrix_normal_inverse_wishart.posterior", accepts=SMALL)
 def regression_posterior(prior, design, data):
+    design, data = floats((design, data))
     belief = regression(prior, design.T @ design, design.T @ data, data.T @ data, len(data))
     return belief | {"mean": belief["mean"].T}

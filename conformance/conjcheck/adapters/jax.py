@@ -53,10 +53,12 @@ def family(name, module, arguments, variables, accepts=None, differentiated=DIFF
 
 def standard_ends(p):
     """In standard deviations from the mean. An infinite end is a constant, so that no derivative passes through it."""
-    return [
-        jnp.where(jnp.isinf(end), end, (jnp.nan_to_num(end, posinf=0, neginf=0) - p.mean) / p.sd)
-        for end in (p.low, p.high)
-    ]
+
+    def standard(end):
+        finite = jnp.where(jnp.isinf(end), 0, end)
+        return jnp.where(jnp.isinf(end), jax.lax.stop_gradient(end), (finite - p.mean) / p.sd)
+
+    return standard(p.low), standard(p.high)
 
 
 family("bernoulli", stats.bernoulli, lambda p: [p.p], "p", differentiated=["logpdf", "cdf"])
