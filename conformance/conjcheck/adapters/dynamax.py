@@ -122,15 +122,19 @@ def backwards_and_transposed(point):
 
 
 PLANE = {"d": 2}
-family("inverse_wishart", inverse_wishart, accepts=PLANE)
+WISHART = {"params.df": {"min": "d"}}  # fewer are refused, though not under `jit`
+PRIOR = SMALL | {"prior.df": {"min": "d"}}
+family("inverse_wishart", inverse_wishart, accepts=PLANE | WISHART)
 family("normal_inverse_gamma", normal_inverse_gamma, backwards, accepts={})
-family("normal_inverse_wishart", normal_inverse_wishart, backwards, accepts=PLANE)
-family("matrix_normal_inverse_wishart", matrix_normal_inverse_wishart, backwards_and_transposed, accepts=PLANE)
+family("normal_inverse_wishart", normal_inverse_wishart, backwards, accepts=PLANE | WISHART)
+family(
+    "matrix_normal_inverse_wishart", matrix_normal_inverse_wishart, backwards_and_transposed, accepts=PLANE | WISHART
+)
 family("matrix_normal", lambda p: dd.MatrixNormalPrecision(p.mean, p.row_covariance, p.column_precision), accepts=PLANE)
 
 variance = compiled(lambda params: inverse_wishart(params).variance())
-adapter.implements("inverse_wishart.variance", accepts=SMALL)(lambda params: variance(params))
-adapter.implements("inverse_wishart.mean", accepts=PLANE)(lambda params: inverse_wishart(params).mean())
+adapter.implements("inverse_wishart.variance", accepts=SMALL | WISHART)(lambda params: variance(params))
+adapter.implements("inverse_wishart.mean", accepts=PLANE | WISHART)(lambda params: inverse_wishart(params).mean())
 
 
 def update(build, rule, names):
@@ -155,19 +159,19 @@ def scalar_posterior(prior, data):
     return scalar(prior, data.sum(), data @ data, len(data))
 
 
-@adapter.implements("multivariate_normal-normal_inverse_wishart.posterior", accepts=SMALL)
+@adapter.implements("multivariate_normal-normal_inverse_wishart.posterior", accepts=PRIOR)
 def vector_posterior(prior, data):
     data = floats(data)
     return vector(prior, data.sum(axis=0), data.T @ data, len(data))
 
 
-@adapter.implements("multivariate_normal-inverse_wishart.posterior", accepts=SMALL)
+@adapter.implements("multivariate_normal-inverse_wishart.posterior", accepts=PRIOR)
 def scatter_posterior(prior, known, data):
     residuals = floats(data) - known.mean
     return scatter(prior, residuals.T @ residuals, len(data))
 
 
-@adapter.implements("multivariate_regression-matrix_normal_inverse_wishart.posterior", accepts=SMALL)
+@adapter.implements("multivariate_regression-matrix_normal_inverse_wishart.posterior", accepts=PRIOR)
 def regression_posterior(prior, design, data):
     design, data = floats((design, data))
     belief = regression(prior, design.T @ design, design.T @ data, data.T @ data, len(data))

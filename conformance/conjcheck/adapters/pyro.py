@@ -103,7 +103,7 @@ def series_evidence(prior, known, data):
 @adapter.implements("linear_gaussian.log_evidence.gradient", accepts=SOME)
 def series_gradient(prior, known, data):
     leaves = {name: t(prior[name]).requires_grad_() for name in ("mean", "covariance")}
-    chain(*leaves.values(), known, len(data)).log_prob(t(data)).backward()
+    chain(leaves["mean"], leaves["covariance"], known, len(data)).log_prob(t(data)).backward()
     return {name: leaf.grad for name, leaf in leaves.items()}
 
 
