@@ -31,7 +31,7 @@ def measure(seed: int) -> list[Row]:
     rows = [averaged([posterior(name, *drawn[name]) for drawn in draws]) for name in lines]
     overall = replace(averaged(rows), work="one-dimensional quadrature, geometric mean", target="50x", note="")
     planes = [posterior(name, *problem) for name, problem in draws[0].items() if name not in lines]
-    return [*rows, overall, users_integrand(), *planes, *slow_values(), *closed_forms(rng)]
+    return [*rows, overall, *planes, *slow_values(), *closed_forms(rng)]
 
 
 def averaged(rows):
@@ -41,18 +41,6 @@ def averaged(rows):
         seconds=geometric_mean(row.seconds for row in rows),
         baseline_seconds=geometric_mean(row.baseline_seconds for row in rows),
     )
-
-
-def users_integrand():
-    """What it costs to check a user's function for floats and search it for further peaks, which ours are spared."""
-
-    def mean(trusted):
-        with working(bits_for(DIGITS), Balls):
-            return integrate(lambda x: 7 * fn.log(x) - 3 * x, POSITIVE, lambda x: [x], digits=DIGITS, trusted=trusted)
-
-    (seconds, found), (baseline, _) = (timed(partial(mean, trusted), 10) for trusted in (False, True))
-    assert abs(float(found.means[0]) - 8 / 3) < 1e-15
-    return Row("a user's integrand, checked and searched", seconds, "`trusted=True`", baseline)
 
 
 def problems(rng):
@@ -106,7 +94,7 @@ def posterior(name, kernel, domain, moments, ranges, mode):
         spread = (lambda x: x) if len(mode) > 1 else (lambda x: (x,))
         with working(bits_for(DIGITS), Balls):
             result = integrate(
-                lambda x: kernel(fn, *spread(x)), domain, lambda x: moments(fn, *spread(x)), digits=DIGITS, trusted=True
+                lambda x: kernel(fn, *spread(x)), domain, lambda x: moments(fn, *spread(x)), digits=DIGITS
             )
             with working(200):
                 return [to_mpf(x) for x in (result.log_mass, *result.means)]

@@ -11,6 +11,7 @@ from conjref.arithmetic import INF, NEG_INF, Extended, Number, bits_for, fn, gua
 from conjref.domains import Circle, Domain, Integers, Interval
 from conjref.errors import Imprecise, NotConverged
 from conjref.integrate.axes import axes_of, iterated, over_axis
+from conjref.integrate.concavity import is_concave
 from conjref.integrate.many.separable import over_many
 from conjref.integrate.progress import counted
 from conjref.integrate.tally import CAREFUL, Moments, Stopping, Tally, pointwise
@@ -43,7 +44,6 @@ def integrate(
     guess: Any = None,
     breaks: Sequence[Number] = (),
     search: bool | None = None,
-    trusted: bool = False,
     stopping: Stopping = CAREFUL,
 ) -> Integral:
     """Integrate or sum over a domain whose sizes are whole numbers, on the running arithmetic.
@@ -55,19 +55,15 @@ def integrate(
     guess: a point of a one-dimensional domain near the mass, which only saves time.
     breaks: points of a one-dimensional domain where the integrand jumps or has a kink.
     search: look for further peaks, as a mixture needs. Otherwise there is taken to be one. By default a user's
-        integrand in one dimension is searched. None is in more than two.
-    trusted: treat a user's functions as our own, which is several times faster. They then run on plain numbers, which
-        refuse no float, and are not searched by default.
+        integrand in one dimension is searched, unless its form shows that it has one. None is in more than two.
 
     Raises Divergent if the mass is not finite, and NotConverged rather than return fewer digits.
     """
     digits = max(fn.digits - 5, 6) if digits is None else digits
     nats = digits * math.log(10)
-    is_users = not trusted and _is_users(log_f)
-    if search is None:
-        search = is_users and isinstance(domain, Interval | Circle | Integers)
-    if not trusted:
-        log_f, moments = guarded(log_f), moments and guarded(moments)
+    is_users = _is_users(log_f)
+    if search is None and is_users and isinstance(domain, Interval | Circle | Integers):
+        search = isinstance(domain, Circle) or not is_concave(log_f)
     log_f = counted(log_f)
     watched = Watched(log_f)
     bits = max(fn.bits, bits_for(digits) + _GUARD_BITS)
@@ -75,7 +71,7 @@ def integrate(
         problem = _Problem(watched if factor == _PRECISIONS[-1] else log_f, moments, nats, stopping)
         try:
             with working(bits * factor):
-                found = _result(problem.tally(domain, guess, breaks, search), nats)
+                found = _result(problem.tally(domain, guess, breaks, bool(search)), nats)
         except Imprecise as error:
             reason = error
             continue

@@ -1,15 +1,15 @@
 """Expected values are classical integrals, from mpmath's special functions."""
 
-from fractions import Fraction
 from functools import partial
 
 import mpmath
 import numpy as np
 import pytest
 
-from conjref.arithmetic import INF, UNDEFINED, Balls, Floats, exact_array, fn, lift, to_mpf, working
+from conjref.arithmetic import INF, UNDEFINED, Balls, Floats, certify, exact_array, fn, lift, to_mpf, working
 from conjref.errors import Divergent, InputError, NotConverged
 from conjref.integrate import integrate as checked_integrate
+from conjref.integrate.concavity import is_concave
 from conjref.model import (
     COUNT,
     POSITIVE,
@@ -23,7 +23,7 @@ from conjref.model import (
     Vector,
 )
 
-integrate = partial(checked_integrate, trusted=True)  # as our own formulas call it
+integrate = partial(checked_integrate, search=False)  # as our own formulas call it
 
 
 @pytest.fixture(params=[Balls, Floats], ids=["arb", "mpmath"])
@@ -172,12 +172,33 @@ def test_a_sum_over_all_whole_numbers(arb):
     assert close(found.means[0], -3)
 
 
-def test_a_users_float_is_refused_outside_certify_too(arb):
+def test_a_float_is_refused_where_digits_are_certified_and_is_its_binary_value_elsewhere(arb):
+    def log_mass():
+        return checked_integrate(lambda x: -0.1 * x, POSITIVE, digits=42).log_mass
+
     with pytest.raises(InputError, match="Fraction"):
-        checked_integrate(lambda x: -0.1 * x, POSITIVE)
-    with pytest.raises(InputError, match="Fraction"):
-        checked_integrate(lambda x: -x, POSITIVE, lambda x: [0.1 * x])
-    assert close(checked_integrate(lambda x: -Fraction(1, 10) * x, POSITIVE, digits=42).log_mass, mpmath.log(10))
+        certify(log_mass, 30)
+    assert close(log_mass(), -mpmath.log(mpmath.mpf(0.1)))
+
+
+@pytest.mark.parametrize(
+    ("function", "concave"),
+    [
+        (lambda x: 2.5 * fn.log(x) + fn.log1p(-x) * 3 - x / 7, True),
+        (lambda x: -((x - 1) ** 2) / 2 - fn.exp(3 - x), True),
+        (lambda x: (1 - x) * (x + 2), True),
+        (lambda x: (1 - x) * (2 - x), False),
+        (lambda x: -fn.log(x) / 2 - x, False),
+        (lambda x: -fn.exp(-x * x), False),
+        (lambda x: -((x * x - 4) ** 2), False),
+        (lambda x: -(x * 0 + 1) * (x + 0) * x * x, False),
+        (lambda x: fn.log(fn.exp(-x * x) + fn.exp(-((x - 9) ** 2))), False),
+        (lambda x: -x * x if x else 5, False),
+        (lambda x: -x * x if x < 3 else 0, False),
+    ],
+)
+def test_only_a_form_that_shows_one_peak_is_spared_the_search(arb, function, concave):
+    assert is_concave(function) == concave
 
 
 def test_a_users_integrand_is_searched_unasked(arb):
