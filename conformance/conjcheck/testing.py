@@ -3,7 +3,6 @@
 import atexit
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ import pytest
 from conjcheck.harness.adapter.declaration import Adapter
 from conjcheck.harness.session import Plan, Session
 from conjcheck.harness.settings import read_options, with_project
+from conjref.caching import cached_property
 from conjref.errors import InputError, NotCertified
 from conjref.operations import matching
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, TypeVar
 
 from conjref import catalogue
+from conjref.caching import cached_property
 from conjref.errors import InputError, unknown
 from conjref.model import Family, Pair, Structured
 from conjref.model.registry import is_shipped

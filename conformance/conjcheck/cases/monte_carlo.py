@@ -5,12 +5,12 @@ add. The second term is what keeps a small probability or a heavy tail from rais
 """
 
 import math
-from functools import cached_property
 
 import numpy as np
 
 from conjcheck.cases.case import Case, Tree, flat, shaped_like
 from conjref.arithmetic import Balls, Extended, RationalBalls, lift, working
+from conjref.caching import cached_property
 from conjref.errors import InputError
 from conjref.inputs.records import READING_BITS
 from conjref.model import Family

@@ -1,6 +1,5 @@
 """What the priors for a normal's mean and spread share, from Normal-Gamma to matrix normal-inverse Wishart."""
 
-from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,6 +15,7 @@ from conjref.arithmetic.matrices import (
     quadratic,
     trace_of_product,
 )
+from conjref.caching import cached_property
 from conjref.families.inverse_wishart import InverseWishart
 from conjref.families.multivariate_t import t_covariance, t_mean
 from conjref.families.wishart import Wishart, gram

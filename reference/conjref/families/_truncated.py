@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.random import Generator
 
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Array, Extended, Number, exact, fn, show, to_float, working
+from conjref.caching import cached_property
 from conjref.errors import InputError
 from conjref.families._restricted_draws import restricted_draws
 from conjref.model import Domain, Integers, Interval, parameter

@@ -1,7 +1,7 @@
-from functools import cached_property
 from typing import Any, Self
 
 from conjref.arithmetic import Array, Number, fn
+from conjref.caching import cached_property
 from conjref.families._matching import inverse_digamma
 from conjref.families.gamma import WaitingTime
 from conjref.model import POSITIVE, parameter, vector

@@ -1,4 +1,3 @@
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -6,6 +5,7 @@ from numpy.random import Generator
 
 from conjref.arithmetic import UNDEFINED, Array, Number, fn
 from conjref.arithmetic.matrices import check_covariance_size, filled, floats
+from conjref.caching import cached_property
 from conjref.errors import InputError
 from conjref.families._matching import concentrations
 from conjref.model import POSITIVE, CumulantFamily, Domain, Family, Simplex, Vector, parameter, vector

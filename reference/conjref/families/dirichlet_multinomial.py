@@ -1,9 +1,8 @@
-from functools import cached_property
-
 from numpy.random import Generator
 
 from conjref.arithmetic import UNDEFINED, Array, Number, fn
 from conjref.arithmetic.matrices import filled
+from conjref.caching import cached_property
 from conjref.families._apportionment import above_one, apportion
 from conjref.families.beta_binomial import BetaBinomial
 from conjref.families.dirichlet import Dirichlet, log_multi_beta

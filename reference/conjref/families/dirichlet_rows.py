@@ -1,4 +1,3 @@
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -6,6 +5,7 @@ from numpy.random import Generator
 
 from conjref.arithmetic import UNDEFINED, Array, Number, fn
 from conjref.arithmetic.matrices import block_diagonal, check_covariance_size, dimension_of, filled
+from conjref.caching import cached_property
 from conjref.families.dirichlet import Dirichlet
 from conjref.model import POSITIVE, CumulantFamily, Domain, Matrix, Simplex, Vector, parameter, vector
 

@@ -1,8 +1,7 @@
-from functools import cached_property
-
 from numpy.random import Generator
 
 from conjref.arithmetic import UNDEFINED, Array, Number, fn, to_float
+from conjref.caching import cached_property
 from conjref.families._moments import symmetric
 from conjref.families.lomax import Lomax
 from conjref.model import POSITIVE, REAL, Domain, parameter

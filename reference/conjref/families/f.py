@@ -1,6 +1,5 @@
-from functools import cached_property
-
 from conjref.arithmetic import Number
+from conjref.caching import cached_property
 from conjref.families.beta_prime import ScaledOdds
 from conjref.model import POSITIVE, parameter
 

@@ -1,8 +1,7 @@
-from functools import cached_property
-
 from numpy.random import Generator
 
 from conjref.arithmetic import Array, Number, fn
+from conjref.caching import cached_property
 from conjref.families._moments import by_steps, from_factorial
 from conjref.model import Domain, Integers, parameter
 from conjref.model.formula_helpers import discrete_mode, require_drawable

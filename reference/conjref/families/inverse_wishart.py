@@ -1,4 +1,3 @@
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -6,6 +5,7 @@ from numpy.random import Generator
 
 from conjref.arithmetic import INF, UNDEFINED, Array, Number, fn
 from conjref.arithmetic.matrices import check_covariance_size, float_root, outer_covariance, trace_of_product
+from conjref.caching import cached_property
 from conjref.families.wishart import Wishart, degrees_of_freedom, gram, matching_df, parts
 from conjref.model import INVERSE, Domain, ExponentialFamily, PositiveDefinite, alias, parameter, vector
 

@@ -1,9 +1,8 @@
-from functools import cached_property
-
 import numpy as np
 from numpy.random import Generator
 
 from conjref.arithmetic import INF, UNDEFINED, Array, Number, fn, to_float
+from conjref.caching import cached_property
 from conjref.families._moments import by_order
 from conjref.families.lomax import Lomax
 from conjref.model import POSITIVE, Domain, Interval, parameter

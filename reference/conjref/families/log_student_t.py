@@ -1,10 +1,10 @@
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.random import Generator
 
 from conjref.arithmetic import INF, UNDEFINED, Array, Number, fn
+from conjref.caching import cached_property
 from conjref.errors import NotCertified
 from conjref.families._moments import by_order
 from conjref.families.student_t import StudentT

@@ -1,9 +1,9 @@
-from functools import cached_property
 from typing import Any, Self
 
 from numpy.random import Generator
 
 from conjref.arithmetic import Array, Number, fn, to_float
+from conjref.caching import cached_property
 from conjref.families._moments import by_order
 from conjref.families.normal import Normal
 from conjref.model import POSITIVE, REAL, CumulantFamily, Domain, parameter, quantity

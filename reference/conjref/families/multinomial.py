@@ -1,10 +1,10 @@
-from functools import cached_property
 from typing import Any, Self
 
 from numpy.random import Generator
 
 from conjref.arithmetic import INF, Array, Number, fn
 from conjref.arithmetic.matrices import floats
+from conjref.caching import cached_property
 from conjref.errors import InputError
 from conjref.families._apportionment import apportion
 from conjref.families.binomial import Binomial

@@ -1,4 +1,3 @@
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -6,6 +5,7 @@ from numpy.random import Generator
 
 from conjref.arithmetic import UNDEFINED, Array, Number, fn, to_float
 from conjref.arithmetic.matrices import filled, float_root, floats, quadratic
+from conjref.caching import cached_property
 from conjref.families.multivariate_normal import regressed
 from conjref.model import POSITIVE, Domain, Family, PositiveDefinite, Vector, parameter
 from conjref.model.formula_helpers import exceeds, heavy_variance

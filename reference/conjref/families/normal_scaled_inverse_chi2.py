@@ -1,6 +1,5 @@
-from functools import cached_property
-
 from conjref.arithmetic import Number
+from conjref.caching import cached_property
 from conjref.families._exponential_compound import ScalarCompound
 from conjref.families.normal_inverse_gamma import NormalInverseGamma
 from conjref.families.scaled_inverse_chi2 import ScaledInverseChi2

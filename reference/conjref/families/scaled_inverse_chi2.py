@@ -1,7 +1,7 @@
-from functools import cached_property
 from typing import Self
 
 from conjref.arithmetic import Number
+from conjref.caching import cached_property
 from conjref.families.inverse_gamma import GammaReciprocal
 from conjref.model import POSITIVE, parameter
 

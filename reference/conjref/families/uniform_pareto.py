@@ -1,8 +1,7 @@
-from functools import cached_property
-
 from numpy.random import Generator
 
 from conjref.arithmetic import Array, Number, fn
+from conjref.caching import cached_property
 from conjref.families._moments import by_order
 from conjref.families.pareto import Pareto
 from conjref.model import NON_NEGATIVE, POSITIVE, Domain, parameter

@@ -1,10 +1,10 @@
-from functools import cached_property
 from math import factorial
 from typing import Any, Self
 
 from numpy.random import Generator
 
 from conjref.arithmetic import UNDEFINED, Array, Number, fn, to_float
+from conjref.caching import cached_property
 from conjref.model import NON_NEGATIVE, Circle, CumulantFamily, Domain, parameter, quantity, vector
 from conjref.model.formula_helpers import entries, positive
 from conjref.numerics.roots import positive_root

@@ -1,9 +1,9 @@
 """A summand between whole numbers, and beyond those at which it can be evaluated."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 from conjref.arithmetic import NEG_INF, Extended, Number, fn, working
+from conjref.caching import cached_property
 from conjref.errors import NotConverged
 from conjref.integrate.tally import Integrand, Sample
 

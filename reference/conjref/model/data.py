@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from conjref.arithmetic import Array, Number, fn, map_numbers
 from conjref.arithmetic.tables.sums import moments, sums_by
 from conjref.arithmetic.tables.table import Mapped, Table, equal_rows, spans
+from conjref.caching import cached_property
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import Any, ClassVar
 
 from numpy.random import Generator
 
 from conjref.arithmetic import NEG_INF, Array, Number, fn
+from conjref.caching import cached_property
 from conjref.domains import Domain
 from conjref.model.parameters import Record
 from conjref.model.registry import FAMILIES, register

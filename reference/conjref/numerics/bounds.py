@@ -6,11 +6,11 @@ A formula that runs on balls also runs on a whole range, so nothing that it does
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 
 from flint import acb, arb
 
 from conjref.arithmetic import Number
+from conjref.caching import cached_property
 from conjref.symbolic.algebra import (
     Exp,
     Log,

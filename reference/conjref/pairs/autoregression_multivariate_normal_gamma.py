@@ -1,6 +1,5 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from conjref.arithmetic import Array, Number, exact_array, fn
 from conjref.arithmetic.tables.columns import Binary
 from conjref.arithmetic.tables.table import Table
+from conjref.caching import cached_property
 from conjref.errors import InputError
 from conjref.families.multivariate_normal_gamma import MultivariateNormalGamma
 from conjref.families.normal import Normal

@@ -4,10 +4,10 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from functools import cached_property
 from typing import Any
 
 from conjref.arithmetic import Array, guarded, map_numbers
+from conjref.caching import cached_property
 from conjref.errors import InputError
 from conjref.model import Family, Pair, Structured
 from conjref.model.quantities import Offer, offers_of

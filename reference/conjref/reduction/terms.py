@@ -1,11 +1,11 @@
 """An integrand as a product of factors and conditions, and the ways to take it apart into simpler ones."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from conjref.arithmetic import Extended, Number, fn
+from conjref.caching import cached_property
 from conjref.errors import NotConverged
 from conjref.numerics.crossings import inside, sign_at, zeros
 from conjref.reduction.variables import block_of, is_single, sampled, vanishes

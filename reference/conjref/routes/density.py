@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from conjref.arithmetic import NEG_INF, Array, Number, fn, to_ball
+from conjref.caching import cached_property
 from conjref.errors import NotConverged
 from conjref.integrate import Integral, Stopping, has_valleys, integrate
 from conjref.model import Domain, ExponentialFamily, Family, Integers, Interval

@@ -1,7 +1,7 @@
 """Expressions made ready to be evaluated many times: at points, over ranges, over complex boxes or in floats."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial, reduce
+from functools import partial, reduce
 from operator import mul
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from flint import acb, arb
 
 from conjref.arithmetic import Extended, to_float
+from conjref.caching import cached_property
 from conjref.errors import Imprecise
 from conjref.symbolic.algebra import Branch, Exp, Log, Product, Sum, Variable
 from conjref.symbolic.functions import NOT_ANALYTIC, Apply, Maximum

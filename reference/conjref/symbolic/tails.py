@@ -1,11 +1,12 @@
 """A formula's series as its variable goes to infinity, and what that says of its sign, limit and integral."""
 
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Any
 
 from flint import arb
 
 from conjref.arithmetic import INF, Number
+from conjref.caching import cached_property
 from conjref.symbolic.algebra import Branch, Exp, Log, Product, Sum, Variable, exp, factors_of, log, terms_of
 from conjref.symbolic.calculus import slope
 from conjref.symbolic.functions import Apply, Expansion, Maximum

@@ -1,13 +1,14 @@
 """Where each pair and family is verified: seeded inputs, benign and extreme."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 from flint import fmpq
 
 from conjref.arithmetic import Number, RationalBalls, bits_for, exact_array, numbers_in, to_float, working
+from conjref.caching import cached_property
 from conjref.domains import Integers
 from conjref.errors import InputError
 from conjref.inputs.examples import draw_member, draw_model

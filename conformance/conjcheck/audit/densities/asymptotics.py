@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from flint import fmpq
@@ -10,6 +10,7 @@ from flint import fmpq
 from conjcheck.audit.densities.distributions import MARGIN, Distribution, hull
 from conjcheck.audit.values import entries, finite, has_variables, radius, refilled
 from conjref.arithmetic import INF, NEG_INF, Extended, Number, bits_for, fn, working
+from conjref.caching import cached_property
 from conjref.errors import NotConverged
 from conjref.model import Domain
 from conjref.numerics.bounds import limit_of

@@ -1,7 +1,6 @@
 """Distributions as an audit knows them: a support and a density, and nothing else."""
 
 from collections.abc import Callable
-from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
@@ -13,6 +12,7 @@ from conjcheck.audit.densities.integrals import FEW_POINTS, integral
 from conjcheck.audit.syntax import Malformed
 from conjcheck.audit.values import axes, describe, entries, has_variables, refilled, scalar, shown
 from conjref.arithmetic import NEG_INF, UNDEFINED, Extended, bits_for, fn, working
+from conjref.caching import cached_property
 from conjref.errors import Divergent, InputError
 from conjref.model import Domain, Family, Integers, Interval, Product, Simplex
 from conjref.numerics.drawing import interior_point

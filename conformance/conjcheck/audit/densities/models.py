@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 from flint import fmpq
@@ -13,6 +12,7 @@ from conjcheck.audit.densities.integrals import integral
 from conjcheck.audit.syntax import Malformed, Node
 from conjcheck.audit.values import Code, Env, describe
 from conjref.arithmetic import INF, NEG_INF, Extended, fn
+from conjref.caching import cached_property
 from conjref.model import Counts, Domain, Integers, Interval, Product
 from conjref.reduction.variables import space_of, within
 from conjref.symbolic.algebra import add, exp, log

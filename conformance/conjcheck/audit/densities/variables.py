@@ -1,7 +1,6 @@
 """The distribution of a formula of random variables, such as X + Y, perhaps given an event or other variables."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from conjcheck.audit.densities.models import Line
 from conjcheck.audit.syntax import Malformed
 from conjcheck.audit.values import Code, Env, axes, describe, entries, stacked, whole
 from conjref.arithmetic import fn
+from conjref.caching import cached_property
 from conjref.errors import NotConverged
 from conjref.model import COUNT, REAL, Domain, Integers, Interval, Matrix, PositiveDefinite, Product, Simplex, Vector
 from conjref.reduction.forms import is_definite

@@ -6,7 +6,6 @@ differs refute that. To confirm it takes the structure of the two kernels, or an
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from itertools import combinations, islice, pairwise
 from typing import Any
 
@@ -19,6 +18,7 @@ from conjcheck.audit.search.comparison import Gap, Precision
 from conjcheck.audit.search.regimes import GENERIC, MIXED, Picker
 from conjcheck.audit.values import entries, finite, radius, refilled, shown
 from conjref.arithmetic import INF, NEG_INF, UNDEFINED, Extended, Number, exact, fn, to_float, to_text
+from conjref.caching import cached_property
 from conjref.errors import Divergent, Imprecise, NotCertified, NotConverged
 from conjref.model import Circle, Domain, Integers, Interval
 from conjref.numerics.crossings import inside, zeros

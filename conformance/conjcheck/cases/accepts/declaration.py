@@ -3,12 +3,12 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from conjcheck.cases.accepts.rules import ANY, Declared, End, Rule, Sizes, read_rule
 from conjcheck.cases.case import DType, Plain, Tree, block_of, count_of, flat
 from conjcheck.cases.variants import ARMS, InputPath, changed, columns, dimensions_of, records_of, sizes_of, with_rows
 from conjcheck.cases.views import all_names, expanded
+from conjref.caching import cached_property
 from conjref.domains import Domain
 from conjref.errors import InputError, unknown
 from conjref.model.parameters import Parameter, naming

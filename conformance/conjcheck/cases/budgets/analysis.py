@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
@@ -24,6 +23,7 @@ from conjcheck.cases.budgets.slopes import Floats, Nudge, TooSensitive, slopes
 from conjcheck.cases.case import PRECISIONS, Budget, DType, Tree, flat, shaped_like
 from conjcheck.cases.plain import plain_value
 from conjref.arithmetic import RationalBalls, Value, certify, lift, numbers_in, to_float, working
+from conjref.caching import cached_property
 from conjref.domains import Domain
 from conjref.errors import InputError, NotCertified, NotTraceable
 from conjref.evaluation import compute

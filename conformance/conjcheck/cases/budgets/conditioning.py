@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from conjcheck.cases.budgets.slopes import Floats, Nudge, nudges_of, slopes
 from conjcheck.cases.case import flat
 from conjref.arithmetic import Extended, RationalBalls, fn, lift, numbers_in, to_float, working
+from conjref.caching import cached_property
 from conjref.domains import is_discrete
 from conjref.evaluation import compute
 from conjref.inputs.records import READING_BITS, FamilyInputs, Inputs

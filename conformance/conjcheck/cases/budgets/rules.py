@@ -1,7 +1,6 @@
 """The analysis that carries out each of the budget rules that a quantity can declare."""
 
 import math
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -24,6 +23,7 @@ from conjcheck.cases.budgets.quantities.tails import (
 from conjcheck.cases.budgets.slopes import Floats, Nudge
 from conjcheck.cases.budgets.structured import filtering, kernels, mixtures
 from conjref.arithmetic import Value, lift
+from conjref.caching import cached_property
 from conjref.evaluation import answer
 from conjref.inputs.records import Inputs
 from conjref.operations import Operation

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
@@ -20,6 +19,7 @@ from conjref.arithmetic import (
     to_float,
     working,
 )
+from conjref.caching import cached_property
 from conjref.domains import is_discrete
 from conjref.errors import InputError
 from conjref.evaluation import answer

@@ -5,13 +5,13 @@ Only +, -, *, / and square roots of floats are used, so the points are the same 
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from conjcheck.cases.case import flat
 from conjref.arithmetic import Extended, certify, exact, lift, map_numbers, plain, to_float
+from conjref.caching import cached_property
 from conjref.domains import PositiveSemidefinite
 from conjref.errors import InputError, NotCertified
 from conjref.model import (  # fmt: skip

@@ -1,7 +1,6 @@
 """Choosing an operation's own inputs, such as `x`, for a scene."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from conjcheck.cases.accepts.rules import ANY
@@ -15,6 +14,7 @@ from conjcheck.cases.sweep.scope import Demand, Reach
 from conjcheck.cases.sweep.strata import OWN_SIZE, Stratum
 from conjcheck.cases.sweep.values import Slot, Values, rounded
 from conjcheck.cases.variants import sizes_of
+from conjref.caching import cached_property
 from conjref.domains import Domain
 from conjref.errors import InputError
 from conjref.inputs.records import Inputs

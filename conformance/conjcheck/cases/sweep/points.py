@@ -7,7 +7,6 @@ places a point within a small factor of the tail probability asked, at a tenth o
 import math
 import random
 from collections.abc import Callable
-from functools import cached_property
 from statistics import NormalDist
 from typing import Any
 
@@ -18,6 +17,7 @@ from conjcheck.cases.ranges import LARGEST, LEAST_GAP
 from conjcheck.cases.sweep.strata import POSITION, Stratum, generator_from
 from conjcheck.cases.sweep.values import HALF_TURN, ends_of, on_simplex, rounded, symmetric
 from conjref.arithmetic import Balls, Extended, exact, lift, working
+from conjref.caching import cached_property
 from conjref.domains import (
     Circle,
     Counts,

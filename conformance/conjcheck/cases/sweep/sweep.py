@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 from itertools import count
 
 import numpy as np
@@ -20,6 +19,7 @@ from conjcheck.cases.sweep.scope import BENIGN, Demand, reach_of
 from conjcheck.cases.sweep.strata import ROUND
 from conjcheck.cases.variants import sizes_of
 from conjref.arithmetic import RationalBalls, fn, working
+from conjref.caching import cached_property
 from conjref.errors import InputError, NotCertified
 from conjref.inputs.records import READING_BITS
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -13,6 +13,7 @@ from conjcheck.cases.case import DType, Tree
 from conjcheck.cases.sweep.scope import Band, Reach
 from conjcheck.cases.sweep.strata import COMMON_SIZE, WHOLENESS, Stratum, generator_from
 from conjref.arithmetic import to_float
+from conjref.caching import cached_property
 from conjref.domains import Circle, Counts, Domain, Integers, Interval, Matrix, PositiveDefinite, Simplex, Vector
 from conjref.errors import InputError
 

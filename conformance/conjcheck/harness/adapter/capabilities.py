@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import cast
 
 from conjcheck.cases.accepts.declaration import Accepts, read_accepts, require_keys
@@ -15,6 +14,7 @@ from conjcheck.cases.views import implied_entry
 from conjcheck.harness.adapter.distribution_objects import ATTRIBUTES
 from conjcheck.harness.messages import Greeting, Signature
 from conjref import catalogue
+from conjref.caching import cached_property
 from conjref.errors import InputError, unknown
 from conjref.operations import Operation, operation, operations_of
 from conjref.quantities.inputs import Observations, Other, Point, Probability, Rivals, Setting

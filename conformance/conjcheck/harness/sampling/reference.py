@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from conjcheck.cases.variants import input_paths, value_at
 from conjcheck.harness.adapter.return_values import reduced
 from conjcheck.harness.sampling.draws import Draws, as_draws, outside_support, parts_of
 from conjref.arithmetic import RationalBalls, map_numbers, to_float, working
+from conjref.caching import cached_property
 from conjref.domains import PositiveDefinite
 from conjref.inputs.records import READING_BITS
 from conjref.operations import Operation

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields
-from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -15,6 +14,7 @@ from conjcheck.report.data.loading import Source, load_runs
 from conjcheck.report.escaping import one_line
 from conjcheck.report.wording.digest import Digest, Note
 from conjcheck.report.wording.runs import digest_run, library_title
+from conjref.caching import cached_property
 
 RANKING = (
     "Ranked by the share of everyday cases answered rightly (pass or fragile). A case that is declined counts as one "

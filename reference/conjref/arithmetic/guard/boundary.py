@@ -3,7 +3,7 @@
 import math
 import traceback
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property, partial, wraps
+from functools import cache, partial, wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -14,6 +14,7 @@ from conjref.arithmetic.guard.checked import Checked, Near, checked, unchecked
 from conjref.arithmetic.guard.literals import MPMATH_NUMBERS, inexact, is_ours, is_plainly_exact, plain_float
 from conjref.arithmetic.interface import Arithmetic
 from conjref.arithmetic.trees import map_numbers
+from conjref.caching import cached_property
 from conjref.errors import DividesByZero, FormulaError, NotTraceable, unknown
 
 F = TypeVar("F", bound=Callable[..., Any])

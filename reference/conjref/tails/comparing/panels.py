@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from operator import mul
 from typing import Any, NamedTuple, TypeAlias
@@ -11,6 +11,7 @@ import numpy as np
 from flint import arb_mat
 
 from conjref.arithmetic import INF, NEG_INF, Extended, Number, fn
+from conjref.caching import cached_property
 from conjref.errors import Imprecise, NotConverged
 from conjref.integrate.peak import find_peak
 from conjref.integrate.tally import weight

@@ -1,12 +1,13 @@
 """An exponential family that is known only by h, T and its support. Everything else comes by integration."""
 
 from collections.abc import Callable, Sequence, Sized
-from functools import cache, cached_property
+from functools import cache
 from itertools import combinations_with_replacement
 from math import prod
 from typing import Any, ClassVar, Self
 
 from conjref.arithmetic import Array, Number, exact, fn, guarded, lift, map_numbers, show, working
+from conjref.caching import cached_property
 from conjref.errors import InputError, NotCertified
 from conjref.model import REAL, CumulantFamily, Domain, Interval, Vector, parameter, vector
 from conjref.numerics.derivatives import log_derivative

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from flint import fmpq
 
 from conjref.arithmetic import RationalBalls, exact, fn, lift, to_float, working
+from conjref.caching import cached_property
 from conjref.domains import Domain
 from conjref.errors import InputError
 from conjref.inputs.examples import draw_member, draw_observations

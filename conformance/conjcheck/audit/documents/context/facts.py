@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right, insort
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Generic, Literal, TypeVar
 
 from conjcheck.audit.documents.context.families import Notation
@@ -11,6 +10,7 @@ from conjcheck.audit.documents.limits import REACH
 from conjcheck.audit.documents.printed.clauses import Link
 from conjcheck.audit.documents.printed.patterns import free_standing, variable_name
 from conjcheck.audit.documents.printed.tree import Printed, names_in
+from conjref.caching import cached_property
 
 # The comments that are one word.
 CLAIM = "claim"  # the next formula holds for all values of its symbols

@@ -1,7 +1,5 @@
 """Which of a document's facts are in force at one of its formulas."""
 
-from functools import cached_property
-
 from conjcheck.audit.documents.context.facts import (
     Condition,
     Definition,
@@ -17,6 +15,7 @@ from conjcheck.audit.documents.context.sentences import Mention
 from conjcheck.audit.documents.limits import REACH
 from conjcheck.audit.documents.printed.patterns import variable_name
 from conjcheck.audit.documents.printed.tree import Printed
+from conjref.caching import cached_property
 
 _IN_FORMULA, _COMMENT, _IN_SENTENCE, _NEXT_SENTENCE, _IN_BLOCK, _IN_SECTION, _LATER, _EARLIER_SECTION = range(8)
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from conjcheck.audit.documents.printed.clauses import Formula, read_formula
 from conjcheck.audit.documents.printed.tree import Printed
 from conjcheck.audit.documents.sources.pieces import PROOF_BLOCKS, STATEMENT_BLOCKS, Piece
+from conjref.caching import cached_property
 
 SLOT = r"⟦(\d+)⟧"  # a formula's place in the text of a sentence, with its order in the document
 # What stands between two sentences. A question mark stays with its sentence, since a question claims nothing.

@@ -1,13 +1,12 @@
 """Budgets for an answer that is a point of the support, and so may be a count."""
 
-from functools import cached_property
-
 import numpy as np
 
 from conjcheck.cases.budgets.analysis import Analysis
 from conjcheck.cases.budgets.slopes import Nudge, nudged
 from conjcheck.cases.case import flat
 from conjref.arithmetic import RationalBalls, exact, numbers_in, to_float, working
+from conjref.caching import cached_property
 from conjref.errors import InputError, NotCertified
 from conjref.evaluation import compute
 from conjref.inputs.records import READING_BITS, FamilyInputs

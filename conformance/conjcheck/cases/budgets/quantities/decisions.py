@@ -5,7 +5,6 @@ than its log density does in the bulk, and they inherit that density's rounding.
 """
 
 import math
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from conjcheck.cases.budgets.slopes import Floats, TooSensitive
 from conjcheck.cases.generation.points import Landscape
 from conjcheck.cases.plain import plain_record
 from conjref.arithmetic import RationalBalls, exact, to_float, working
+from conjref.caching import cached_property
 from conjref.errors import InputError
 from conjref.inputs.records import READING_BITS, FamilyInputs
 from conjref.model import Family

@@ -5,7 +5,6 @@ varies as the formula's terms do. So the gradient may err by the value's budget 
 """
 
 import math
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from conjcheck.cases.budgets.analysis import Analysis
 from conjcheck.cases.budgets.slopes import Floats
 from conjcheck.cases.case import PRECISIONS, Budget, DType
 from conjref.arithmetic import RationalBalls, fn, lift, numbers_in, to_float, working
+from conjref.caching import cached_property
 
 _BITS = 64
 

@@ -1,7 +1,6 @@
 """Budgets for the median and for intervals, whose ends are quantiles."""
 
 import math
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from conjcheck.cases.budgets.quantities.tails import LowerTailAnalysis, Quantile
 from conjcheck.cases.budgets.slopes import Floats
 from conjcheck.cases.case import flat
 from conjref.arithmetic import Number, RationalBalls, Value, certify, exact, numbers_in, to_float, working
+from conjref.caching import cached_property
 from conjref.errors import NotCertified
 from conjref.evaluation import compute
 from conjref.inputs.records import READING_BITS, FamilyInputs

@@ -1,7 +1,6 @@
 """Budgets for tail probabilities and quantiles, which libraries do not compute as the reference does."""
 
 import math
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from conjcheck.cases.budgets.conditioning import total
 from conjcheck.cases.budgets.quantities.counts import PointAnalysis
 from conjcheck.cases.budgets.slopes import Floats
 from conjref.arithmetic import RationalBalls, Value, certify, exact, lift, to_float, working
+from conjref.caching import cached_property
 from conjref.evaluation import compute
 from conjref.inputs.records import READING_BITS, FamilyInputs
 from conjref.operations import Operation

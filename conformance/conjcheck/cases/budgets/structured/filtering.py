@@ -8,7 +8,6 @@ roundings of all the steps just add up. They are independent, and are added in s
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from conjcheck.cases.budgets.slopes import Floats
 from conjcheck.cases.budgets.structured.normwise import Errors, NormwiseAnalysis, in_floats, roots
 from conjref.arithmetic import lift
 from conjref.arithmetic.recursions import Dense, from_middles
+from conjref.caching import cached_property
 from conjref.structured.linear_gaussian import Belief, Step, Update, smoothed, steps_of, updates
 
 _LEAST_SHARE = 1e-14  # of its largest eigenvalue, below which a matrix's least may be zero

@@ -5,7 +5,6 @@ rounding of the kernel's own entries, reach each result through its derivative. 
 of inputs: expanding their squares cancels, as a one-pass variance does, and is not allowed for.
 """
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from conjcheck.cases.budgets.allowances import LOGARITHM_SIZE
 from conjcheck.cases.budgets.slopes import Floats
 from conjcheck.cases.budgets.structured.normwise import Errors, NormwiseAnalysis, in_floats, roots
 from conjref.arithmetic import Array, lift
+from conjref.caching import cached_property
 from conjref.structured.gaussian_process import precision_and_residuals
 
 

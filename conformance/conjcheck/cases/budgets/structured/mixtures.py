@@ -1,7 +1,6 @@
 """Budgets for probabilities that are ratios of evidences. An error in a log evidence is a relative error in them."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from conjcheck.cases.budgets.slopes import Floats
 from conjcheck.cases.case import PRECISIONS, Budget, DType
 from conjcheck.cases.plain import plain_inputs
 from conjref.arithmetic import RationalBalls, working
+from conjref.caching import cached_property
 from conjref.evaluation import answer
 from conjref.inputs.records import READING_BITS, PairInputs
 from conjref.operations import sibling

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from conjcheck.cases.budgets.analysis import Analysis
 from conjcheck.cases.budgets.slopes import Floats, TooSensitive
 from conjcheck.cases.case import Budget, DType
 from conjref.arithmetic import Array, Balls, working
+from conjref.caching import cached_property
 from conjref.errors import Imprecise
 
 _BITS = 384
