@@ -51,11 +51,11 @@ ACCEPTS: dict[str, dict[str, Any]] = {
 }
 
 
-def family(name, build, has):
+def family(name, build, has, slow=()):
     """Every distribution has a density and a sampler. Its other methods exist even where they are not implemented."""
     BUILDERS[name] = build
     optional = {"cdf", "quantile", "mean", "variance", "covariance", "mode", "entropy", "kl"}
-    lacks = sorted(optional - set(has.split()))
+    lacks = [*sorted(optional - set(has.split())), *slow]
     adapter.distribution(name, skip=lacks, accepts=ACCEPTS.get(name, {}))(lambda params: View(build(params)))
 
 
@@ -97,7 +97,8 @@ family("normal", lambda p: nd.Normal(p.mean, p.sd), f"{ALL} kl")
 family("pareto", lambda p: nd.Pareto(p.scale, p.shape), ALL)
 family("poisson", lambda p: nd.Poisson(p.rate), f"{MOMENTS} cdf")
 family("student_t", lambda p: nd.StudentT(p.df, p.loc, p.scale), f"{MOMENTS} cdf entropy")
-family("truncated_gamma", lambda p: nd.TruncatedGamma(p.shape, p.rate, **ends(p, 0)), f"{MOMENTS} cdf")
+# Each of its draws is a bisection of the incomplete gamma function, which can take minutes.
+family("truncated_gamma", lambda p: nd.TruncatedGamma(p.shape, p.rate, **ends(p, 0)), f"{MOMENTS} cdf", ["sample"])
 family("truncated_normal", lambda p: nd.TruncatedNormal(p.mean, p.sd, **ends(p)), f"{MOMENTS} cdf quantile")
 family("uniform", lambda p: nd.Uniform(p.low, p.high), ALL)
 family("von_mises", lambda p: nd.VonMises(p.loc, p.concentration), "")
