@@ -17,7 +17,7 @@ from conjref.errors import Divergent, InputError
 from conjref.model import Domain, Family, Integers, Interval, Product, Simplex
 from conjref.numerics.drawing import interior_point
 from conjref.reduction.attempt import attempt
-from conjref.reduction.variables import sampled, within
+from conjref.reduction.variables import within
 from conjref.symbolic.algebra import add, branch, exp, log
 from conjref.symbolic.nodes import Formula, Node, range_of
 from conjref.symbolic.numbers import ONE, ZERO, NoValue, Opaque, Outside
@@ -120,16 +120,13 @@ class Named(Distribution):
                 _ = self._log_normaliser
 
     def _validity(self) -> Formula:
-        """1 where parameters that depend on variables are valid. A vector or matrix is tried at one point."""
+        """1 where parameters that depend on variables are valid."""
         member, valid = self._member, ONE
         scope = SimpleNamespace(**{**member.dims(), **member.given})
         for p in member.parameters.values():
             for name in member.given.keys() & set(p.names):
                 domain, value = p.domain_in(scope), member.given[name]
-                if domain.shape or type(value) is Extended:
-                    valid *= fmpq(int(domain.contains(sampled(value))))
-                else:
-                    valid *= within(domain, value)
+                valid *= within(domain, value) if has_variables(value) else fmpq(int(domain.contains(value)))
                 if valid == 0:
                     raise InputError(f"{name} is outside its domain")
         return valid

@@ -16,6 +16,7 @@ from conjref.arithmetic import fn
 from conjref.caching import cached_property
 from conjref.errors import NotConverged
 from conjref.model import COUNT, REAL, Domain, Integers, Interval, Matrix, PositiveDefinite, Product, Simplex, Vector
+from conjref.reduction.definiteness import stays_semidefinite
 from conjref.reduction.forms import is_definite
 from conjref.reduction.nodes import dirac
 from conjref.reduction.variables import is_zero, sampled, space_of, vanishes
@@ -140,7 +141,7 @@ def _holding(value: Any) -> Domain:
         if entry is REAL and axes(value) == 1 and len(value) > 1 and vanishes(together(add(value) - 1)):
             return _tied(Simplex(len(value)), all(range_of(x).low >= 0 for x in value))
         if axes(value) == 2 and value.shape == value.T.shape != (1, 1) and all(map(vanishes, (value - value.T).flat)):
-            return _tied(PositiveDefinite(len(value)), is_definite(sampled(value)))
+            return _tied(PositiveDefinite(len(value)), stays_semidefinite(value) and is_definite(sampled(value)))
         return Vector(len(value), entry) if axes(value) == 1 else Matrix(len(value), Vector(value.shape[1], entry))
     low, high = (end if end.is_finite() else None for end in (range_of(value).low, range_of(value).high))
     if is_whole(value):
