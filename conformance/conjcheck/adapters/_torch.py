@@ -143,7 +143,7 @@ def adapter_for(dtype):
     gradients("lognormal", "mu sigma", every)
     gradients("multivariate_normal", "mean covariance", "logpdf entropy kl")
     gradients("normal", "mean sd", every)
-    gradients("pareto", "shape scale", "logpdf cdf quantile entropy")
+    gradients("pareto", "shape scale", "logpdf cdf quantile entropy kl")
     gradients("poisson", "rate", "logpdf kl")
     gradients("student_t", "df loc scale", "logpdf entropy")
     gradients("uniform", "low high", every)

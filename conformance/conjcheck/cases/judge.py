@@ -230,7 +230,8 @@ def _compare(
             is_past = error > limit * (1.0 if is_gross else margin) + slack
             level = _PAST_BUDGET if is_past else _FRAGILE if error > sound + slack else _PASSES
             # In float64 the formula's own rounding is no excuse for it. Only the problem's conditioning is.
-            is_avoidable = needs_digits and error > margin * MARGIN * eps * cond + slack
+            # An exact zero that no input moves has no digits to get right.
+            is_avoidable = needs_digits and scale > 0 and error > margin * MARGIN * eps * cond + slack
             is_avoidable = is_avoidable and not (is_chance and abs(expected) < limit * _FAINT)
             is_gross = is_gross and (is_past or (is_avoidable and not benign))
             highest = max(highest, level)

@@ -196,3 +196,9 @@ def test_a_distribution_with_one_point_is_an_edge():
         for params in ({"low": 27, "high": 27}, {"low": 27, "high": 28})
     ]
     assert ranges == ["edge", "everyday"]
+
+
+def test_an_exact_zero_is_judged_by_its_budget_alone():
+    asked = case("hypergeometric.logcdf", params={"population": 6, "successes": 2, "draws": 4}, x=2)
+    verdicts = [judge(asked, got).verdict for got in (-4.4e-16, -1e-6)]
+    assert verdicts[0] in ("pass", "fragile") and verdicts[1] == "wrong"

@@ -137,7 +137,9 @@ def _blame(examiner: Examiner, sides: Iterable[Plain], why: str) -> Outcome | No
 def _lenient_on_nan(outcome: Outcome) -> Outcome:
     """As with empty data, NaN from nothing is a missed special case and no sign of a wrong formula."""
     if outcome.judgement and outcome.verdict == "wrong" and math.isnan(outcome.judgement.got or 0.0):
-        return replace(outcome, judgement=replace(outcome.judgement, verdict="inaccurate"))
+        at_an_edge = replace(outcome.case)
+        at_an_edge.range = "edge"
+        return replace(outcome, case=at_an_edge, judgement=replace(outcome.judgement, verdict="inaccurate"))
     return outcome
 
 
