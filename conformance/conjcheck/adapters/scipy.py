@@ -101,17 +101,23 @@ OTHERS = {
     "wishart": lambda params: stats.wishart(params.df, params.scale),
 }
 
+# What an older SciPy lacks is left out, and so is not held against it.
+if not hasattr(stats, "normal_inverse_gamma"):
+    del OTHERS["normal_inverse_gamma"]
+
 for family, frozen in SCALARS.items():
     adapter.distribution(family, skip=["mode", "kl"], broadcasts=True, accepts=ACCEPTS.get(family, {}))(frozen)
 for family, frozen in OTHERS.items():
     adapter.distribution(family, lists=True)(frozen)
 
-adapter.implements("normal.mode")(lambda params: stats.Normal(mu=params.mean, sigma=params.sd).mode())
+if hasattr(stats, "Normal"):
+    adapter.implements("normal.mode")(lambda params: stats.Normal(mu=params.mean, sigma=params.sd).mode())
 
+if hasattr(stats, "Binomial"):
 
-@adapter.implements("binomial.mode", accepts={"params.p": {"min": 1e-300, "max": 1 - 2**-53}})  # as documented
-def binomial_mode(params):
-    return stats.Binomial(n=params.trials, p=params.p).mode()
+    @adapter.implements("binomial.mode", accepts={"params.p": {"min": 1e-300, "max": 1 - 2**-53}})  # as documented
+    def binomial_mode(params):
+        return stats.Binomial(n=params.trials, p=params.p).mode()
 
 
 new_class = cache(lambda distribution: stats.make_distribution(distribution))
@@ -170,8 +176,9 @@ def summed(family, size, *quantities):
 
 LIGHT_TAIL = {"params.alpha": {"min": 2}, "params.beta": {"max": 30}}
 
-truncated("truncated_beta")
-truncated("truncated_gamma")
+if hasattr(stats, "truncate"):
+    truncated("truncated_beta")
+    truncated("truncated_gamma")
 summed_tails("beta_binomial", {"params.trials": FEW})
 summed_tails("beta_negative_binomial", LIGHT_TAIL | {"params.successes": ["integer", {"max": 30}]})
 summed_tails("shifted_beta_geometric", LIGHT_TAIL)
