@@ -9,7 +9,7 @@ import numpy as np
 from conjcheck.cases.budgets.allowances import MARGIN, ORDINARY_LOSS
 from conjcheck.cases.budgets.gain_form import shrinkage
 from conjcheck.cases.case import PRECISIONS, Case, Plain, Range, block_of, count_of, flat
-from conjcheck.cases.plain import scope_of
+from conjcheck.cases.plain import has_matrix, scope_of
 from conjcheck.cases.variants import columns, sizes_of
 from conjref.arithmetic import Balls, Extended, RationalBalls, lift, map_numbers, numbers_in, to_float, working
 from conjref.domains import Domain, Integers, Interval, PositiveDefinite, Product, Simplex, innermost
@@ -37,6 +37,7 @@ _LARGEST_RESULT = 1e150  # whose square a float holds, as it must where a standa
 _SLACK = 1.01  # for the rounding of a value at a limit
 _OBSERVATION_SLACK = 100.0  # observations scatter about a size that is within the limits
 _POSTERIOR_SLACK = 100.0  # data adds to a prior's condition number
+_MOST_EARLY_CONDITION = 1e11  # past which an update row by row cannot keep three digits
 _TAIL_SLACK = 4.0
 _TAIL_BITS = 128
 _DEEPEST_FALL = 60.0  # of the log density from a typical draw's, where there is no distribution function
@@ -111,6 +112,7 @@ def _limits(op: Operation, plain: Plain, inputs: Inputs) -> Iterator[bool]:
         posterior = inputs.posterior()
         yield all(abs(to_float(x)) <= LARGEST for x in numbers_in(posterior))
         yield largest_condition(posterior) <= 10**MOST_CONDITION_POWER * _POSTERIOR_SLACK
+        yield all(largest_condition(belief) <= _MOST_EARLY_CONDITION for belief in _early_posteriors(inputs))
     elif op.is_structured:
         yield all(_is_near_zero(plain[name]) for name in columns(op, plain) if name in op.inputs)
     elif any(locations) and isinstance(records[0], Family):
@@ -120,6 +122,14 @@ def _limits(op: Operation, plain: Plain, inputs: Inputs) -> Iterator[bool]:
             yield all(abs(x) <= 10**MOST_POWER * _OBSERVATION_SLACK for x in flat(plain[name]))
         else:
             yield _is_within_reach(inputs.distribution(op.stage), inputs.own[name])
+
+
+def _early_posteriors(inputs: PairInputs) -> Iterator[Family]:
+    """Those that an update row by row passes through while the data does not yet span every direction."""
+    directions = max(inputs.prior.dims().values(), default=1)
+    for rows in {1, directions - 1} if has_matrix(inputs.prior) else ():
+        if 0 < rows < len(inputs.data):
+            yield inputs.known.posterior(inputs.prior, inputs.data.window(0, rows))
 
 
 def is_real(domain: Domain) -> bool:

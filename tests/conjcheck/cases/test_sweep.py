@@ -104,3 +104,11 @@ def test_a_divergence_is_asked_between_different_fixed_parameters(name, fixed):
 
 def test_no_quantile_of_the_sweep_is_beyond_everyday_points():
     assert max(case.expected for case in swept("lomax.isf", dtype="float32")) <= 1e30
+
+
+@pytest.mark.parametrize(("scale", "expected"), [(1.0, "everyday"), (1e-6, "extreme")])
+def test_a_case_is_not_everyday_if_its_first_observation_leaves_a_singular_posterior(scale, expected):
+    prior = {"mean": [0.0, 0.0], "kappa": 1.0, "df": 3.0, "scale": [[scale, 0.0], [0.0, scale]]}
+    op = operation("multivariate_normal-normal_inverse_wishart.log_evidence")
+    case = live_case(op, {"prior": prior, "data": [[900.0, 800.0], [-700.0, 600.0], [100.0, -900.0]]})
+    assert range_of(op, case) == expected
