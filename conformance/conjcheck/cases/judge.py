@@ -197,7 +197,9 @@ def _compare(
     precision, benign = PRECISIONS[dtype], case.kind == "benign"
     eps, margin = precision.eps, 1.0 if benign else allowance.margin
     # A gradient is as accurate as the terms of the value that autodiff works from, and no more.
-    needs_digits = dtype == "float64" and not op.gradient_of
+    # An end of a shortest interval is as accurate as its width allows, which leaves few digits to one next to zero.
+    is_shortest = bool(op.quantity and op.quantity.budget is BudgetRule.SHORTEST)
+    needs_digits = dtype == "float64" and not (op.gradient_of or is_shortest)
     is_chance = bool(op.quantity and op.quantity.budget in (BudgetRule.CHANCE, BudgetRule.LOSS))
     checked, largest_share = False, 0.0
     worst, highest = _NO_ENTRY, _PASSES

@@ -202,3 +202,10 @@ def test_an_exact_zero_is_judged_by_its_budget_alone():
     asked = case("hypergeometric.logcdf", params={"population": 6, "successes": 2, "draws": 4}, x=2)
     verdicts = [judge(asked, got).verdict for got in (-4.4e-16, -1e-6)]
     assert verdicts[0] in ("pass", "fragile") and verdicts[1] == "wrong"
+
+
+def test_an_end_of_a_shortest_interval_next_to_zero_needs_few_digits():
+    asked = case("gamma.hdi", params={"shape": 1.0625, "rate": 0.5}, mass=0.625)
+    low, high = asked.expected
+    assert low < 1e-6 and judge(asked, [low * 1.002, high]).verdict == "fragile"
+    assert judge(asked, [low, high * 1.002]).verdict == "wrong"
