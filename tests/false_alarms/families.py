@@ -58,6 +58,11 @@ class Univariate(Distribution):
         return at(above)
 
 
+def betainc(a, b, x):
+    """In float32, SciPy's gives infinity at such inputs as (2571, 27, 0.5). So it is worked in float64, and rounded."""
+    return np.result_type(a, b, x).type(sp.betainc(float(a), float(b), float(x)))
+
+
 def gamma_tails(a, x):
     """SciPy's series stops short well below the mean of a huge shape, so there Temme's expansion is used."""
     if a < 1e5 or not a / 2 < x < a - 4 * np.sqrt(a):
@@ -163,11 +168,11 @@ class Beta(Univariate):
         return sp.xlogy(self.alpha - 1, x) + sp.xlog1py(self.beta - 1, -x) - self.log_partition()
 
     def lower(self, x):
-        return sp.betainc(self.alpha, self.beta, x)
+        return betainc(self.alpha, self.beta, x)
 
     def upper(self, x):
         mirrors = self.how.other_names and x > np.sqrt(np.finfo(type(x)).eps)  # below that, 1 - x has lost x
-        return sp.betainc(self.beta, self.alpha, 1 - x) if mirrors else sp.betaincc(self.alpha, self.beta, x)
+        return betainc(self.beta, self.alpha, 1 - x) if mirrors else sp.betaincc(self.alpha, self.beta, x)
 
     def mean_(self):
         return self.alpha / (self.alpha + self.beta)
@@ -283,7 +288,7 @@ class NegativeBinomial(Univariate):
         return ways + self.successes * np.log(self.p) + sp.xlog1py(x, -self.p)
 
     def lower(self, x):
-        return sp.betainc(self.successes, np.floor(x) + 1, self.p)
+        return betainc(self.successes, np.floor(x) + 1, self.p)
 
     def upper(self, x):
         return sp.betaincc(self.successes, np.floor(x) + 1, self.p)

@@ -6,7 +6,17 @@ import numpy as np
 from scipy import integrate, optimize
 from scipy import special as sp
 
-from tests.false_alarms.families import Beta, Gamma, InverseGamma, Lomax, NegativeBinomial, Normal, StudentT, Univariate
+from tests.false_alarms.families import (
+    Beta,
+    Gamma,
+    InverseGamma,
+    Lomax,
+    NegativeBinomial,
+    Normal,
+    StudentT,
+    Univariate,
+    betainc,
+)
 
 _TERMS = 20_000
 _SHAPES = (0.25, 1e8)  # for which the quadrature of Betas is sound
@@ -173,7 +183,7 @@ def greater(d, other):
         case Gamma() if d.rate < other.rate:
             return sp.betaincc(d.shape, other.shape, d.rate / (d.rate + other.rate))
         case Gamma():
-            return sp.betainc(other.shape, d.shape, other.rate / (d.rate + other.rate))
+            return betainc(other.shape, d.shape, other.rate / (d.rate + other.rate))
         case Beta() if d.how.other_names:
             opposite = beta_chance_greater(other.alpha, other.beta, d.alpha, d.beta)
             return None if opposite is None else 1 - opposite
