@@ -54,7 +54,11 @@ def normals(make):
     ("make", "names"),
     [
         (lambda params: stats.norm(params.mean, params.sd), "logsf isf median interval sd skewness kurtosis"),
-        (lambda params: stats.Normal(mu=params.mean, sigma=params.sd), "logsf isf sd kurtosis"),
+        pytest.param(
+            lambda params: stats.Normal(mu=params.mean, sigma=params.sd),
+            "logsf isf sd kurtosis",
+            marks=pytest.mark.skipif(not hasattr(stats, "Normal"), reason="it came with SciPy 1.15"),
+        ),
     ],
 )
 def test_summaries_are_found_under_both_of_scipys_namings(make, names):

@@ -15,7 +15,7 @@ def test_it_finds_and_shrinks_what_lies_between_the_fixtures():
     def mean(params):
         return params.shape / params.rate * (1 + (2**43 < params.shape < 2**48))
 
-    (failure,) = result_of("gamma.mean", mean, examples=400).failures
+    (failure,) = result_of("gamma.mean", mean, examples=3_000).failures
     assert (failure.case, failure.range) == ("search-stress", "extreme")
     assert all(len(float(x).hex().partition("p")[0].rstrip("0")) <= 6 for x in failure.inputs["params"].values())
 
@@ -24,7 +24,7 @@ def test_an_error_of_a_hundred_budgets_counts():
     def mean(params):
         return params.shape / params.rate * (1 + 4e-12 * (2**43 < params.shape < 2**48))
 
-    assert result_of("gamma.mean", mean, examples=400).verdict == "inaccurate"
+    assert result_of("gamma.mean", mean, examples=3_000).verdict == "inaccurate"
 
 
 def test_the_examples_do_not_depend_on_the_modules_that_are_loaded_and_leave_no_file(tmp_path):
