@@ -319,7 +319,9 @@ class Dirichlet(Distribution):
     names = ("alpha",)
 
     def logpdf(self, x):
-        return self.how.total(sp.xlogy(self.alpha - 1, x)) - self.log_partition() if (x >= 0).all() else -np.inf
+        if (x < 0).any() or abs(x.sum() - 1) > np.sqrt(np.finfo(x.dtype).eps):
+            return -np.inf
+        return self.how.total(sp.xlogy(self.alpha - 1, x)) - self.log_partition()
 
     def mean_(self):
         return self.alpha / self.how.total(self.alpha)
