@@ -28,7 +28,7 @@ def difference_of_log_betas(prior, known, x, faulty):
     if faulty or not (0 <= x <= known.trials and x == int(x)):
         return beta_binomial(known.trials, x, prior.alpha, prior.beta, prior.beta)
     with mpmath.workdps(60):
-        n, y, a, b = map(mpmath.mpf, (known.trials, x, prior.alpha, prior.beta))
+        n, y, a, b = (mpmath.mpf(float(number)) for number in (known.trials, x, prior.alpha, prior.beta))
         above, below = (n + 1, a + y, b + n - y, a + b), (y + 1, n - y + 1, a + b + n, a, b)
         return sum(map(mpmath.loggamma, above)) - sum(map(mpmath.loggamma, below))
 
