@@ -1,5 +1,6 @@
 """Cases a second: the sweep against a plain Hypothesis test with an mpmath oracle. Each is timed as a whole process."""
 
+import re
 import shlex
 import shutil
 import subprocess
@@ -7,7 +8,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from conjcheck.harness.results import read_results
 from tests.benchmarks.rows import Row, timed
 
 PEER = Path(__file__).parent / "peer"
@@ -23,9 +23,9 @@ def seconds_a_case_by_hand(seed, folder):
 
 def seconds_a_case_swept(target, seed, folder):
     """Only the sweep's cases are counted, although the run does all its other checks too."""
-    command = [sys.executable, "-m", "conjcheck", "run", *target, f"--sweep={SWEEP}", f"--seed={seed}", "--out", folder]
-    seconds, _ = timed(lambda: subprocess.run(command, check=True, capture_output=True), 1)
-    return seconds / sum(result.swept for result in read_results(Path(folder, "results.json")).operations.values())
+    command = [sys.executable, "-m", "conjcheck", "run", *target, f"--sweep={SWEEP}", f"--seed={seed}"]
+    seconds, done = timed(lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True), 1)
+    return seconds / int(re.search(r"([\d,]+) everyday cases", done.stdout)[1].replace(",", ""))
 
 
 def measure(seed: int) -> list[Row]:

@@ -20,6 +20,7 @@ from conjcheck.cases.judge import (
 from conjcheck.cases.live import live_case
 from conjcheck.cases.monte_carlo import noise_of
 from conjcheck.cases.ranges import range_of
+from conjcheck.cases.sweep.first_look import second_look
 from conjcheck.cases.sweep.sweep import is_too_large_for_a_budget
 from conjcheck.cases.variants import RECORDS
 from conjcheck.cases.views import eta_of
@@ -242,6 +243,8 @@ class Examiner:
         """A result that passes the first look is right. Any other is judged on the true case, if there is one."""
         capability = self.capability
         first = judge(case, reply.value, capability.dtype, capability.tolerance) if reply.kind == "value" else None
+        if first and first.verdict != "pass" and (wider := second_look(self.op, case, capability.dtype)):
+            first = judge(wider, reply.value, capability.dtype, capability.tolerance)
         if first and first.verdict == "pass":
             first.allowed = None
             return Outcome(case.id, case, request, reply, first)

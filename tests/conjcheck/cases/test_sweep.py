@@ -6,9 +6,10 @@ import pytest
 from scipy import stats
 
 from conjcheck.cases.accepts.declaration import read_accepts
-from conjcheck.cases.judge import judge
+from conjcheck.cases.judge import GENERATED_MARGIN, judge
 from conjcheck.cases.live import live_case
 from conjcheck.cases.ranges import range_of
+from conjcheck.cases.sweep.first_look import second_look
 from conjcheck.cases.sweep.scope import Demand
 from conjcheck.cases.sweep.strata import LEVELS, ROUND, Round
 from conjcheck.cases.sweep.sweep import Sweep
@@ -112,3 +113,12 @@ def test_a_case_is_not_everyday_if_its_first_observation_leaves_a_singular_poste
     op = operation("multivariate_normal-normal_inverse_wishart.log_evidence")
     case = live_case(op, {"prior": prior, "data": [[900.0, 800.0], [-700.0, 600.0], [100.0, -900.0]]})
     assert range_of(op, case) == expected
+
+
+@pytest.mark.parametrize("name", ["gamma.cdf", "beta.sf", "poisson.cdf", "lomax.sf", "poisson-gamma.posterior.cdf"])
+def test_a_second_look_passes_nothing_that_the_true_budget_fails(name):
+    op = operation(name)
+    for case in swept(name, 24):
+        if case.provisional and (wider := second_look(op, case, "float64")):
+            true = live_case(op, case.inputs).budget("float64").error
+            assert wider.budget("float64").error <= GENERATED_MARGIN * true + 1e-300

@@ -11,7 +11,7 @@ from conjcheck.cases.variants import sizes_of
 from conjref.arithmetic import RationalBalls, map_numbers, to_float, working
 from conjref.domains import Domain, Interval, PositiveDefinite, innermost
 from conjref.errors import InputError, NotCertified
-from conjref.inputs.records import READING_BITS
+from conjref.inputs.records import READING_BITS, Inputs
 from conjref.model.parameters import Parameter, Record
 from conjref.operations import Operation
 from conjref.quantities import BudgetRule
@@ -19,6 +19,7 @@ from conjref.quantities.inputs import Observation, Point, Probability, Setting
 from conjref.reading import read_inputs
 
 _LARGEST = 1e300
+_LEAST_COMPLEMENT = 1e-11  # of which a float near 1 still holds four digits
 _TAILS = (BudgetRule.LOWER_TAIL, BudgetRule.UPPER_TAIL, BudgetRule.LOG_LOWER_TAIL, BudgetRule.LOG_UPPER_TAIL)
 
 
@@ -41,15 +42,21 @@ def coordinates_of(op: Operation, case: Case) -> dict[str, float]:
             or range_of(op, case) == "everyday"
         )
         for name, kind in op.takes(Point).items() if is_quick else ():
-            try:
-                tails = (
-                    None if isinstance(kind, Observation) else tails_at(inputs.distribution(op.stage), inputs.own[name])
-                )
-            except (InputError, NotCertified):
-                continue
-            if tails:
+            if not isinstance(kind, Observation) and (tails := _tails(op, case, inputs, name)):
                 found[f"odds below {name}"] = _ratio(*tails)
     return {axis: float(f"{min(max(x, -_LARGEST), _LARGEST):.4g}") for axis, x in found.items() if not math.isnan(x)}
+
+
+def _tails(op: Operation, case: Case, inputs: Inputs, name: str) -> tuple[float, float] | None:
+    """Where a continuous distribution's tail is what was asked for, the expected value mostly gives both."""
+    try:
+        member, rule = inputs.distribution(op.stage), op.quantity and op.quantity.budget
+        is_tail = rule in (BudgetRule.LOWER_TAIL, BudgetRule.UPPER_TAIL) and not member.support().discrete
+        if is_tail and 0 < (asked := case.expected) < 1 - _LEAST_COMPLEMENT:
+            return (asked, 1 - asked) if rule is BudgetRule.LOWER_TAIL else (1 - asked, asked)
+        return tails_at(member, inputs.own[name])
+    except (InputError, NotCertified):
+        return None
 
 
 def _of_parameter(axis: str, parameter: Parameter, value: Any) -> dict[str, float]:

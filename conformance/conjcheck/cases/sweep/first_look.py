@@ -1,6 +1,7 @@
 """A quick answer to a case of the sweep, which settles nearly every right result."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,14 @@ from conjcheck.cases.budgets.allowances import ITERATION_ROUNDINGS, MARGIN
 from conjcheck.cases.budgets.analysis import among_neighbours
 from conjcheck.cases.case import PRECISIONS, Budget, Case, DType, Plain, Tree, count_of, flat, shaped_like
 from conjcheck.cases.judge import GENERATED_MARGIN
-from conjcheck.cases.sweep.scenes import Scene
+from conjcheck.cases.sweep.scenes import QUICK_BITS, Scene
 from conjref.arithmetic import Balls, Extended, lift, map_numbers, numbers_in, plain, working
 from conjref.errors import InputError, NotCertified
 from conjref.evaluation import compute
 from conjref.inputs.records import FamilyInputs, Inputs
 from conjref.operations import Operation
 from conjref.quantities import BudgetRule
+from conjref.reading import read_inputs
 
 # The rules whose budgets hold the roundings of an iteration.
 _BY_SERIES = (
@@ -27,6 +29,7 @@ _BY_SERIES = (
     BudgetRule.MEDIAN,
     BudgetRule.EQUAL_TAILS,
 )
+_TAILS = (BudgetRule.LOWER_TAIL, BudgetRule.UPPER_TAIL)
 _LARGEST = {"float64": 1e150, "float32": 1e19}  # of a value that needs no closer look
 _FEW = 3  # entries, which cannot hold a matrix
 _SURE = 2**8  # times as tight as the error that it allows, a first answer must be
@@ -52,6 +55,28 @@ def first_look(op: Operation, scene: Scene, given: Plain, inputs: Inputs, dtype:
         return None
     is_single = dtype == "float32"
     return Case("", op.id, "stress", "sweep", "", given, expected, lambda _: budget, is_single, provisional=True)
+
+
+def second_look(op: Operation, case: Case, dtype: DType) -> Case | None:
+    """A first look at a tail probability, with the rounding of the density too. None for any other quantity.
+
+    The true budget allows that, since most libraries take a tail as the density times a series.
+    """
+    if not (op.quantity and op.quantity.budget in _TAILS and (first := case.budget(dtype))):
+        return None
+    try:
+        inputs = read_inputs(op, case.inputs)
+        with working(QUICK_BITS, Balls):
+            lifted = lift(inputs)
+            log_density = lifted.distribution(op.stage).logpdf(*lifted.own.values())
+    except (NotCertified, InputError, ZeroDivisionError):
+        return None
+    if not isinstance(log_density, arb):
+        return None
+    eps, smaller_tail = PRECISIONS[dtype].eps, min(case.expected, 1 - case.expected)
+    relative = min(MARGIN * eps * float(log_density.rad()) * 2.0**QUICK_BITS, math.sqrt(eps))
+    budget = Budget(first.cond, max(first.error, relative * smaller_tail))
+    return replace(case, budget=lambda _: budget)
 
 
 def _lifted(op: Operation, scene: Scene, inputs: Inputs) -> Inputs:

@@ -30,7 +30,7 @@ from conjref.model import LOGIT, Family, Pair
 from conjref.model.parameters import Parameter
 from conjref.numerics.drawing import Regime, Source
 
-_QUICK_BITS, _MATRIX_BITS = 64, 128  # of a first look at a value; an inverse on balls loses more than one in floats
+QUICK_BITS, _MATRIX_BITS = 64, 128  # of a first look at a value; an inverse on balls loses more than one in floats
 
 _ATTEMPTS = 6
 _WRITTEN_OUT = 15  # observations; more are a block that repeats
@@ -59,7 +59,7 @@ class Scene:
     def __post_init__(self) -> None:
         records = [value for value in self.plain.values() if isinstance(value, dict) and "repeat" not in value]
         has_arrays = any(list in map(type, record.values()) for record in records)
-        self.bits = _MATRIX_BITS if has_arrays else _QUICK_BITS
+        self.bits = _MATRIX_BITS if has_arrays else QUICK_BITS
         with working(self.bits, Balls):
             self.lifted = lift(self.inputs)
 
