@@ -38,6 +38,7 @@ PRECISIONS: dict[str, Precision] = {
     "float64": Precision(2.0**-52, 2.0**-1022, 1.7976931348623157e308),
     "float32": Precision(2.0**-23, 2.0**-126, 3.4028234663852886e38),
 }
+LARGEST_TO_SQUARE = {"float64": 1e150, "float32": 1e19}  # the type still holds the square
 
 
 class Budget(NamedTuple):

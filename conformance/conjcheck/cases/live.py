@@ -13,7 +13,7 @@ from conjcheck.cases.budgets.analysis import digits_for
 from conjcheck.cases.budgets.conditioning import Stage
 from conjcheck.cases.budgets.rules import analysis_of
 from conjcheck.cases.budgets.slopes import nudged
-from conjcheck.cases.case import Budget, Case, DType, Kind, Leeway, Tree, count_of, flat
+from conjcheck.cases.case import LARGEST_TO_SQUARE, Budget, Case, DType, Kind, Leeway, Tree, count_of, flat
 from conjcheck.cases.generation.points import is_edge
 from conjcheck.cases.plain import computed_with, fits_single, has_matrix, plain_inputs, read, scope_of
 from conjref.arithmetic import (
@@ -36,7 +36,6 @@ from conjref.model.parameters import Record
 from conjref.operations import Operation
 from conjref.quantities import BudgetRule, Point, Probability
 
-_ROOMY = {"float64": 1e150, "float32": 1e19}  # the type still holds the square
 _HAIR = 2.0**-40  # the relative change in a parameter at which a pole still counts
 _LIVE_DIGITS = 20
 _LARGEST_COUNT = 2**53  # that both an integer type and a float hold
@@ -85,9 +84,11 @@ def solve(
     with working(READING_BITS, RationalBalls):
         of_model = _leeway_of_model(op, inputs, plain)
         largest = _largest_in_posterior(inputs) if isinstance(inputs, PairInputs) else 0.0
-        if largest > _ROOMY["float64"] or (op.is_random and kind != "benign" and _draws_overflow(op, inputs)):
+        if largest > LARGEST_TO_SQUARE["float64"] or (
+            op.is_random and kind != "benign" and _draws_overflow(op, inputs)
+        ):
             return None
-    single = fits_single(op, plain) and largest < _ROOMY["float32"]
+    single = fits_single(op, plain) and largest < LARGEST_TO_SQUARE["float32"]
     case = Case(id, op.id, kind, "live", "", plain, None, lambda _: None, single, leeway=of_model, live=True)
     if op.is_random:
         return case, None

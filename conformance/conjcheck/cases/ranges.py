@@ -8,7 +8,7 @@ import numpy as np
 
 from conjcheck.cases.budgets.allowances import MARGIN, ORDINARY_LOSS
 from conjcheck.cases.budgets.gain_form import shrinkage
-from conjcheck.cases.case import PRECISIONS, Case, Plain, Range, block_of, count_of, flat
+from conjcheck.cases.case import LARGEST_TO_SQUARE, PRECISIONS, Case, Plain, Range, block_of, count_of, flat
 from conjcheck.cases.plain import has_matrix, scope_of
 from conjcheck.cases.variants import columns, sizes_of
 from conjref.arithmetic import Balls, Extended, RationalBalls, lift, map_numbers, numbers_in, to_float, working
@@ -33,7 +33,7 @@ MOST_LOG_LOCATION = 30.0  # for the location of a logarithm, whose exponential m
 LARGEST = 1e30  # of a point, and of a posterior's parameter
 LEAST_GAP = 1e-12  # from a point to either end of a bounded support, as a share of its width
 
-_LARGEST_RESULT = 1e150  # whose square a float holds, as it must where a standard deviation comes of a variance
+_LARGEST_RESULT = LARGEST_TO_SQUARE["float64"]  # since a standard deviation may come of a variance
 _SLACK = 1.01  # for the rounding of a value at a limit
 _OBSERVATION_SLACK = 100.0  # observations scatter about a size that is within the limits
 _POSTERIOR_SLACK = 100.0  # data adds to a prior's condition number

@@ -9,7 +9,18 @@ from flint import arb
 
 from conjcheck.cases.budgets.allowances import ITERATION_ROUNDINGS, MARGIN
 from conjcheck.cases.budgets.analysis import among_neighbours
-from conjcheck.cases.case import PRECISIONS, Budget, Case, DType, Plain, Tree, count_of, flat, shaped_like
+from conjcheck.cases.case import (
+    LARGEST_TO_SQUARE,
+    PRECISIONS,
+    Budget,
+    Case,
+    DType,
+    Plain,
+    Tree,
+    count_of,
+    flat,
+    shaped_like,
+)
 from conjcheck.cases.judge import GENERATED_MARGIN
 from conjcheck.cases.sweep.scenes import QUICK_BITS, Scene
 from conjref.arithmetic import Balls, Extended, lift, map_numbers, numbers_in, plain, working
@@ -30,7 +41,6 @@ _BY_SERIES = (
     BudgetRule.EQUAL_TAILS,
 )
 _TAILS = (BudgetRule.LOWER_TAIL, BudgetRule.UPPER_TAIL)
-_LARGEST = {"float64": 1e150, "float32": 1e19}  # of a value that needs no closer look
 _FEW = 3  # entries, which cannot hold a matrix
 _SURE = 2**8  # times as tight as the error that it allows, a first answer must be
 
@@ -94,7 +104,7 @@ def _least_budget(op: Operation, expected: Tree, radii: list[float], bits: int, 
     eps, is_logarithm = PRECISIONS[dtype].eps, bool(op.quantity and op.quantity.logarithmic)
     roundings = ITERATION_ROUNDINGS if op.quantity and op.quantity.budget in _BY_SERIES else GENERATED_MARGIN
     least = MARGIN * eps * (roundings + n)  # each observation rounds a running sum
-    most, largest = math.sqrt(eps), _LARGEST[dtype]
+    most, largest = math.sqrt(eps), LARGEST_TO_SQUARE[dtype]
     sizes = [max(abs(x), is_logarithm) for x in flat(expected)]
     scales = among_neighbours(expected, np.array(sizes)).tolist() if len(sizes) > _FEW else sizes
     conds, errors = [], []
